@@ -1,0 +1,166 @@
+#include "base/file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <cstdlib>
+#include <filesystem>
+#include <system_error>
+#include <vector>
+
+#include "base/error.hpp"
+
+namespace hookfilter {
+namespace {
+
+// Whether to repeat a call that failed. A parent may hand us a non-blocking pipe, so wait for it.
+bool can_retry(int fd, short event) {
+  if (errno != EAGAIN) {
+    return errno == EINTR;
+  }
+  pollfd ready{.fd = fd, .events = event, .revents = 0};
+  return ::poll(&ready, 1, -1) >= 0 || errno == EINTR;
+}
+
+mode_t current_umask() {
+  const mode_t mask = ::umask(0);
+  ::umask(mask);
+  return mask;
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (fd_ >= 0) {
+    ::close(fd_);
+  }
+}
+
+void throw_errno(std::string_view action, std::string_view name) {
+  const std::string cause = std::generic_category().message(errno);
+  throw Error(fmt::format("cannot {} {}: {}", action, name, cause));
+}
+
+std::optional<std::string> read_all(int fd, std::string_view name, std::size_t limit) {
+  std::string bytes;
+  struct stat status {};
+  if (::fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
+    const auto size = static_cast<std::size_t>(status.st_size);
+    if (size > limit) {
+      return std::nullopt;
+    }
+    bytes.reserve(size + 2);  // Room for a final line break, so that adding one copies nothing.
+  }
+  std::array<char, std::size_t{1} << 16U> block{};
+  while (true) {
+    const ssize_t got = ::read(fd, block.data(), block.size());
+    if (got == 0) {
+      return bytes;
+    }
+    if (got < 0) {
+      if (!can_retry(fd, POLLIN)) {
+        throw_errno("read", name);
+      }
+      continue;
+    }
+    const std::size_t needed = bytes.size() + static_cast<std::size_t>(got);
+    if (needed > limit) {
+      return std::nullopt;
+    }
+    if (needed > bytes.capacity()) {
+      // Growing by eight keeps copies rare; pages that are never touched cost nothing.
+      std::string larger;
+      larger.reserve(std::min(needed * 8, limit) + 2);
+      bytes = std::move(larger.append(bytes));
+    }
+    bytes.append(block.data(), static_cast<std::size_t>(got));
+  }
+}
+
+std::optional<std::string> read_file(const std::string& path, std::size_t limit) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) {
+    throw_errno("read", path);
+  }
+  return read_all(file.get(), path, limit);
+}
+
+bool write_all(int fd, std::string_view name, std::span<const std::string_view> pieces) {
+  std::vector<iovec> vectors;
+  vectors.reserve(pieces.size());
+  for (const std::string_view piece : pieces) {
+    if (!piece.empty()) {
+      vectors.push_back({.iov_base = const_cast<char*>(piece.data()), .iov_len = piece.size()});
+    }
+  }
+  std::span rest(vectors);
+  while (!rest.empty()) {
+    const auto batch = static_cast<int>(std::min<std::size_t>(rest.size(), IOV_MAX));
+    const ssize_t wrote = ::writev(fd, rest.data(), batch);
+    if (wrote < 0) {
+      if (errno == EPIPE) {
+        return false;
+      }
+      if (!can_retry(fd, POLLOUT)) {
+        throw_errno("write", name);
+      }
+      continue;
+    }
+    auto done = static_cast<std::size_t>(wrote);
+    while (!rest.empty() && done >= rest.front().iov_len) {
+      done -= rest.front().iov_len;
+      rest = rest.subspan(1);
+    }
+    if (done > 0) {
+      rest.front().iov_base = static_cast<char*>(rest.front().iov_base) + done;
+      rest.front().iov_len -= done;
+    }
+  }
+  return true;
+}
+
+void replace_file(const std::string& path, std::span<const std::string_view> pieces, mode_t mode) {
+  struct stat old {};
+  const bool exists = ::stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    const Descriptor device(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!device) {
+      throw_errno("write", path);
+    }
+    write_all(device.get(), path, pieces);
+    return;
+  }
+
+  const std::filesystem::path target =
+      exists ? std::filesystem::canonical(path) : std::filesystem::path(path);
+  std::string temporary = target.parent_path() / ".hookfilter-XXXXXX";
+  const Descriptor file(::mkstemp(temporary.data()));
+  if (!file) {
+    throw_errno("write", path);
+  }
+  try {
+    write_all(file.get(), path, pieces);
+    if (::fchmod(file.get(), exists ? old.st_mode & ACCESSPERMS : mode & ~current_umask()) != 0 ||
+        ::fsync(file.get()) != 0 || ::rename(temporary.c_str(), target.c_str()) != 0) {
+      throw_errno("write", path);
+    }
+  } catch (...) {
+    ::unlink(temporary.c_str());
+    throw;
+  }
+}
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace hookfilter

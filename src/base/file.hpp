@@ -1,0 +1,52 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace hookfilter {
+
+/// Owns a file descriptor. A negative one stands for a failed or closed open.
+class Descriptor {
+ public:
+  explicit Descriptor(int fd = -1) : fd_(fd) {}
+  Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(fd_, other.fd_);
+    return *this;
+  }
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor();
+
+  [[nodiscard]] int get() const { return fd_; }
+  explicit operator bool() const { return fd_ >= 0; }
+
+ private:
+  int fd_;
+};
+
+/// Throws an Error of the form "cannot ACTION NAME: what errno says".
+[[noreturn]] void throw_errno(std::string_view action, std::string_view name);
+
+/// Reads to the end. Returns nullopt as soon as it is clear that there are over `limit` bytes.
+[[nodiscard]] std::optional<std::string> read_all(int fd, std::string_view name, std::size_t limit);
+
+/// As read_all, for the file at `path`.
+[[nodiscard]] std::optional<std::string> read_file(const std::string& path, std::size_t limit);
+
+/// Writes all pieces in order. Returns false if the reader has gone; other errors throw.
+bool write_all(int fd, std::string_view name, std::span<const std::string_view> pieces);
+
+/// Replaces the file at `path`, or the one that it links to, in one step. An existing file keeps
+/// its permissions; a new one gets `mode` less the umask. Devices and pipes are written in place.
+void replace_file(const std::string& path, std::span<const std::string_view> pieces, mode_t mode);
+
+/// The value of an environment variable, or "" if it is not set.
+[[nodiscard]] std::string environment(const char* name);
+
+}  // namespace hookfilter

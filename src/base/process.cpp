@@ -1,0 +1,184 @@
+#include "base/process.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+
+#include "base/file.hpp"
+
+namespace hookfilter {
+namespace {
+
+using namespace std::chrono_literals;
+
+volatile std::sig_atomic_t interrupted = 0;
+
+void throw_if_interrupted() {
+  if (interrupted != 0) {
+    throw Interrupted();
+  }
+}
+
+struct Pipe {
+  Descriptor read;
+  Descriptor write;
+
+  Pipe() {
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
+      throw_errno("create", "a pipe");
+    }
+    read = Descriptor(ends[0]);
+    write = Descriptor(ends[1]);
+  }
+};
+
+/// A running child, which is killed unless it is waited for.
+class Child {
+ public:
+  /// `streams` become its stdin, stdout and stderr.
+  Child(const std::vector<std::string>& arguments, const std::array<int, 3>& streams) {
+    std::vector<char*> argv;
+    argv.reserve(arguments.size() + 1);
+    for (const std::string& argument : arguments) {
+      argv.push_back(const_cast<char*>(argument.c_str()));
+    }
+    argv.push_back(nullptr);
+
+    Pipe failure;  // Closed by a successful exec; otherwise it carries errno.
+    pid_ = ::fork();
+    if (pid_ < 0) {
+      throw_errno("run", arguments.front());
+    }
+    if (pid_ == 0) {
+      // If we are killed, the child must not go on to apply the half of its input that it has.
+      ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+      std::signal(SIGPIPE, SIG_DFL);
+      for (std::size_t fd = 0; fd < streams.size(); ++fd) {
+        ::dup2(streams.at(fd), static_cast<int>(fd));
+      }
+      ::execvp(argv.front(), argv.data());
+      const int cause = errno;
+      ::_exit(::write(failure.write.get(), &cause, sizeof cause) > 0 ? 127 : 126);
+    }
+    failure.write = Descriptor();
+    if (int cause = 0; ::read(failure.read.get(), &cause, sizeof cause) > 0) {
+      wait();
+      errno = cause;
+      throw_errno("run", arguments.front());
+    }
+  }
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child() {
+    if (pid_ > 0) {
+      ::kill(pid_, SIGKILL);
+      wait();
+    }
+  }
+
+  int wait() {
+    int status = 0;
+    while (::waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
+    }
+    pid_ = -1;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  }
+
+ private:
+  pid_t pid_ = -1;
+};
+
+/// Appends what is ready on `from`, and closes it at its end.
+void drain(const pollfd& ready, Descriptor& from, std::string& to) {
+  if (ready.revents == 0) {
+    return;
+  }
+  std::array<char, std::size_t{1} << 16U> block{};
+  const ssize_t got = ::read(from.get(), block.data(), block.size());
+  if (got > 0) {
+    to.append(block.data(), static_cast<std::size_t>(got));
+  } else if (got == 0 || errno != EINTR) {
+    from = Descriptor();
+  }
+}
+
+/// Writes what `to` has room for, and closes it when `rest` is used up or no longer wanted.
+void feed(const pollfd& ready, Descriptor& to, std::string_view& rest) {
+  if (ready.revents == 0) {
+    return;
+  }
+  const ssize_t wrote = ::write(to.get(), rest.data(), rest.size());
+  rest.remove_prefix(wrote > 0 ? static_cast<std::size_t>(wrote) : 0);
+  if (rest.empty() || (wrote < 0 && errno != EAGAIN && errno != EINTR)) {
+    to = Descriptor();
+  }
+}
+
+}  // namespace
+
+void catch_interrupts() {
+  struct sigaction action {};
+  action.sa_handler = [](int /*signal*/) { interrupted = 1; };
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    ::sigaction(signal, &action, nullptr);
+  }
+}
+
+void sleep_for(std::chrono::milliseconds time) {
+  throw_if_interrupted();
+  ::poll(nullptr, 0, static_cast<int>(time.count()));
+  throw_if_interrupted();
+}
+
+CommandResult run_command(const Command& command) {
+  throw_if_interrupted();
+  Pipe in;
+  Pipe out;
+  Pipe err;
+  Child child(command.arguments, {command.input ? in.read.get() : STDIN_FILENO, out.write.get(),
+                                  command.input ? err.write.get() : STDERR_FILENO});
+  in.read = Descriptor();
+  out.write = Descriptor();
+  err.write = Descriptor();
+  ::fcntl(in.write.get(), F_SETFL, O_NONBLOCK);
+
+  CommandResult result;
+  std::string_view unsent = command.input.value_or("");
+  std::size_t shown = 0;
+  const auto start = std::chrono::steady_clock::now();
+  while (out.read || err.read) {
+    std::array<pollfd, 3> ready{
+        {{in.write.get(), POLLOUT, 0}, {out.read.get(), POLLIN, 0}, {err.read.get(), POLLIN, 0}}};
+    ::poll(ready.data(), ready.size(), 200);
+    throw_if_interrupted();
+    feed(ready[0], in.write, unsent);
+    drain(ready[1], out.read, result.out);
+    drain(ready[2], err.read, result.err);
+
+    const auto elapsed = std::chrono::steady_clock::now() - start;
+    if (command.may_prompt && elapsed > 3s) {
+      const std::string_view news =
+          std::string_view(result.err).substr(std::exchange(shown, result.err.size()));
+      write_all(STDERR_FILENO, "stderr", {&news, 1});
+    }
+    if ((command.time_limit && elapsed > *command.time_limit) ||
+        result.out.size() > command.output_limit) {
+      result.status = 128 + SIGKILL;
+      result.exceeded_limit = true;
+      return result;
+    }
+  }
+  in.write = Descriptor();
+  result.status = child.wait();
+  throw_if_interrupted();  // Ctrl-C reaches the child as well, and it may have ended first.
+  return result;
+}
+
+}  // namespace hookfilter

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "manifest/spec.hpp"
+
+namespace hookfilter {
+
+/// The annotation in which Helm 4 tells a post-renderer the template of an object.
+constexpr std::string_view kHelmFilenameKey = "postrenderer.helm.sh/postrender-filename";
+
+struct Location {
+  std::string file;
+  std::size_t line = 0;  ///< One-based, within the file.
+  std::string source;    ///< The chart template that rendered it, if known.
+
+  /// "file:line", then " (source)" if that is known.
+  [[nodiscard]] std::string str() const;
+};
+
+/// One Kubernetes object: its text, and the few facts that planning needs.
+struct Object {
+  std::shared_ptr<const std::string> storage;  ///< Keeps `text` alive; most objects share it.
+  std::string_view text;                       ///< One document without markers.
+  /// The first `head_size` bytes are a document of their own that holds all of `metadata`, so
+  /// annotating a large object parses only a few lines again.
+  std::size_t head_size = 0;
+  Location location;
+
+  std::string api_version;
+  std::string kind;
+  std::string ns;    ///< As written, so possibly empty.
+  std::string name;  ///< Empty if there is only a `generate_name`.
+  std::string generate_name;
+  std::vector<std::pair<std::string, std::string>> annotations;
+  Spec spec;
+
+  [[nodiscard]] std::string_view group() const;
+  [[nodiscard]] std::optional<std::string_view> annotation(std::string_view key) const;
+
+  /// The name, or else the prefix of the name to be generated.
+  [[nodiscard]] const std::string& given_name() const {
+    return name.empty() ? generate_name : name;
+  }
+  /// "Kind/name".
+  [[nodiscard]] std::string label() const { return kind + "/" + given_name(); }
+
+  [[nodiscard]] bool is(std::string_view api_group, std::string_view api_kind) const {
+    return kind == api_kind && group() == api_group;
+  }
+  [[nodiscard]] bool is_job() const { return is("batch", "Job"); }
+  [[nodiscard]] bool is_pod() const { return is("", "Pod"); }
+  [[nodiscard]] bool is_secret() const { return is("", "Secret"); }
+  [[nodiscard]] bool is_claim() const { return is("", "PersistentVolumeClaim"); }
+  [[nodiscard]] bool is_namespace() const { return is("", "Namespace"); }
+  [[nodiscard]] bool is_crd() const {
+    return is("apiextensions.k8s.io", "CustomResourceDefinition");
+  }
+  /// Whether it belongs to the setup phase.
+  [[nodiscard]] bool is_setup() const { return is_namespace() || is_crd(); }
+  /// Whether the chart asks that it survive an uninstall.
+  [[nodiscard]] bool is_kept() const;
+};
+
+/// The object that `root` describes, without its text and location. Throws SyntaxError.
+[[nodiscard]] Object describe(const Node& root);
+
+}  // namespace hookfilter

@@ -1,0 +1,386 @@
+#include "manifest/parse.hpp"
+
+#include <fmt/format.h>
+#include <yaml.h>
+
+#include <algorithm>
+#include <map>
+#include <new>
+#include <unordered_map>
+#include <utility>
+
+#include "base/text.hpp"
+
+namespace hookfilter {
+namespace {
+
+constexpr std::string_view kUnrendered =
+    "this is an unrendered {{ }} template; pipe the output of `helm template` instead";
+
+std::string_view view(const yaml_char_t* text) {
+  return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+}
+
+Mark to_mark(const yaml_mark_t& mark) {
+  return {.index = static_cast<std::uint32_t>(mark.index),
+          .line = static_cast<std::uint32_t>(mark.line),
+          .column = static_cast<std::uint32_t>(mark.column)};
+}
+
+/// libyaml's events for one text, one at a time.
+class Events {
+ public:
+  explicit Events(std::string_view text) : text_(text) {
+    if (yaml_parser_initialize(&parser_) == 0) {
+      throw std::bad_alloc();
+    }
+    const char* bytes = text.empty() ? "" : text.data();
+    yaml_parser_set_input_string(&parser_, reinterpret_cast<const yaml_char_t*>(bytes),
+                                 text.size());
+    yaml_parser_set_encoding(&parser_, YAML_UTF8_ENCODING);
+  }
+  Events(const Events&) = delete;
+  Events& operator=(const Events&) = delete;
+  ~Events() {
+    yaml_event_delete(&event_);
+    yaml_parser_delete(&parser_);
+  }
+
+  [[nodiscard]] const yaml_event_t& current() const { return event_; }
+
+  yaml_event_type_t advance() {
+    yaml_event_delete(&event_);
+    if (yaml_parser_parse(&parser_, &event_) == 0) {
+      fail();
+    }
+    return event_.type;
+  }
+
+  /// Blames a template if the line of `mark` holds one, since that is the fault to fix.
+  [[noreturn]] void fail_at(const yaml_mark_t& mark, const std::string& cause) const {
+    throw SyntaxError(mark.line, has_template(mark) ? std::string(kUnrendered) : cause);
+  }
+
+ private:
+  [[nodiscard]] bool has_template(const yaml_mark_t& mark) const {
+    const std::size_t at = byte_offset(text_, to_mark(mark));
+    const std::size_t begin = at == 0 ? 0 : text_.rfind('\n', at - 1) + 1;
+    return contains(text_.substr(begin, text_.find('\n', at) - begin), "{{");
+  }
+
+  [[noreturn]] void fail() const {
+    if (parser_.error == YAML_MEMORY_ERROR) {
+      throw std::bad_alloc();
+    }
+    if (parser_.error == YAML_READER_ERROR) {
+      const auto line = std::ranges::count(text_.substr(0, parser_.problem_offset), '\n');
+      throw SyntaxError(static_cast<std::size_t>(line),
+                        fmt::format("binary data, or text that is not UTF-8: {}", parser_.problem));
+    }
+    if (parser_.context == nullptr) {
+      fail_at(parser_.problem_mark, fmt::format("invalid YAML: {}", parser_.problem));
+    }
+    // An open quote or a key without a colon is noticed lines after the place that needs fixing.
+    const bool began_earlier =
+        parser_.error == YAML_SCANNER_ERROR &&
+        (contains(parser_.context, "quoted scalar") || contains(parser_.context, "simple key"));
+    const bool ran_out = byte_offset(text_, to_mark(parser_.problem_mark)) == text_.size();
+    fail_at(began_earlier || ran_out ? parser_.context_mark : parser_.problem_mark,
+            fmt::format("invalid YAML: {} {}", parser_.problem, parser_.context));
+  }
+
+  std::string_view text_;
+  yaml_parser_t parser_{};
+  yaml_event_t event_{};
+};
+
+/// A finished value, with the size and height that it has once its aliases are expanded.
+struct Value {
+  NodePtr node;
+  Mark end;
+  std::size_t size = 1;
+  std::size_t height = 0;
+};
+
+/// Collects a mapping's entries. A later entry replaces an earlier one with the same key.
+class EntrySet {
+ public:
+  explicit EntrySet(std::vector<Entry>& entries) : entries_(entries) {}
+
+  /// Returns whether the key was new.
+  bool put(Entry entry) {
+    const std::size_t at = position(entry.key->text);
+    if (at < entries_.size()) {
+      index_.erase(entry.key->text);  // Its view points into the key that is being replaced.
+      entries_[at] = std::move(entry);
+      remember(at);
+      return false;
+    }
+    entries_.push_back(std::move(entry));
+    remember(at);
+    return true;
+  }
+
+ private:
+  // Most mappings are small, and for those a scan beats a hash table.
+  static constexpr std::size_t kScanned = 16;
+
+  void remember(std::size_t at) {
+    if (at >= kScanned) {
+      index_[entries_[at].key->text] = at;
+    }
+  }
+
+  [[nodiscard]] std::size_t position(std::string_view key) const {
+    for (std::size_t i = 0; i < std::min(kScanned, entries_.size()); ++i) {
+      if (entries_[i].key->text == key) {
+        return i;
+      }
+    }
+    const auto found = index_.find(key);
+    return found == index_.end() ? entries_.size() : found->second;
+  }
+
+  std::vector<Entry>& entries_;
+  std::unordered_map<std::string_view, std::size_t> index_;
+};
+
+Node::Style style_of(yaml_scalar_style_t style) {
+  switch (style) {
+    case YAML_SINGLE_QUOTED_SCALAR_STYLE:
+      return Node::Style::single_quoted;
+    case YAML_DOUBLE_QUOTED_SCALAR_STYLE:
+      return Node::Style::double_quoted;
+    case YAML_LITERAL_SCALAR_STYLE:
+      return Node::Style::literal;
+    case YAML_FOLDED_SCALAR_STYLE:
+      return Node::Style::folded;
+    default:
+      return Node::Style::plain;
+  }
+}
+
+std::string_view anchor_of(const yaml_event_t& event) {
+  switch (event.type) {
+    case YAML_SCALAR_EVENT:
+      return view(event.data.scalar.anchor);
+    case YAML_SEQUENCE_START_EVENT:
+      return view(event.data.sequence_start.anchor);
+    case YAML_MAPPING_START_EVENT:
+      return view(event.data.mapping_start.anchor);
+    default:
+      return {};
+  }
+}
+
+bool is_merge_key(const Node& key) {
+  return key.text == "<<" &&
+         (key.tag.empty() ? key.style == Node::Style::plain : key.tag == "tag:yaml.org,2002:merge");
+}
+
+/// Builds a tree from events by recursive descent. Each method starts at the first event of its
+/// value and stops at the last.
+class Builder {
+ public:
+  Builder(std::string_view text, Detail detail) : events_(text), detail_(detail) {}
+
+  /// Returns nullopt if a skipped schema uses anchors, which only a whole tree can resolve.
+  std::optional<Document> build() {
+    events_.advance();
+    if (events_.advance() == YAML_STREAM_END_EVENT) {
+      return Document{.root = std::make_shared<const Node>()};
+    }
+    events_.advance();
+    try {
+      document_.root = value(0).node;
+    } catch (const AnchorInSchema&) {
+      return std::nullopt;
+    }
+    events_.advance();
+    if (events_.advance() != YAML_STREAM_END_EVENT) {
+      fail("a second document starts here; `---` must follow an ordinary line break");
+    }
+    return std::move(document_);
+  }
+
+ private:
+  struct AnchorInSchema : std::exception {};
+
+  [[noreturn]] void fail(const std::string& cause) const {
+    throw SyntaxError(events_.current().start_mark.line, cause);
+  }
+
+  void check_depth(std::size_t depth) const {
+    if (depth > kMaxNesting) {
+      fail(fmt::format("nesting is deeper than the limit of {} levels", kMaxNesting));
+    }
+  }
+
+  // `{{ x }}` is valid YAML, a mapping whose key is a mapping, so this is where templates end up.
+  [[noreturn]] void reject_key() const {
+    events_.fail_at(events_.current().start_mark, "a mapping key must be a scalar");
+  }
+
+  Value value(std::size_t depth) {
+    const yaml_event_t& event = events_.current();
+    if (event.type == YAML_ALIAS_EVENT) {
+      return alias(depth);
+    }
+    const std::string anchor(anchor_of(event));
+    anchors_.erase(anchor);  // An alias inside its own anchor must not reach an older one.
+    Value result = event.type == YAML_SCALAR_EVENT ? scalar() : collection(depth + 1);
+    if (!anchor.empty()) {
+      document_.has_anchors = true;
+      anchors_[anchor] = result;
+    }
+    return result;
+  }
+
+  Value alias(std::size_t depth) {
+    const auto found = anchors_.find(view(events_.current().data.alias.anchor));
+    if (found == anchors_.end()) {
+      fail("undefined alias: no anchor before it has its name; quote a value that starts with *");
+    }
+    Value result = found->second;
+    result.end = to_mark(events_.current().end_mark);
+    check_depth(depth + result.height);
+    expanded_ += result.size;
+    if (expanded_ > kMaxAliasNodes) {
+      fail("alias expansion exceeds the limit of a million nodes");
+    }
+    return result;
+  }
+
+  [[nodiscard]] Value scalar() const {
+    constexpr std::size_t kBytesPerNode = 256;
+    const yaml_event_t& event = events_.current();
+    const auto& data = event.data.scalar;
+    auto node = std::make_shared<Node>();
+    node->style = style_of(data.style);
+    node->begin = to_mark(event.start_mark);
+    node->end = to_mark(event.end_mark);
+    node->text.assign(reinterpret_cast<const char*>(data.value), data.length);
+    node->tag = view(data.tag);
+    return {std::move(node), to_mark(event.end_mark), 1 + data.length / kBytesPerNode};
+  }
+
+  Value collection(std::size_t depth) {
+    check_depth(depth);
+    const yaml_event_t& event = events_.current();
+    const auto node = std::make_shared<Node>();
+    node->begin = to_mark(event.start_mark);
+    Value result{.node = node, .height = 1};
+    bool flow = false;
+    if (event.type == YAML_MAPPING_START_EVENT) {
+      node->shape = Node::Shape::mapping;
+      node->tag = view(event.data.mapping_start.tag);
+      flow = event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
+      read_entries(*node, result, depth);
+    } else {
+      node->shape = Node::Shape::sequence;
+      node->tag = view(event.data.sequence_start.tag);
+      flow = event.data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
+      while (events_.advance() != YAML_SEQUENCE_END_EVENT) {
+        node->items.push_back(adopt(result, value(depth)));
+      }
+    }
+    // libyaml ends a block collection at the next token; it really ends with its last value.
+    if (flow) {
+      node->style = Node::Style::flow;
+      result.end = to_mark(events_.current().end_mark);
+    }
+    node->end = result.end;
+    return result;
+  }
+
+  static NodePtr adopt(Value& parent, Value child) {
+    parent.size += child.size;
+    parent.height = std::max(parent.height, child.height + 1);
+    parent.end = child.end;
+    return std::move(child.node);
+  }
+
+  void read_entries(Node& node, Value& result, std::size_t depth) {
+    EntrySet entries(node.entries);
+    bool merged = false;
+    while (events_.advance() != YAML_MAPPING_END_EVENT) {
+      const NodePtr key = adopt(result, value(depth));
+      if (!key->is_scalar()) {
+        reject_key();
+      }
+      events_.advance();
+      const bool is_schema = detail_ == Detail::without_schemas && key->text == "openAPIV3Schema";
+      NodePtr child = adopt(result, is_schema ? skip_schema(depth) : value(depth));
+      if (is_merge_key(*key)) {
+        merge(*child, entries);
+        merged = document_.has_merge_keys = true;
+      } else if (!entries.put({key, std::move(child), result.end}) && !merged &&
+                 !document_.repeated_key) {
+        document_.repeated_key = key;
+      }
+    }
+  }
+
+  // As in kubectl, a merge key also overrides the keys written before it.
+  void merge(const Node& source, EntrySet& entries) const {
+    if (source.is_scalar()) {
+      fail("the value of a merge key must be a mapping or a list of mappings");
+    }
+    for (const Entry& entry : source.entries) {
+      entries.put(entry);
+    }
+    std::for_each(source.items.rbegin(), source.items.rend(),
+                  [&](const NodePtr& item) { merge(*item, entries); });
+  }
+
+  Value skip_schema(std::size_t depth) {
+    document_.is_whole = false;
+    skip(depth);
+    return {std::make_shared<const Node>(), to_mark(events_.current().end_mark)};
+  }
+
+  void skip(std::size_t depth) {
+    const yaml_event_type_t type = events_.current().type;
+    if (type == YAML_ALIAS_EVENT || !anchor_of(events_.current()).empty()) {
+      throw AnchorInSchema();
+    }
+    if (type == YAML_SCALAR_EVENT) {
+      return;
+    }
+    check_depth(depth + 1);
+    const bool is_mapping = type == YAML_MAPPING_START_EVENT;
+    const auto end = is_mapping ? YAML_MAPPING_END_EVENT : YAML_SEQUENCE_END_EVENT;
+    for (bool is_key = is_mapping; events_.advance() != end; is_key = is_mapping && !is_key) {
+      skip(depth + 1);
+      if (is_key && events_.current().type != YAML_SCALAR_EVENT) {
+        reject_key();
+      }
+    }
+  }
+
+  Events events_;
+  Detail detail_;
+  Document document_;
+  std::map<std::string, Value, std::less<>> anchors_;
+  std::size_t expanded_ = 0;
+};
+
+}  // namespace
+
+Document parse(std::string_view text, Detail detail) {
+  std::optional<Document> document = Builder(text, detail).build();
+  return document ? *std::move(document) : parse(text, Detail::everything);
+}
+
+std::size_t byte_offset(std::string_view text, Mark mark) {
+  std::size_t characters = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool starts_character = (static_cast<unsigned char>(text[at]) & 0xc0U) != 0x80;
+    if (starts_character && characters++ == mark.index) {
+      return at;
+    }
+  }
+  return text.size();
+}
+
+}  // namespace hookfilter

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/error.hpp"
+#include "manifest/node.hpp"
+
+namespace hookfilter {
+
+constexpr std::size_t kMaxNesting = 500;
+/// Per document. A long scalar counts as one node for each 256 bytes.
+constexpr std::size_t kMaxAliasNodes = 1'000'000;
+
+/// A fault in one document. The message never quotes the document, which may hold secrets.
+class SyntaxError : public Error {
+ public:
+  SyntaxError(std::size_t line, const std::string& cause) : Error(cause), line_(line) {}
+
+  /// Zero-based, within the document.
+  [[nodiscard]] std::size_t line() const { return line_; }
+
+ private:
+  std::size_t line_;
+};
+
+/// How much of a document becomes a tree. libyaml checks all of it either way.
+enum class Detail : std::uint8_t {
+  everything,
+  without_schemas,  ///< The schemas of CRDs, the bulk of large charts, may be left empty.
+};
+
+struct Document {
+  NodePtr root;  ///< Null, but never nullptr, for a document without content.
+  bool has_anchors = false;
+  bool has_merge_keys = false;
+  bool is_whole = true;  ///< False if a schema was left empty.
+  NodePtr repeated_key;  ///< The first key that repeats another in its mapping, if any.
+};
+
+/// Parses `text`, which holds at most one YAML document, in UTF-8. Throws SyntaxError.
+[[nodiscard]] Document parse(std::string_view text, Detail detail = Detail::everything);
+
+/// The byte offset in `text` of the character that `mark` points at.
+[[nodiscard]] std::size_t byte_offset(std::string_view text, Mark mark);
+
+}  // namespace hookfilter

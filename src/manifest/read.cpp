@@ -1,0 +1,218 @@
+#include "manifest/read.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "manifest/change.hpp"
+#include "manifest/emit.hpp"
+#include "manifest/encoding.hpp"
+#include "manifest/json.hpp"
+#include "manifest/parse.hpp"
+#include "manifest/stream.hpp"
+
+namespace hookfilter {
+namespace {
+
+using Storage = std::shared_ptr<const std::string>;
+
+/// One document that is yet to be parsed.
+struct Piece {
+  Storage storage;
+  std::string_view file;
+  Chunk chunk;
+
+  [[nodiscard]] Location location(std::size_t line) const {
+    return {std::string(file), chunk.line + line, std::string(chunk.source)};
+  }
+
+  [[noreturn]] void fail(const SyntaxError& error) const {
+    throw Error(fmt::format("{}: {}", location(error.line()).str(), error.what()));
+  }
+};
+
+void cut(InputFile& file, std::vector<Piece>& pieces) {
+  Storage storage;
+  try {
+    storage = std::make_shared<const std::string>(decode(std::move(file.bytes)));
+  } catch (const SyntaxError& error) {
+    Piece{.file = file.name}.fail(error);
+  }
+  for (const Chunk& chunk : split_stream(*storage)) {
+    Piece& piece = pieces.emplace_back(Piece{storage, file.name, chunk});
+    if (chunk.is_json) {
+      piece.storage = std::make_shared<const std::string>(
+          json_as_yaml(chunk.text).value_or(std::string(chunk.text)) + "\n");
+      piece.chunk.text = *piece.storage;
+    }
+  }
+}
+
+std::size_t head_size(std::string_view text, const Document& document) {
+  const Node& root = *document.root;
+  const Entry* next = root.find("metadata") + 1;
+  if (document.has_anchors || document.has_merge_keys || document.repeated_key ||
+      root.style == Node::Style::flow || next == root.entries.data() + root.entries.size()) {
+    return text.size();
+  }
+  const Mark mark = next->key->begin;
+  const std::string_view head = text.substr(0, byte_offset(text, mark) - mark.column);
+  return head.ends_with('\n') && mark.column == root.begin.column ? head.size() : text.size();
+}
+
+bool is_resource_list(const Node& root) {
+  return root["kind"].string() == "ResourceList" &&
+         root["apiVersion"].string().starts_with("config.kubernetes.io/");
+}
+
+bool is_list(const Node& root) {
+  const std::string_view kind = root["kind"].string();
+  if (kind == "List" || is_resource_list(root)) {
+    return root["items"].is_sequence() || root["items"].is_null();
+  }
+  return kind.ends_with("List") && root["items"].is_sequence();
+}
+
+/// An item with what it takes from its list: its type if the API server left that out, and the
+/// list's hook annotations, because to Helm a list is one hook.
+NodePtr inherit(const Node& list, NodePtr item) {
+  if (!item->is_mapping()) {
+    return item;
+  }
+  if (item->find("kind") == nullptr && item->find("apiVersion") == nullptr) {
+    const std::string_view kind = list["kind"].string();
+    item = changed(item, Changes{{{"apiVersion"}, std::string(list["apiVersion"].string())},
+                                 {{"kind"}, std::string(kind.substr(0, kind.rfind("List")))}});
+  }
+  const Node& metadata = (*item)["metadata"];
+  if (!metadata.is_mapping() || metadata["annotations"].is_sequence()) {
+    return item;  // It is about to be refused.
+  }
+  for (const Entry& entry : list["metadata"]["annotations"].entries) {
+    const std::string& key = entry.key->text;
+    if (key.starts_with("helm.sh/") || key == kHelmFilenameKey) {
+      item = changed(item, set_annotation(key, entry.value->string()));
+    }
+  }
+  return item;
+}
+
+Object locate(Object object, const Node& root, const Piece& piece) {
+  object.location = piece.location(root.begin.line);
+  if (const auto source = object.annotation(kHelmFilenameKey)) {
+    object.location.source = *source;
+  }
+  return object;
+}
+
+void expand(const Node& list, const Piece& piece, Manifests& out) {
+  for (const NodePtr& written : list["items"].items) {
+    const NodePtr item = inherit(list, written);
+    if (is_list(*item)) {
+      expand(*item, piece, out);
+      continue;
+    }
+    Object object = locate(describe(*item), *item, piece);
+    const std::string_view source = piece.chunk.source;
+    const bool name_source = !source.empty() && printable(source) == source;
+    object.storage = std::make_shared<const std::string>(
+        (name_source ? fmt::format("# Source: {}\n", source) : "") + emit(*item));
+    object.text = *object.storage;
+    object.head_size = object.text.size();
+    out.objects.push_back(std::move(object));
+  }
+}
+
+Manifests read_piece(const Piece& piece) {
+  const std::string_view text = piece.chunk.text;
+  Manifests out;
+  const Document document = parse(text, Detail::without_schemas);
+  const Node& root = *document.root;
+  if (root.is_null()) {
+    return out;
+  }
+  if (is_list(root)) {
+    const NodePtr list = document.is_whole ? document.root : parse(text).root;
+    expand(*list, piece, out);
+    if (is_resource_list(root)) {
+      out.function = {piece.location(0), std::make_shared<const Node>(root["functionConfig"])};
+    }
+    return out;
+  }
+
+  Object& object = out.objects.emplace_back(locate(describe(root), root, piece));
+  object.storage = piece.storage;
+  object.text = text;
+  object.head_size = head_size(text, document);
+  if (const NodePtr& key = document.repeated_key) {
+    out.warnings.push_back(
+        fmt::format("{}: {} repeats the key `{}`; kubectl takes the last, but kustomize and Flux "
+                    "refuse a duplicate key",
+                    piece.location(key->begin.line).str(), object.label(), key->text));
+  }
+  return out;
+}
+
+template <class T>
+void move_to(std::vector<T>& to, std::vector<T>& from) {
+  std::ranges::move(from, std::back_inserter(to));
+  from = std::vector<T>();
+}
+
+}  // namespace
+
+Manifests read_manifests(std::vector<InputFile> files, unsigned threads) {
+  std::vector<Piece> pieces;
+  for (InputFile& file : files) {
+    cut(file, pieces);
+  }
+  std::vector<Manifests> parts = parallel_map(pieces.size(), threads, [&](std::size_t i) {
+    try {
+      return read_piece(pieces[i]);
+    } catch (const SyntaxError& error) {
+      pieces[i].fail(error);
+    }
+  });
+
+  Manifests all;
+  all.objects.reserve(parts.size());
+  for (Manifests& part : parts) {
+    if (all.function ? !part.objects.empty() || part.function
+                     : part.function && !all.objects.empty()) {
+      throw Error(fmt::format("{}: a ResourceList must be the only document of the input",
+                              (part.function ? part.function : all.function)->location.str()));
+    }
+    if (part.function) {
+      all.function = part.function;
+    }
+    move_to(all.objects, part.objects);
+    move_to(all.warnings, part.warnings);
+  }
+  return all;
+}
+
+std::pair<NodePtr, Location> read_document(InputFile file) {
+  std::vector<Piece> pieces;
+  cut(file, pieces);
+  std::pair result{std::make_shared<const Node>(), Location{.file = file.name, .line = 1}};
+  for (const Piece& piece : pieces) {
+    try {
+      const NodePtr root = parse(piece.chunk.text).root;
+      if (root->is_null()) {
+        continue;
+      }
+      if (!result.first->is_null()) {
+        throw SyntaxError(root->begin.line, "expected one document, but a second starts here");
+      }
+      result = {root, piece.location(0)};
+    } catch (const SyntaxError& error) {
+      piece.fail(error);
+    }
+  }
+  return result;
+}
+
+}  // namespace hookfilter

@@ -1,0 +1,77 @@
+#include "manifest/secret.hpp"
+
+namespace hookfilter {
+namespace {
+
+constexpr std::string_view kAlphabet =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+std::string to_base64(std::string_view bytes) {
+  std::string text;
+  unsigned buffer = 0;
+  unsigned bits = 0;
+  for (const char byte : bytes) {
+    buffer = buffer << 8U | static_cast<unsigned char>(byte);
+    for (bits += 8; bits >= 6; bits -= 6) {
+      text += kAlphabet[(buffer >> (bits - 6)) & 0x3fU];
+    }
+  }
+  if (bits > 0) {
+    text += kAlphabet[(buffer << (6 - bits)) & 0x3fU];
+  }
+  return text.append((4 - text.size() % 4) % 4, '=');
+}
+
+/// Skips padding, and the line breaks that the API server allows.
+std::string from_base64(std::string_view text) {
+  std::string bytes;
+  unsigned buffer = 0;
+  unsigned bits = 0;
+  for (const char letter : text) {
+    const std::size_t value = kAlphabet.find(letter);
+    if (value == std::string_view::npos) {
+      continue;
+    }
+    buffer = buffer << 6U | static_cast<unsigned>(value);
+    bits += 6;
+    if (bits >= 8) {
+      bits -= 8;
+      bytes += static_cast<char>(buffer >> bits);
+    }
+  }
+  return bytes;
+}
+
+}  // namespace
+
+SecretData secret_data(const Node& secret) {
+  SecretData data;
+  for (const Entry& entry : secret["data"].entries) {
+    std::string& value = data[entry.key->text] = entry.value->string();
+    std::erase_if(value, [](char c) { return c == '\n' || c == '\r'; });
+  }
+  for (const Entry& entry : secret["stringData"].entries) {
+    data[entry.key->text] = to_base64(entry.value->string());
+  }
+  return data;
+}
+
+std::vector<std::string> differing_keys(const SecretData& a, const SecretData& b) {
+  std::vector<std::string> keys;
+  for (const auto& [key, value] : a) {
+    if (const auto other = b.find(key); other != b.end() && other->second != value) {
+      keys.push_back(key);
+    }
+  }
+  return keys;
+}
+
+std::vector<std::string> secret_spellings(const Node& secret) {
+  std::vector<std::string> spellings;
+  for (const auto& [key, value] : secret_data(secret)) {
+    spellings.insert(spellings.end(), {value, from_base64(value)});
+  }
+  return spellings;
+}
+
+}  // namespace hookfilter

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "manifest/node.hpp"
+
+namespace hookfilter {
+
+/// A Secret's values in base64 by key, as the API server would store them.
+using SecretData = std::map<std::string, std::string>;
+
+[[nodiscard]] SecretData secret_data(const Node& secret);
+
+/// The keys that both have, with different values.
+[[nodiscard]] std::vector<std::string> differing_keys(const SecretData& a, const SecretData& b);
+
+/// The values of a Secret, each both as text and in base64.
+[[nodiscard]] std::vector<std::string> secret_spellings(const Node& secret);
+
+}  // namespace hookfilter

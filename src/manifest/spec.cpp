@@ -1,0 +1,149 @@
+#include "manifest/spec.hpp"
+
+#include "base/text.hpp"
+
+namespace hookfilter {
+namespace {
+
+/// Collects the references of one object.
+class References {
+ public:
+  explicit References(std::vector<Reference>& out) : out_(out) {}
+
+  void add(std::string_view group, std::string_view kind, std::string_view name,
+           bool optional = false) {
+    if (!name.empty()) {
+      out_.push_back(
+          {.group = group, .kind = kind, .name = std::string(name), .optional = optional});
+    }
+  }
+
+  /// A selector such as `secretKeyRef`: a name, and perhaps `optional`.
+  void add_selector(std::string_view kind, const Node& selector, std::string_view key = "name") {
+    add("", kind, selector[key].string(), selector["optional"].is_true());
+  }
+
+  void add_pull_secrets(const Node& owner) {
+    for (const NodePtr& secret : owner["imagePullSecrets"].items) {
+      add_selector("Secret", *secret);
+    }
+  }
+
+  void add_environment(const Node& container) {
+    for (const NodePtr& variable : container["env"].items) {
+      add_selector("Secret", (*variable)["valueFrom"]["secretKeyRef"]);
+      add_selector("ConfigMap", (*variable)["valueFrom"]["configMapKeyRef"]);
+    }
+    for (const NodePtr& source : container["envFrom"].items) {
+      add_selector("Secret", (*source)["secretRef"]);
+      add_selector("ConfigMap", (*source)["configMapRef"]);
+    }
+  }
+
+  void add_volume(const Node& volume) {
+    add_selector("Secret", volume["secret"], "secretName");
+    add_selector("ConfigMap", volume["configMap"]);
+    add_selector("PersistentVolumeClaim", volume["persistentVolumeClaim"], "claimName");
+    add_selector("Secret", volume["csi"]["nodePublishSecretRef"]);
+    add_selector("Secret", volume["azureFile"], "secretName");
+    for (const Entry& driver : volume.entries) {
+      add_selector("Secret", (*driver.value)["secretRef"]);
+    }
+    for (const NodePtr& source : volume["projected"]["sources"].items) {
+      add_selector("Secret", (*source)["secret"]);
+      add_selector("ConfigMap", (*source)["configMap"]);
+    }
+  }
+
+ private:
+  std::vector<Reference>& out_;
+};
+
+/// Any kind with a pod template in the usual place counts, custom ones such as Rollout included.
+const Node& pod_spec(std::string_view kind, const Node& spec) {
+  if (kind == "Pod") {
+    return spec;
+  }
+  return (kind == "CronJob" ? spec["jobTemplate"]["spec"] : spec)["template"]["spec"];
+}
+
+Container read_container(const Node& node, bool is_init) {
+  Container container{.is_init = is_init, .name = std::string(node["name"].string())};
+  for (const char* key : {"command", "args"}) {
+    for (const NodePtr& word : node[key].items) {
+      container.command_line.append(word->string()).append(" ");
+    }
+  }
+  for (const NodePtr& variable : node["env"].items) {
+    container.environment.append((*variable)["value"].string()).append(" ");
+  }
+  return container;
+}
+
+void read_pod(const Node& pod, Spec& spec) {
+  if (pod.find("containers") == nullptr) {
+    return;
+  }
+  References references(spec.references);
+  for (const bool is_init : {true, false}) {
+    for (const NodePtr& container : pod[is_init ? "initContainers" : "containers"].items) {
+      spec.containers.push_back(read_container(*container, is_init));
+      references.add_environment(*container);
+    }
+  }
+  for (const NodePtr& volume : pod["volumes"].items) {
+    references.add_volume(*volume);
+  }
+  references.add_pull_secrets(pod);
+  references.add("scheduling.k8s.io", "PriorityClass", pod["priorityClassName"].string());
+  references.add("node.k8s.io", "RuntimeClass", pod["runtimeClassName"].string());
+
+  std::string_view account = pod["serviceAccountName"].string();
+  if (account.empty()) {
+    account = pod["serviceAccount"].string();
+  }
+  references.add("", "ServiceAccount", account.empty() ? "default" : account);
+}
+
+void read_binding(const Node& root, Spec& spec) {
+  const Node& role = root["roleRef"];
+  References(spec.references)
+      .add(kRbacGroup, role["kind"].string() == "ClusterRole" ? "ClusterRole" : "Role",
+           role["name"].string());
+  for (const NodePtr& subject : root["subjects"].items) {
+    if ((*subject)["kind"].string() == "ServiceAccount") {
+      spec.subjects.push_back({.kind = "ServiceAccount",
+                               .name = std::string((*subject)["name"].string()),
+                               .ns = std::string((*subject)["namespace"].string())});
+    }
+  }
+}
+
+}  // namespace
+
+Spec read_spec(std::string_view kind, const Node& root) {
+  Spec result;
+  References references(result.references);
+  const Node& spec = root["spec"];
+  if (kind == "RoleBinding" || kind == "ClusterRoleBinding") {
+    read_binding(root, result);
+  } else if (kind == "ServiceAccount") {
+    references.add_pull_secrets(root);
+  } else if (kind == "PersistentVolumeClaim") {
+    references.add("storage.k8s.io", "StorageClass", spec["storageClassName"].string());
+    references.add("", "PersistentVolume", spec["volumeName"].string());
+  } else if (kind == "CustomResourceDefinition") {
+    result.defines.append(spec["group"].string())
+        .append("/")
+        .append(spec["names"]["kind"].string());
+    result.defines_cluster_scoped = spec["scope"].string() == "Cluster";
+  } else {
+    read_pod(pod_spec(kind, spec), result);
+  }
+  if (kind == "Job") {
+    result.ttl = spec["ttlSecondsAfterFinished"].string();
+  }
+  return result;
+}
+
+}  // namespace hookfilter

@@ -1,0 +1,132 @@
+#include "manifest/stream.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "manifest/json.hpp"
+
+namespace hookfilter {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+constexpr std::string_view kSourceComment = "# Source: ";
+
+/// The first line of `text` with its line break.
+std::string_view first_line(std::string_view text) {
+  const std::size_t end = text.find('\n');
+  return end == std::string_view::npos ? text : text.substr(0, end + 1);
+}
+
+/// How many bytes of `line` are a document marker: all if nothing follows it, none if it has none.
+std::size_t marker_length(std::string_view line) {
+  // Files that were joined with `cat` bring their byte order marks along.
+  const std::size_t start = line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0;
+  const std::string_view marker = line.substr(start, 3);
+  if (marker != "---" && marker != "...") {
+    return 0;
+  }
+  const std::size_t end = start + marker.size();
+  const std::size_t rest = line.find_first_not_of(" \t\r\n", end);
+  if (rest == std::string_view::npos) {
+    return line.size();
+  }
+  return rest > end || line[end] == '#' ? rest : 0;  // kubectl takes `---#` as well.
+}
+
+bool is_noise(std::string_view line) {
+  // A quote or a bracket would be the end of a value that continues at the start of a line.
+  return (line.starts_with("Pulled: ") || line.starts_with("Digest: ") ||
+          line.starts_with("%YAML ")) &&
+         first_line(line).find_first_of("\"']}") == std::string_view::npos;
+}
+
+/// Helm prints its noise before a chart, so in a joined stream it also trails the previous one.
+void drop_noise(Chunk& chunk) {
+  std::string_view& text = chunk.text;
+  while (text.starts_with(kByteOrderMark)) {
+    text.remove_prefix(kByteOrderMark.size());
+  }
+  for (; is_noise(text); ++chunk.line) {
+    text.remove_prefix(first_line(text).size());
+  }
+  while (text.size() > 1) {
+    const std::size_t last = text.rfind('\n', text.size() - 2) + 1;
+    if (!is_noise(text.substr(last))) {
+      break;
+    }
+    text = text.substr(0, last);
+  }
+}
+
+/// The comments that a chunk starts with, and what follows them.
+struct Preamble {
+  std::string_view source;
+  std::string_view content;
+};
+
+Preamble read_preamble(std::string_view text) {
+  Preamble preamble{.content = text};
+  while (!preamble.content.empty()) {
+    const std::string_view line = first_line(preamble.content);
+    const std::string_view words = trim(line);
+    if (words.starts_with(kSourceComment)) {
+      preamble.source = trim(words.substr(kSourceComment.size()));
+    } else if (!words.empty() && !words.starts_with('#')) {
+      break;
+    }
+    preamble.content.remove_prefix(line.size());
+  }
+  return preamble;
+}
+
+class Splitter {
+ public:
+  void add(Chunk chunk) {
+    drop_noise(chunk);
+    if (chunk.text.empty()) {
+      return;
+    }
+    const auto [source, content] = read_preamble(chunk.text);
+    chunk.source = source.empty() ? inherited_ : source;
+    // Helm prints a file from crds/ as it is, so one comment heads all of its documents.
+    inherited_ = content.empty() || contains(chunk.source, "/crds/") ? chunk.source : "";
+
+    const std::vector<std::string_view> objects = json_objects(chunk.text);
+    if (objects.empty()) {
+      chunks_.push_back(chunk);
+    }
+    const char* counted = chunk.text.data();
+    for (const std::string_view object : objects) {
+      chunk.line += static_cast<std::size_t>(std::count(counted, object.data(), '\n'));
+      counted = object.data();
+      chunks_.push_back({object, chunk.line, chunk.source, true});
+    }
+  }
+
+  [[nodiscard]] std::vector<Chunk> take() { return std::move(chunks_); }
+
+ private:
+  std::vector<Chunk> chunks_;
+  std::string_view inherited_;
+};
+
+}  // namespace
+
+std::vector<Chunk> split_stream(std::string_view text) {
+  Splitter splitter;
+  std::size_t begin = 0;
+  std::size_t begin_line = 1;
+  for (std::size_t at = 0, number = 1; at < text.size(); ++number) {
+    const std::string_view line = first_line(text.substr(at));
+    if (const std::size_t marker = marker_length(line); marker > 0) {
+      splitter.add({text.substr(begin, at - begin), begin_line});
+      begin = at + marker;
+      begin_line = marker == line.size() ? number + 1 : number;
+    }
+    at += line.size();
+  }
+  splitter.add({text.substr(begin), begin_line});
+  return splitter.take();
+}
+
+}  // namespace hookfilter
