@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hook/event.hpp"
+#include "manifest/object.hpp"
+
+namespace hookfilter {
+
+/// When a hook is deleted.
+struct DeletePolicy {
+  bool before_creation = true;
+  bool on_success = false;
+  bool on_failure = false;
+
+  bool operator==(const DeletePolicy&) const = default;
+};
+
+/// Whose annotations make an object a hook.
+enum class Dialect : std::uint8_t {
+  helm,
+  argocd,
+  filtered,  ///< Our own: an earlier run has settled it, and its policies are gone.
+};
+
+/// What Argo CD's hook annotations mean to a consumer.
+enum class ArgoHooks : std::uint8_t {
+  ignored,
+  translated,  ///< They count where there are no others.
+  native,      ///< The consumer runs them, and they win over Helm's.
+};
+
+/// One hook as its author wrote it.
+struct Hook {
+  Dialect dialect = Dialect::helm;
+  std::string events_text;       ///< The events as written, for messages.
+  std::vector<Bundle> bundles;   ///< Empty if any event is unknown: Helm then drops the object.
+  bool with_main = false;        ///< It runs with the ordinary objects of every event.
+  bool expects_failure = false;  ///< Helm 2's `test-failure`, which later versions never run.
+  std::int64_t weight = 0;
+  DeletePolicy policy;
+
+  std::vector<std::string> unknown_events;
+  std::vector<std::string> unknown_policies;
+  std::optional<std::string> bad_weight;
+
+  [[nodiscard]] bool lists(Bundle bundle) const;
+  [[nodiscard]] bool lists(Event event) const;
+  /// The phases that it lists for `event`, in order.
+  [[nodiscard]] std::vector<Phase> phases(Event event) const;
+  /// Whether some install, upgrade, rollback or sync takes it.
+  [[nodiscard]] bool is_deployed() const;
+  [[nodiscard]] bool is_install_only() const;
+};
+
+/// Returns nullopt for an ordinary object.
+[[nodiscard]] std::optional<Hook> read_hook(const Object& object, ArgoHooks argo);
+
+/// The values that the hook annotation of `dialect` may list, for suggestions.
+[[nodiscard]] std::vector<std::string> event_names(Dialect dialect);
+[[nodiscard]] std::vector<std::string> policy_names(Dialect dialect);
+
+/// `policy` as the value of the annotation of `dialect`.
+[[nodiscard]] std::string policy_text(DeletePolicy policy, Dialect dialect);
+
+}  // namespace hookfilter

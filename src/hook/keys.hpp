@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+
+/// The annotation keys that say what a hook is.
+namespace hookfilter::keys {
+
+/// Also the prefix of all of Helm's hook annotations.
+constexpr std::string_view kHelmHook = "helm.sh/hook";
+constexpr std::string_view kHelmWeight = "helm.sh/hook-weight";
+constexpr std::string_view kHelmPolicy = "helm.sh/hook-delete-policy";
+constexpr std::string_view kHelmLogPolicy = "helm.sh/hook-output-log-policy";
+
+constexpr std::string_view kArgoHook = "argocd.argoproj.io/hook";
+constexpr std::string_view kArgoWave = "argocd.argoproj.io/sync-wave";
+constexpr std::string_view kArgoPolicy = "argocd.argoproj.io/hook-delete-policy";
+
+constexpr std::string_view kHook = "hookfilter/hook";
+constexpr std::string_view kWave = "hookfilter/wave";
+
+}  // namespace hookfilter::keys

@@ -1,0 +1,109 @@
+#include "plan/inventory.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "manifest/kinds.hpp"
+#include "plan/graph.hpp"
+
+namespace hookfilter {
+namespace {
+
+std::optional<int> read_stored_wave(const Item& item, std::string_view wave_key) {
+  if (item.hook && item.hook->dialect != Dialect::filtered) {
+    return std::nullopt;
+  }
+  if (const auto text = item.object.annotation(keys::kWave)) {
+    const auto wave = parse_integer<int>(*text);
+    if (!wave) {
+      throw Error(fmt::format("{}: the annotation {} of {} must be an integer",
+                              item.object.location.str(), keys::kWave, item.object.label()));
+    }
+    return wave;
+  }
+  // Under another key, a wave on an ordinary object may well be its author's.
+  return item.hook ? parse_integer<int>(item.object.annotation(wave_key).value_or(""))
+                   : std::nullopt;
+}
+
+/// How the workloads of a release use one identity.
+struct Usage {
+  bool by_task = false;
+  bool by_lasting_workload = false;
+  bool granted_to_lasting_workload = false;
+};
+
+bool is_durable(const Item& item, const Hook& hook, const Usage& usage) {
+  const bool is_settled = hook.dialect == Dialect::filtered;
+  if (is_settled ? !hook.is_deployed()
+                 : !hook.lists(Event::install) && !hook.lists(Event::upgrade)) {
+    return false;
+  }
+  if (item.object.is_claim() || item.object.is_setup() || usage.by_lasting_workload) {
+    return true;
+  }
+  // RBAC that Helm takes away again is a short loan to a task, even on a shared ServiceAccount.
+  return !is_settled && !hook.policy.on_success &&
+         (usage.granted_to_lasting_workload || !usage.by_task);
+}
+
+void assign_roles(Inventory& inventory) {
+  std::vector<Usage> usage(inventory.identities);
+  const auto record = [&](const Item& user) {
+    for (const Use& use : user.uses) {
+      Usage& used = usage[use.identity];
+      (user.is_task() ? used.by_task
+       : use.granted  ? used.granted_to_lasting_workload
+                      : used.by_lasting_workload) = true;
+    }
+  };
+  const auto classify = [&](Item& item) {
+    if (!item.hook) {
+      item.role = Role::ordinary;
+    } else if (item.object.is_job() || item.object.is_pod()) {
+      item.role = Role::task;
+    } else {
+      item.role =
+          is_durable(item, *item.hook, usage[item.identity]) ? Role::durable : Role::support;
+    }
+  };
+
+  // Workloads first: nothing uses them, and their roles decide those of the rest.
+  for (Item& item : inventory.items) {
+    if (item.object.spec.is_workload()) {
+      classify(item);
+      if (item.role != Role::support) {
+        record(item);
+      }
+    }
+  }
+  for (Item& item : inventory.items) {
+    classify(item);
+  }
+}
+
+}  // namespace
+
+std::string_view name_of(Role role) {
+  constexpr std::array kNames{"ordinary", "task", "support", "durable"};
+  return kNames.at(static_cast<std::size_t>(role));
+}
+
+Inventory take_inventory(std::vector<Object> objects, const InventoryOptions& options) {
+  Inventory inventory;
+  inventory.items.reserve(objects.size());
+  for (Object& object : objects) {
+    Item& item = inventory.items.emplace_back(Item{.object = std::move(object)});
+    item.hook = read_hook(item.object, options.argo_hooks);
+    item.stored_wave = read_stored_wave(item, options.wave_key);
+    item.kind_rank = install_rank(item.object.kind);
+  }
+  inventory.identities = link(inventory.items, options.default_namespace);
+  assign_roles(inventory);
+  return inventory;
+}
+
+}  // namespace hookfilter

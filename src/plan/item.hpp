@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "hook/hook.hpp"
+#include "manifest/object.hpp"
+
+namespace hookfilter {
+
+enum class Role : std::uint8_t {
+  ordinary,  ///< Not a hook.
+  task,      ///< A hook Job or Pod: it runs to completion.
+  support,   ///< Any other hook that lives for one event.
+  durable,   ///< A hook that must outlive its event.
+};
+
+[[nodiscard]] std::string_view name_of(Role role);
+
+/// Stands for one (group, kind, namespace, name). Twins share it. Numbered densely from zero.
+using Identity = std::size_t;
+
+/// That one object uses another, directly or through others.
+struct Use {
+  Identity identity = 0;
+  bool optional = false;  ///< The user starts without it.
+  bool granted = false;   ///< RBAC that is bound to the user's ServiceAccount.
+};
+
+/// One object of the input, with all that is known about it before an event is chosen.
+struct Item {
+  Object object;
+  std::optional<Hook> hook;
+  std::optional<int> stored_wave;  ///< The wave that an earlier run wrote.
+  Role role = Role::ordinary;
+  Identity identity = 0;
+  std::size_t kind_rank = 0;
+  bool is_namespaced = true;  ///< Also for a kind whose scope is unknown.
+  std::vector<Use> uses;      ///< For a workload everything that it reaches; otherwise one step.
+
+  [[nodiscard]] bool is_task() const { return role == Role::task; }
+  /// Whether an earlier run has placed and repaired it.
+  [[nodiscard]] bool is_settled() const {
+    return hook ? hook->dialect == Dialect::filtered : stored_wave.has_value();
+  }
+};
+
+}  // namespace hookfilter

@@ -1,0 +1,112 @@
+#include "plan/move.hpp"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace hookfilter {
+namespace {
+
+bool is_guarded(const Item& item) { return item.hook && !item.hook->is_deployed(); }
+
+/// For each item, the move that decides on it, or nullptr.
+std::vector<const Move*> match(Plan& plan, std::span<const Move> moves) {
+  const std::vector<Item>& items = plan.inventory->items;
+  std::vector<const Move*> deciding(items.size());
+  for (const Move& move : moves) {
+    const RE2& pattern = *move.pattern;
+    std::vector<const Item*> matched;
+    for (const Item& item : items) {
+      if (RE2::FullMatch(item.object.label(), pattern)) {
+        matched.push_back(&item);
+      }
+    }
+    if (matched.empty()) {
+      plan.warnings.push_back(
+          fmt::format("--move pattern '{}' matches nothing", pattern.pattern()));
+    }
+    const bool has_wildcard = pattern.pattern().find_first_of("*+{") != std::string::npos;
+    const bool only_guarded = std::ranges::all_of(matched, [](auto* i) { return is_guarded(*i); });
+    for (const Item* item : matched) {
+      const bool by_name =
+          !has_wildcard || (only_guarded && !RE2::FullMatch(item->object.kind + "/qzx", pattern));
+      if (by_name || !move.phase || !is_guarded(*item)) {
+        deciding[plan.inventory->index_of(item)] = &move;
+      } else if (deploys(plan.event)) {
+        plan.warnings.push_back(fmt::format(
+            "--move pattern '{}' leaves {} where it is: a {} hook is moved only by its name",
+            pattern.pattern(), item->object.label(), item->hook->events_text));
+      }
+    }
+  }
+  return deciding;
+}
+
+}  // namespace
+
+Move parse_move(std::string_view text) {
+  const std::size_t equals = text.rfind('=');
+  const std::string_view where = equals == std::string_view::npos ? "" : text.substr(equals + 1);
+  Move move;
+  for (const Phase phase : {Phase::pre, Phase::main, Phase::post}) {
+    if (where == name_of(phase)) {
+      move.phase = phase;
+    }
+  }
+  if ((!move.phase && where != "drop") || equals == 0) {
+    throw Error(fmt::format("'{}' must have the form REGEX=pre|main|post|drop", text));
+  }
+  move.pattern = std::make_shared<const RE2>(text.substr(0, equals), RE2::Quiet);
+  if (!move.pattern->ok()) {
+    throw Error(fmt::format("'{}' is not a regular expression: {}", move.pattern->pattern(),
+                            move.pattern->error()));
+  }
+  return move;
+}
+
+void apply_moves(Plan& plan, std::span<const Move> moves) {
+  if (moves.empty()) {
+    return;
+  }
+  const std::vector<const Move*> deciding = match(plan, moves);
+  const auto move_for = [&](const Item* item) {
+    const Move* move = deciding[plan.inventory->index_of(item)];
+    return move != nullptr && (deploys(plan.event) || !move->phase) ? move : nullptr;
+  };
+
+  std::vector<bool> in_place(deciding.size());
+  std::erase_if(plan.steps, [&](const Step& step) {
+    const Move* move = move_for(step.item);
+    return move != nullptr && move->phase != step.phase();
+  });
+  for (Step& step : plan.steps) {
+    step.pinned |= move_for(step.item) != nullptr;
+    in_place[plan.inventory->index_of(step.item)] = true;
+  }
+  std::erase_if(plan.omitted, [&](const Omission& o) { return move_for(o.item) != nullptr; });
+
+  for (const Item& item : plan.inventory->items) {
+    const Move* move = move_for(&item);
+    if (move == nullptr || in_place[plan.inventory->index_of(&item)]) {
+      continue;
+    }
+    if (!move->phase) {
+      plan.omitted.push_back({&item, "dropped by --move", true});
+      continue;
+    }
+    Step& step = plan.steps.emplace_back(step_for(item, plan.event, *move->phase));
+    step.pinned = true;
+    step.moved = true;
+    // A Namespace or CRD always starts in setup, so it keeps the wave of an earlier move.
+    if (!item.object.is_setup() || !item.stored_wave ||
+        (*item.stored_wave < 0) != (move->phase == Phase::pre)) {
+      step.stored_wave.reset();
+    }
+  }
+}
+
+}  // namespace hookfilter

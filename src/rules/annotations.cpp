@@ -1,0 +1,91 @@
+// Rules about what the input says, whatever consumes it.
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "base/text.hpp"
+#include "rules/checks.hpp"
+#include "rules/content.hpp"
+
+namespace hookfilter::checks {
+namespace {
+
+template <class Visit>
+void for_each_hook(const Plan& plan, Visit visit) {
+  for (const Step& step : plan.steps) {
+    if (step.item->hook) {
+      visit(*step.item, *step.item->hook);
+    }
+  }
+}
+
+/// Helm's own duplicates: a consumer that runs Helm's hooks gets the input unmerged.
+std::vector<Merge> ordinary_twins(const Plan& plan) {
+  std::vector<Merge> twins;
+  std::vector<const Item*> previous(plan.inventory->identities);
+  for (const Step& step : plan.steps) {
+    if (step.item->hook) {
+      continue;
+    }
+    if (const Item* earlier = std::exchange(previous[step.item->identity], step.item)) {
+      twins.push_back({step.item, earlier});
+    }
+  }
+  return twins;
+}
+
+}  // namespace
+
+void unknown_event(Context& context) {
+  for (const Item& item : context.plan.inventory->items) {
+    if (!item.hook) {
+      continue;
+    }
+    for (const std::string& event : item.hook->unknown_events) {
+      context.warn(item, fmt::format(R"(lists the unknown event "{}"{}; did you mean "{}"?)", event,
+                                     item.hook->bundles.empty() ? ", so it never runs" : "",
+                                     nearest(event, event_names(item.hook->dialect))));
+    }
+  }
+}
+
+void bad_weight(Context& context) {
+  for_each_hook(context.plan, [&](const Item& item, const Hook& hook) {
+    if (hook.bad_weight) {
+      context.warn(item, fmt::format(R"(has the weight "{}", which is no integer and counts as 0)",
+                                     *hook.bad_weight));
+    }
+  });
+}
+
+void bad_policy(Context& context) {
+  for_each_hook(context.plan, [&](const Item& item, const Hook& hook) {
+    for (const std::string& policy : hook.unknown_policies) {
+      context.warn(item,
+                   fmt::format(R"(has the unknown delete policy "{}", which deletes nothing; )"
+                               R"(did you mean "{}"?)",
+                               policy, nearest(policy, policy_names(hook.dialect))));
+    }
+  });
+}
+
+void duplicate_object(Context& context) {
+  const Plan& plan = context.plan;
+  for (const auto& [kept, dropped] :
+       context.consumer.runs_helm_hooks ? ordinary_twins(plan) : plan.merges) {
+    const std::size_t line = dropped->object.location.line;
+    if (kept != dropped && content_of(kept->object) != content_of(dropped->object)) {
+      context.warn(
+          *kept, fmt::format("differs from its duplicate at line {}, whose version is lost", line));
+    } else if (dropped->is_task()) {
+      context.warn(
+          *kept, "runs twice under Helm, but one stream holds it once, so it loses its second run");
+    } else if (!kept->hook && !dropped->hook) {
+      context.warn(*kept,
+                   fmt::format("is a duplicate of line {}, which Helm 3 refuses to install", line));
+    }
+  }
+}
+
+}  // namespace hookfilter::checks

@@ -1,0 +1,234 @@
+// Rules that run a task with main because it could never run, or never finish, in its own phase.
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "plan/index.hpp"
+#include "plan/order.hpp"
+#include "rules/checks.hpp"
+#include "rules/words.hpp"
+
+namespace hookfilter::checks {
+namespace {
+
+bool mentions_migration(std::string_view text) {
+  static const RE2 pattern("(?i)migrat");
+  return RE2::PartialMatch(text, pattern);
+}
+
+/// Init containers do not count: in a task they usually wait for another task's migration.
+bool command_migrates(const Object& task) {
+  return std::ranges::any_of(task.spec.containers, [](const Container& container) {
+    return !container.is_init &&
+           (mentions_migration(container.name) || mentions_migration(container.command_line));
+  });
+}
+
+bool migrates(const Object& task) {
+  return mentions_migration(task.given_name()) || command_migrates(task);
+}
+
+bool name_prepares(const Object& task) {
+  static const RE2 pattern(R"((?i)\b(migrate|migrations?|init|initdb|setup|prepare|bootstrap)\b)");
+  return RE2::PartialMatch(task.given_name(), pattern);
+}
+
+bool name_provisions(const Object& task) { return contains(lower(task.given_name()), "provision"); }
+
+/// What a plan shows of workloads that wait for tasks.
+struct Signs {
+  std::unordered_map<std::string_view, const Item*> named_by_init_container;
+  const Item* awaits_migration = nullptr;
+  bool migrates_first = false;  ///< A pre-install task migrates.
+  bool has_main_task = false;   ///< An earlier run moved the first post task.
+  int last_workload_wave = 0;   ///< Of the workloads that the chart makes post hooks.
+
+  explicit Signs(const Plan& plan) {
+    for (const Step& step : plan.steps) {
+      const Object& object = step.object();
+      if (step.is_task()) {
+        migrates_first |= step.phase() == Phase::pre && step.item->hook->lists(Event::install) &&
+                          migrates(object);
+        has_main_task |= step.phase() == Phase::main && step.item->is_settled();
+      } else if (step.item->hook && object.spec.is_workload() && object.kind != "CronJob") {
+        last_workload_wave = std::max(last_workload_wave, step.wave);
+      } else if (!step.item->hook && step.wave <= 0 && object.kind != "CronJob") {
+        read_init_containers(*step.item);
+      }
+    }
+  }
+
+  void read_init_containers(const Item& workload) {
+    const auto remember = [&](std::string_view name) {
+      named_by_init_container.try_emplace(name, &workload);
+    };
+    for (const Container& container : workload.object.spec.containers) {
+      if (!container.is_init) {
+        continue;
+      }
+      for_each_name(container.command_line, remember);
+      for_each_name(container.environment, remember);
+      // An ordinary Job that migrates is not waiting for a migration.
+      if (awaits_migration == nullptr && !workload.object.is_job() &&
+          (mentions_migration(container.name) || mentions_migration(container.command_line))) {
+        awaits_migration = &workload;
+      }
+    }
+  }
+
+  /// The workload that cannot start before `task` has run, or nullptr.
+  [[nodiscard]] const Item* waiter_for(const Object& task) const {
+    if (const auto found = named_by_init_container.find(task.name);
+        found != named_by_init_container.end()) {
+      return found->second;
+    }
+    return migrates(task) ? awaits_migration : nullptr;
+  }
+};
+
+/// Moves `tasks` to main, and the post hooks that they need with them.
+void run_with_main(Context& context, const std::vector<Step*>& tasks) {
+  if (tasks.empty()) {
+    return;
+  }
+  Plan& plan = context.plan;
+  const StepIndex index(plan);
+  for (Step* task : tasks) {
+    move_step(*task, {.phase = Phase::main});
+  }
+
+  // A consumer that gets each bundle on its own needs the support again for the tasks that stay.
+  std::vector<bool> stays(plan.inventory->identities);
+  for (const Step& step : plan.steps) {
+    if (step.phase() == Phase::post && step.is_task() && !context.consumer.refuses_twins) {
+      for (const Use& use : step.item->uses) {
+        stays[use.identity] = true;
+      }
+    }
+  }
+  std::vector<Step> copies;
+  for (const Step* task : tasks) {
+    for (const Use& use : task->item->uses) {
+      Step* needed = index.serving(*task, use.identity);
+      if (needed == nullptr || needed->phase() != Phase::post || needed->pinned) {
+        continue;
+      }
+      if (stays[use.identity] && needed->item->role == Role::support) {
+        copies.push_back(*needed);
+      }
+      move_step(*needed, {.phase = Phase::main});
+    }
+  }
+  plan.steps.insert(plan.steps.end(), copies.begin(), copies.end());
+  arrange(plan);
+}
+
+bool is_movable_task(const Step& step) {
+  return step.is_task() && !step.pinned && !step.item->is_settled();
+}
+
+/// The first ordinary object of main that `task` cannot start without, or nullptr.
+const Item* ordinary_need(const Step& task, const StepIndex& index) {
+  for (const Use& use : task.item->uses) {
+    const Step* needed = index.first(use.identity);
+    if (!use.optional && needed != nullptr && !needed->item->hook && needed->wave >= 0) {
+      return needed->item;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void wait_deadlock(Context& context) {
+  Plan& plan = context.plan;
+  const auto is_candidate = [&](const Step& step) {
+    return is_movable_task(step) && step.item->hook->lists({Event::install, Phase::post}) &&
+           step.phase() == Phase::post && !step.item->hook->lists({Event::install, Phase::pre});
+  };
+  if (!context.consumer.waits_for_workloads || !deploys(plan.event) ||
+      std::ranges::none_of(plan.steps, is_candidate)) {
+    return;
+  }
+  const Signs signs(plan);
+  const bool installs = plan.event == Event::install || plan.event == Event::sync;
+  constexpr std::string_view kConsequence =
+      "but a consumer that waits runs it only once the workloads are ready";
+
+  std::vector<Step*> moving;
+  std::vector<Step*> provisioning;
+  bool is_first = !signs.has_main_task;
+  for (Step& step : plan.steps) {
+    if (!step.is_task() || step.phase() != Phase::post) {
+      continue;
+    }
+    const bool was_first =
+        std::exchange(is_first, is_first && !step.item->hook->lists(Event::install));
+    if (!is_candidate(step)) {
+      continue;
+    }
+    const Object& task = step.object();
+    const bool looks_needed = installs && name_prepares(task) && !signs.migrates_first &&
+                              step.wave >= signs.last_workload_wave;
+    std::string why;
+    if (const Item* waiter = signs.waiter_for(task)) {
+      why = fmt::format("must run before {} can start", waiter->object.label());
+    } else if (looks_needed && (was_first || command_migrates(task))) {
+      why = "prepares what the workloads need to start";
+    } else {
+      if (looks_needed) {
+        context.warn(*step.item,
+                     fmt::format("may prepare what the workloads need, {}", kConsequence));
+      } else if (name_provisions(task)) {
+        provisioning.push_back(&step);
+      }
+      continue;
+    }
+    // Helm runs these first, and a migration that overtook them would miss its database or bucket.
+    for (Step* earlier : std::exchange(provisioning, {})) {
+      context.warn(*earlier->item, fmt::format("provisions for {}, {}", task.label(), kConsequence),
+                   "it runs with main");
+      moving.push_back(earlier);
+    }
+    context.warn(*step.item, fmt::format("{}, {}", why, kConsequence), "it runs with main");
+    moving.push_back(&step);
+  }
+  run_with_main(context, moving);
+}
+
+void sync_phase(Context& context) {
+  Plan& plan = context.plan;
+  if (plan.event != Event::sync) {
+    return;
+  }
+  const StepIndex index(plan);
+  std::vector<Step*> moving;
+  for (Step& step : plan.steps) {
+    if (!is_movable_task(step)) {
+      continue;
+    }
+    const std::vector<Phase> install = step.item->hook->phases(Event::install);
+    const std::vector<Phase> upgrade = step.item->hook->phases(Event::upgrade);
+    std::string why;
+    if (!install.empty() && !upgrade.empty() && install != upgrade) {
+      why = "has one phase at install and another at upgrade";
+    } else if (const Item* needed = ordinary_need(step, index);
+               needed != nullptr && install.empty() && step.phase() == Phase::pre) {
+      why = fmt::format("runs before upgrades only and needs {}, which the first sync lacks",
+                        needed->object.label());
+    } else {
+      continue;
+    }
+    context.warn(*step.item,
+                 why +
+                     ", so it runs with main; --event install, then --event upgrade, gives "
+                     "Helm's exact order");
+    moving.push_back(&step);
+  }
+  run_with_main(context, moving);
+}
+
+}  // namespace hookfilter::checks

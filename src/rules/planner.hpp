@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "plan/consumer.hpp"
+#include "plan/move.hpp"
+#include "plan/plan.hpp"
+
+namespace hookfilter {
+
+struct PlanOptions {
+  Event event = Event::install;
+  Consumer consumer;
+  std::vector<Move> moves;
+  std::vector<std::string> disabled;  ///< Names of rules.
+};
+
+/// The plan that every command is a view of: selected, moved by the user, checked and repaired.
+[[nodiscard]] Plan make_plan(const Inventory& inventory, const PlanOptions& options);
+
+/// Adds the findings and warnings of `other`. Each is left once, though a hook has several steps.
+void add_findings(Plan& plan, const Plan& other);
+
+}  // namespace hookfilter
