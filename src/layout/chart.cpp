@@ -1,0 +1,44 @@
+// For tools that embed Helm 3, whose post-renderers never see hooks: the helm target as a chart.
+
+#include "base/text.hpp"
+#include "layout/static_chart.hpp"
+#include "target/stamp.hpp"
+
+namespace hookfilter {
+namespace {
+
+/// Whether a source is `CHART/crds/...` or `CHART/charts/SUBCHART/crds/...`. Helm never upgrades
+/// what is there, so a CRD from `templates/crds/` must not end up in it.
+bool is_in_crds_folder(std::string_view source) {
+  const std::vector<std::string_view> parts = split(source, '/');
+  std::size_t folder = 1;
+  while (folder < parts.size() && parts[folder] == "charts") {
+    folder += 2;
+  }
+  return folder + 1 < parts.size() && parts[folder] == "crds";
+}
+
+Tree build(const LayoutRequest& request) {
+  Tree tree{.plan = make_plan(request.inventory, request.planning)};
+  std::vector<Output> templates;
+  std::vector<Output> crds;
+  for (Output& output : request.target.express(tree.plan, request.annotations)) {
+    const Step& step = *output.step;
+    if (step.object().is_crd() && is_in_crds_folder(step.object().location.source)) {
+      crds.push_back(std::move(output));
+    } else if (!step.item->hook && !step.moved && step.object().annotation(keys::kHelmHook)) {
+      templates.push_back(Stamp(step).remove_helm_hooks().done());  // Helm drops `crd-install`.
+    } else {
+      templates.push_back(std::move(output));
+    }
+  }
+  add_static_chart(tree.files, "", request.options.name, templates, crds, request.threads);
+  return tree;
+}
+
+}  // namespace
+
+const Layout kChartLayout{
+    .name = "chart", .target = &kHelmTarget, .serves_every_event = true, .build = build};
+
+}  // namespace hookfilter

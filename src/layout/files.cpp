@@ -1,0 +1,79 @@
+#include "layout/files.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/text.hpp"
+#include "manifest/emit.hpp"
+
+namespace hookfilter {
+namespace {
+
+bool is_secret(const Output& output) { return output.step->object().is_secret(); }
+
+/// The name in the input counts, so a task that is named after its content keeps its file.
+std::string file_stem(const Step& step) {
+  const Object& object = step.object();
+  const std::string& name = object.name.empty() ? step.name() : object.name;
+  return fmt::format(
+      "{}-{}", slug(object.kind + "-" + name, 72),
+      digest(fmt::format("{}/{}/{}/{}", object.group(), object.kind, object.ns, name)));
+}
+
+}  // namespace
+
+std::string slug(std::string_view text, std::size_t limit) {
+  std::string result;
+  for (const char c : lower(text)) {
+    if (is_alphanumeric(c)) {
+      result += c;
+    } else if (!result.empty() && !result.ends_with('-')) {
+      result += '-';
+    }
+  }
+  result.resize(std::min(result.size(), limit));
+  return result.ends_with('-') ? result.substr(0, result.size() - 1) : result;
+}
+
+File stream_file(std::string path, std::span<const Output> outputs, unsigned threads) {
+  return {std::move(path), stream_text(render(outputs, threads)),
+          std::ranges::any_of(outputs, is_secret)};
+}
+
+std::vector<File> object_files(const std::string& directory, std::span<const Output> outputs,
+                               unsigned threads) {
+  const std::vector<Text> texts = render(outputs, threads);
+  std::vector<File> files;
+  std::unordered_map<std::string, int> taken;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const std::string stem = file_stem(*outputs[i].step);
+    const int count = ++taken[stem];  // Helm may get a hook and an ordinary object of one identity.
+    files.push_back(
+        {fmt::format("{}/{}{}.yaml", directory, stem, count == 1 ? "" : fmt::format(".{}", count)),
+         stream_text({&texts[i], 1}), is_secret(outputs[i])});
+  }
+  return files;
+}
+
+File kustomization_file(const std::string& directory, std::span<const File> resources) {
+  const std::string prefix = directory.empty() ? "" : directory + "/";
+  std::vector<NodePtr> names;
+  for (const File& file : resources) {
+    names.push_back(yaml::word(file.path.substr(prefix.size())));
+  }
+  return {prefix + "kustomization.yaml",
+          emit(*yaml::mapping({{"apiVersion", yaml::word("kustomize.config.k8s.io/v1beta1")},
+                               {"kind", yaml::word("Kustomization")},
+                               {"resources", yaml::sequence(std::move(names))}}))};
+}
+
+void add_kustomization(std::vector<File>& files, const std::string& directory,
+                       std::span<const Output> outputs, unsigned threads) {
+  std::vector<File> objects = object_files(directory, outputs, threads);
+  files.push_back(kustomization_file(directory, objects));
+  std::ranges::move(objects, std::back_inserter(files));
+}
+
+}  // namespace hookfilter

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "layout/layout.hpp"
+
+namespace hookfilter {
+
+/// `text` as lower-case letters, digits and inner dashes, at most `limit` of them. It may be empty.
+[[nodiscard]] std::string slug(std::string_view text, std::size_t limit);
+
+/// One file that holds all of `outputs`.
+[[nodiscard]] File stream_file(std::string path, std::span<const Output> outputs, unsigned threads);
+
+/// One file in `directory` for each of `outputs`, in their order. A name depends on its object's
+/// identity alone, and is safe and distinct even where file names ignore case.
+[[nodiscard]] std::vector<File> object_files(const std::string& directory,
+                                             std::span<const Output> outputs, unsigned threads);
+
+/// A kustomization.yaml in `directory` that lists `resources`, which are in it.
+[[nodiscard]] File kustomization_file(const std::string& directory,
+                                      std::span<const File> resources);
+
+/// Adds object_files() and their kustomization.yaml to `files`.
+void add_kustomization(std::vector<File>& files, const std::string& directory,
+                       std::span<const Output> outputs, unsigned threads);
+
+}  // namespace hookfilter

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rules/planner.hpp"
+#include "target/target.hpp"
+
+namespace hookfilter {
+
+struct File {
+  std::string path;  ///< Relative, with `/` between its parts.
+  std::string content;
+  bool holds_secrets = false;
+  bool is_shared = false;  ///< Part of it is someone else's, so no later run may remove it.
+  bool is_merged = false;  ///< `content` includes what is there now, so it may replace any file.
+};
+
+struct LayoutOptions {
+  std::string name = "release";
+  bool per_object = false;
+  std::string source_kind = "GitRepository";
+  std::string source_name = "flux-system";
+  std::string source_path;  ///< Where the directory is within the source.
+  std::string flux_namespace = "flux-system";
+  std::size_t slots = 4;
+};
+
+/// All that a layout is made from.
+struct LayoutRequest {
+  const Inventory& inventory;
+  PlanOptions planning;  ///< With the consumer of `target`.
+  const Target& target;
+  TargetOptions annotations;
+  LayoutOptions options;
+  std::string default_namespace;
+  unsigned threads = 1;
+  /// The present content of a file in the directory, if it has that file.
+  std::function<std::optional<std::string>(const std::string& path)> existing;
+};
+
+struct Tree {
+  Plan plan;  ///< To report on.
+  std::vector<File> files;
+  /// Trees of different owners live side by side in one directory; "" replaces them all.
+  std::string owner;
+};
+
+/// One arrangement of a plan on disk.
+struct Layout {
+  std::string_view name;
+  /// The only target that it can hold, or nullptr for any.
+  const Target* target = nullptr;
+  std::optional<Event> default_event;
+  bool serves_every_event = false;  ///< `--event` means nothing to it.
+  Tree (*build)(const LayoutRequest&) = nullptr;
+};
+
+extern const Layout kBundlesLayout;
+extern const Layout kFluxLayout;
+extern const Layout kCsoLayout;
+extern const Layout kChartLayout;
+
+[[nodiscard]] std::span<const Layout* const> layouts();
+
+}  // namespace hookfilter

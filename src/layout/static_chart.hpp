@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "layout/layout.hpp"
+
+namespace hookfilter {
+
+/// Adds a Helm chart that renders exactly `templates` and has `crds` in its crds/ to `files`.
+/// `directory` may be empty. The chart's version follows its content, because Terraform upgrades a
+/// local chart only when that changes. Throws an Error for an object that is too large for Helm.
+void add_static_chart(std::vector<File>& files, const std::string& directory,
+                      const std::string& name, std::span<const Output> templates,
+                      std::span<const Output> crds, unsigned threads);
+
+/// The text that one of such a chart's templates renders.
+[[nodiscard]] std::string rendered_template(std::string_view content);
+
+}  // namespace hookfilter

@@ -1,0 +1,159 @@
+// Plans, findings and rules for people to read.
+
+#include "base/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "report/groups.hpp"
+#include "report/report.hpp"
+#include "rules/rule.hpp"
+
+namespace hookfilter {
+namespace {
+
+/// Text in which each call adds exactly one line, whatever the names in it hold.
+class Lines {
+ public:
+  template <class... Args>
+  void add(fmt::format_string<Args...> format, Args&&... args) {
+    text_.append(printable(fmt::format(format, std::forward<Args>(args)...))).append("\n");
+  }
+
+  void heading(std::string_view title) {
+    text_ += '\n';
+    add("{}", title);
+  }
+
+  [[nodiscard]] std::string take() { return std::move(text_); }
+
+ private:
+  std::string text_;
+};
+
+std::string remarks_on(const Step& step) {
+  std::vector<std::string> remarks;
+  if (step.item->hook) {
+    remarks.emplace_back(name_of(step.item->role));
+  }
+  if (is_awaited(step)) {
+    remarks.emplace_back(step.is_task() ? "wait until complete" : "wait until established");
+  }
+  if (step.moved) {
+    remarks.emplace_back("moved here");
+  }
+  if (step.create_once) {
+    remarks.emplace_back("created once");
+  }
+  return join(remarks, ", ");
+}
+
+void add_waves(Lines& lines, std::span<const Step> steps, bool verbose) {
+  for (const auto wave : waves_of(steps)) {
+    const Step& first = wave.front();
+    const bool is_deleted = first.bundle() == Bundle{Event::remove, Phase::main};
+    lines.heading(fmt::format("wave {}  {}{}", first.wave, name_of(first.bundle()),
+                              is_deleted ? " (deleted)" : ""));
+    const std::vector<Row> rows = rows_of(wave, verbose);
+    const auto width =
+        std::ranges::max(rows, {}, [](const Row& r) { return r.label.size(); }).label.size();
+    for (const Row& row : rows) {
+      const std::string remarks = row.step == nullptr ? "" : remarks_on(*row.step);
+      lines.add("  {}", trim(fmt::format("{:{}}  {}", row.label, width, remarks)));
+    }
+  }
+}
+
+void add_findings(Lines& lines, const Plan& plan, bool verbose) {
+  for (const auto& [status, title] : {std::pair{"repaired", "repairs"},
+                                      {"warning", "warnings"},
+                                      {"error", "errors"},
+                                      {"note", "notes"}}) {
+    std::map<std::string_view, std::vector<std::string>> folded;
+    bool is_first = true;
+    for (const Finding& finding : plan.findings) {
+      if (status_of(finding) != status) {
+        continue;
+      }
+      if (std::exchange(is_first, false)) {
+        lines.heading(title);
+      }
+      if (finding.severity == Severity::note && !verbose) {
+        folded[finding.rule].push_back(finding.item->object.label());
+      } else {
+        lines.add("  {}: {}", finding.rule, sentence(finding));
+      }
+    }
+    for (const auto& [rule, labels] : folded) {
+      lines.add("  {}: {}", rule, some_of(labels, 3));
+    }
+  }
+}
+
+}  // namespace
+
+std::string plan_as_text(const Plan& plan, bool verbose) {
+  Lines lines;
+  lines.add("{}: {} in {}", name_of(plan.event), count_of(plan.steps.size(), "object"),
+            count_of(waves_of(plan.steps).size(), "wave"));
+  add_waves(lines, plan.steps, verbose);
+  if (!plan.deferred.empty()) {
+    lines.heading("kept for other events:");
+    add_waves(lines, plan.deferred, verbose);
+  }
+  add_findings(lines, plan, verbose);
+  if (!plan.omitted.empty()) {
+    lines.heading("left out");
+  }
+  for (const auto& [reason, labels] : omission_groups(plan)) {
+    if (!verbose && labels.size() > 8) {
+      lines.add("  {} ({})", some_of(labels, 3), reason);
+      continue;
+    }
+    for (const std::string& label : labels) {
+      lines.add("  {} ({})", label, reason);
+    }
+  }
+  return lines.take();
+}
+
+std::string findings_as_text(std::span<const Finding> findings) {
+  Lines lines;
+  std::map<Severity, std::size_t> counts;
+  for (const Finding& finding : findings) {
+    ++counts[finding.severity];
+    const Object& object = finding.item->object;
+    lines.add("{}: {}: {}", object.location.str(), name_of(finding.severity), finding.rule);
+    lines.add("  {} {}.", object.label(), finding.message);
+    if (!finding.repair.empty()) {
+      lines.add("  with hookfilter: {}.", finding.repair);
+    }
+    lines.add("  fix: {}", finding.fix);
+  }
+  if (findings.empty()) {
+    lines.add("no findings");
+  } else {
+    lines.heading(fmt::format("{}, {}, {}", count_of(counts[Severity::error], "error"),
+                              count_of(counts[Severity::warning], "warning"),
+                              count_of(counts[Severity::note], "note")));
+  }
+  return lines.take();
+}
+
+std::string rules_as_markdown() {
+  std::string page =
+      "# Rules\n\n"
+      "<!-- Written by `hookfilter rules`. Edit src/rules/table.cpp instead. -->\n\n"
+      "The filter repairs by default, only where the event and the consumer call for it, with one\n"
+      "line on stderr for each repair. `--disable RULE` turns a rule off, and `--move` beats them\n"
+      "all. They run in this order. [Planning](planning.md) has the signs that they go by.\n";
+  for (const Rule& rule : rules()) {
+    page += fmt::format("\n## {}\n\n{}\n\n- **What hookfilter does:** {}\n- **Fix:** {}\n",
+                        rule.name, rule.explanation, rule.repair, rule.fix);
+  }
+  return page;
+}
+
+}  // namespace hookfilter
