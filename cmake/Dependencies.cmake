@@ -1,0 +1,36 @@
+# Defines hookfilter_dependencies. A static binary starts faster and runs in any image, so that is
+# the default; where a library has no static form, the shared ones are used.
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(nlohmann_json REQUIRED)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET yaml-0.1 re2)
+
+add_library(hookfilter_dependencies INTERFACE)
+target_link_libraries(hookfilter_dependencies INTERFACE
+  CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+
+if(HOOKFILTER_STATIC)
+  include(CheckCXXSourceCompiles)
+  set(CMAKE_REQUIRED_INCLUDES ${LIBS_STATIC_INCLUDE_DIRS})
+  set(CMAKE_REQUIRED_LINK_OPTIONS -static-pie)
+  set(CMAKE_REQUIRED_LIBRARIES ${LIBS_STATIC_LDFLAGS})
+  check_cxx_source_compiles([[
+    #include <re2/re2.h>
+    #include <yaml.h>
+    int main() { return RE2::FullMatch(yaml_get_version_string(), ".*") ? 0 : 1; }
+  ]] HOOKFILTER_LINKS_STATICALLY)
+endif()
+
+if(HOOKFILTER_STATIC AND HOOKFILTER_LINKS_STATICALLY)
+  target_include_directories(hookfilter_dependencies SYSTEM INTERFACE ${LIBS_STATIC_INCLUDE_DIRS})
+  target_compile_definitions(hookfilter_dependencies INTERFACE SPDLOG_FMT_EXTERNAL)
+  target_link_options(hookfilter_dependencies INTERFACE -static-pie)
+  target_link_libraries(hookfilter_dependencies INTERFACE fmt::fmt-header-only ${LIBS_STATIC_LDFLAGS})
+else()
+  set(HOOKFILTER_STATIC OFF)
+  target_link_libraries(hookfilter_dependencies INTERFACE fmt::fmt spdlog::spdlog PkgConfig::LIBS)
+endif()

@@ -1,0 +1,18 @@
+# Leaving members out of an initializer is how this code takes their defaults.
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 reports overlaps that cannot happen inside std::string's own operators.
+  add_compile_options(-Wno-restrict)
+endif()
+if(HOOKFILTER_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+if(HOOKFILTER_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+  set(HOOKFILTER_STATIC OFF)
+endif()
+
+# Keeps the path of the checkout out of the binary.
+add_compile_options(-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)

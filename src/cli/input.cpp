@@ -1,0 +1,100 @@
+#include "cli/input.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/file.hpp"
+#include "base/process.hpp"
+
+namespace hookfilter {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kMaxInput = std::size_t{512} << 20U;
+
+[[noreturn]] void refuse_size(std::string_view name) {
+  throw Error(fmt::format("{}: the input is larger than the limit of 512 MiB", name));
+}
+
+/// A kustomization is no object, and `split --per-object` writes one in each directory.
+bool holds_manifests(const fs::path& path) {
+  const fs::path extension = path.extension();
+  return (extension == ".yaml" || extension == ".yml" || extension == ".json") &&
+         path.stem() != "kustomization";
+}
+
+std::vector<std::string> files_of(const std::string& operand) {
+  std::error_code error;
+  if (operand == "-" || !fs::is_directory(operand, error)) {
+    return {operand};
+  }
+  std::vector<std::string> files;
+  try {
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(operand)) {
+      if (holds_manifests(entry.path()) && !entry.is_directory()) {
+        files.push_back(entry.path());
+      }
+    }
+  } catch (const fs::filesystem_error& failure) {
+    throw Error(fmt::format("cannot read {}: {}", operand, failure.code().message()));
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+bool has_flag(std::span<const std::string> arguments, std::string_view flag) {
+  return std::ranges::any_of(arguments,
+                             [&](const std::string& word) { return word.starts_with(flag); });
+}
+
+}  // namespace
+
+std::vector<InputFile> read_inputs(std::span<const std::string> operands) {
+  const std::string standard_input = "-";
+  std::vector<InputFile> inputs;
+  std::size_t room = kMaxInput;
+  for (const std::string& operand : operands.empty() ? std::span(&standard_input, 1) : operands) {
+    for (const std::string& path : files_of(operand)) {
+      const std::string name(path == "-" ? kStdinName : path);
+      auto bytes = path == "-" ? read_all(STDIN_FILENO, name, room) : read_file(path, room);
+      if (!bytes) {
+        refuse_size(name);
+      }
+      room -= bytes->size();
+      inputs.push_back({name, *std::move(bytes)});
+    }
+  }
+  return inputs;
+}
+
+InputFile render_chart(std::span<const std::string> arguments, bool is_upgrade,
+                       const std::string& ns) {
+  if (has_flag(arguments, "--output-dir")) {
+    throw Error("--output-dir would write the render unfiltered; use `hookfilter split` instead");
+  }
+  const std::string helm = environment("HELM_BIN");
+  Command command{.arguments = {helm.empty() ? "helm" : helm, "template", "--include-crds"},
+                  .output_limit = kMaxInput};
+  if (is_upgrade) {
+    command.arguments.emplace_back("--is-upgrade");
+  }
+  if (!ns.empty()) {
+    command.arguments.push_back("--namespace=" + ns);  // A later one of the user's wins.
+  }
+  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+  CommandResult result = run_command(command);
+  const std::string name = "<helm template>";
+  if (result.exceeded_limit) {
+    refuse_size(name);
+  }
+  if (result.status != 0) {
+    throw Error(fmt::format("`helm template` failed with exit code {}", result.status));
+  }
+  return {name, std::move(result.out)};
+}
+
+}  // namespace hookfilter

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "manifest/read.hpp"
+
+namespace hookfilter {
+
+/// Reads the files, directories and `-` of a command line, or stdin if there are none. A directory
+/// gives its .yaml, .yml and .json files at any depth, sorted by path. Throws an Error.
+[[nodiscard]] std::vector<InputFile> read_inputs(std::span<const std::string> operands);
+
+/// What `helm template` prints for `arguments`, CRDs included. Throws an Error if Helm fails.
+[[nodiscard]] InputFile render_chart(std::span<const std::string> arguments, bool is_upgrade,
+                                     const std::string& ns);
+
+}  // namespace hookfilter

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "cli/options.hpp"
+#include "plan/plan.hpp"
+
+namespace spdlog {
+class logger;
+}  // namespace spdlog
+
+namespace hookfilter {
+
+/// Everything that we say on stderr, and in the log file. Only an error may span several lines;
+/// control characters are made visible, and colour is for terminals alone.
+class Log {
+ public:
+  Log();
+
+  /// Throws an Error if the log file cannot be opened.
+  void configure(Verbosity verbosity, const std::string& file);
+
+  [[nodiscard]] bool is_verbose() const { return verbosity_ == Verbosity::verbose; }
+  /// Whether a line that rewrites itself can be shown.
+  [[nodiscard]] bool is_live() const { return is_terminal_ && verbosity_ != Verbosity::quiet; }
+
+  void detail(std::string_view message);
+  void info(std::string_view message);
+  /// A line for the log file alone, because the terminal shows it another way.
+  void record(std::string_view message);
+  /// A line that even `--quiet` shows, because the user must not miss it.
+  void announce(std::string_view message);
+  void warning(std::string_view message);
+  void error(std::string_view message);
+  void finding(const Finding& finding);
+
+ private:
+  void write(Verbosity needed, std::string_view label, std::string_view message);
+
+  std::shared_ptr<spdlog::logger> screen_;
+  std::shared_ptr<spdlog::logger> file_;
+  std::string file_name_;
+  Verbosity verbosity_ = Verbosity::normal;
+  bool is_terminal_;
+  bool has_colour_;
+};
+
+}  // namespace hookfilter

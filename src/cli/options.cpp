@@ -1,0 +1,209 @@
+#include "cli/options.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <functional>
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/text.hpp"
+#include "cli/values.hpp"
+#include "rules/rule.hpp"
+
+namespace hookfilter {
+namespace {
+
+using Names = std::vector<std::string>;
+using Value = std::string_view;
+
+constexpr Verbs kWriting =
+    bit(Verb::filter) | bit(Verb::render) | bit(Verb::plan) | bit(Verb::split);
+constexpr Verbs kOffline = kWriting | bit(Verb::lint);
+constexpr Verbs kRunning = bit(Verb::apply) | bit(Verb::remove) | bit(Verb::test);
+constexpr Verbs kReading = kOffline | kRunning;
+
+template <class Range, class Name>
+Names names_of(const Range& range, Name name) {
+  Names names;
+  for (const auto& element : range) {
+    names.emplace_back(std::invoke(name, element));
+  }
+  return names;
+}
+
+/// A prefix of kEvents.
+Names event_choices(Verb verb) {
+  const std::size_t count = verb == Verb::apply                        ? 3
+                            : verb == Verb::plan || verb == Verb::lint ? 6
+                                                                       : 4;
+  return names_of(std::span(kEvents).first(count), [](Event event) { return name_of(event); });
+}
+
+Names bundle_choices(Verb /*verb*/) {
+  Names names = names_of(hook_bundles(), [](Bundle bundle) { return name_of(bundle); });
+  names.insert(names.begin(), {"setup", "main"});
+  return names;
+}
+
+Names target_choices(Verb /*verb*/) { return names_of(targets(), &Target::name); }
+Names layout_choices(Verb /*verb*/) { return names_of(layouts(), &Layout::name); }
+Names rule_choices(Verb /*verb*/) { return names_of(rules(), &Rule::name); }
+Names secret_choices(Verb /*verb*/) { return {"keep", "overwrite"}; }
+Names format_choices(Verb verb) {
+  return {"text", "json", verb == Verb::lint ? "sarif" : "mermaid"};
+}
+
+void set_event(Options& options, Value value) {
+  const Names choices = event_choices(options.verb);
+  if (!holds(choices, value) && (value == "delete" || value == "test")) {
+    throw Error(options.verb == Verb::apply
+                    ? fmt::format("use the command `{}` instead", value)
+                    : fmt::format("'{}' has no ordinary objects to write; use --only {}", value,
+                                  value == "test" ? "test" : "pre-delete or --only post-delete"));
+  }
+  options.event = kEvents.at(values::choice(value, choices));
+}
+
+void set_only(Options& options, Value value) {
+  const std::size_t index = values::choice(value, bundle_choices(options.verb));
+  const auto bundle = parse_hook_bundle(value);
+  options.only = bundle ? bundle->phase : index == 0 ? Phase::setup : Phase::main;
+  options.only_event = bundle ? std::optional(bundle->event) : std::nullopt;
+}
+
+void set_format(Options& options, Value value) {
+  const std::array formats{Format::text, Format::json,
+                           options.verb == Verb::lint ? Format::sarif : Format::mermaid};
+  options.format = formats.at(values::choice(value, format_choices(options.verb)));
+}
+
+void disable(Options& options, Value value) {
+  for (const std::string_view name : split(value, ',')) {
+    options.disabled.emplace_back(
+        rules()[values::choice(trim(name), rule_choices(options.verb))].name);
+  }
+}
+
+void set_source(Options& options, Value value) {
+  const Names kinds{"GitRepository", "OCIRepository", "Bucket", "ExternalArtifact"};
+  if (const std::size_t slash = value.find('/'); slash != Value::npos) {
+    options.layout_options.source_kind = kinds[values::choice(value.substr(0, slash), kinds)];
+    value.remove_prefix(slash + 1);
+  }
+  options.layout_options.source_name = values::nonempty(value);
+}
+
+template <bool Options::*Flag>
+void set_flag(Options& options, Value value) {
+  options.*Flag = value == "true";
+}
+
+/// A switch that picks one of several modes; switching it off undoes only itself.
+template <auto Field, auto Mode, auto Default>
+void set_mode(Options& options, Value value) {
+  if (value == "true" || options.*Field == Mode) {
+    options.*Field = value == "true" ? Mode : Default;
+  }
+}
+
+// clang-format off
+constexpr std::array kOptions{
+    Option{"event", 'e', "EVENT", kOffline | bit(Verb::apply),
+           "What the user is doing; the default depends on the target", set_event, event_choices},
+    Option{"only", 0, "BUNDLE", kWriting & ~bit(Verb::split),
+           "One bundle alone, with its support hooks", set_only, bundle_choices},
+    Option{"target", 't', "TARGET", kOffline, "The tool that takes the output (default: plain)",
+           [](Options& o, Value v) { o.target = targets()[values::choice(v, target_choices(o.verb))]; },
+           target_choices},
+    Option{"argocd-version", 0, "X.Y", kOffline, "The version of Argo CD (default: the latest)",
+           [](Options& o, Value v) { o.annotations.argocd_version = values::version(v); }},
+    Option{"namespace", 'n', "NAME", kReading,
+           "The namespace of objects that name none (default: $HELM_NAMESPACE)",
+           [](Options& o, Value v) { o.ns = values::dns_label(v); }},
+    Option{"move", 0, "REGEX=WHERE", kReading,
+           "Send what matches the whole of Kind/name to pre, main or post, or drop it",
+           [](Options& o, Value v) { o.moves.push_back(parse_move(v)); }, nullptr, true},
+    Option{"disable", 0, "RULE", kReading, "Turn a rule off", disable, rule_choices, true},
+    Option{"strict", 0, "", kReading, "Do nothing and exit with 1 if a warning stays unrepaired",
+           set_flag<&Options::strict>},
+    Option{"wave-annotation", 0, "KEY", kOffline, "Write waves under this key (default: hookfilter/wave)",
+           [](Options& o, Value v) { o.annotations.wave_key = values::annotation_key(v); }},
+    Option{"no-waves", 0, "", kOffline, "Write neither hookfilter/wave nor hookfilter/hook",
+           [](Options& o, Value v) { o.annotations.waves = v != "true"; }},
+    Option{"allow-empty", 0, "", kReading, "Accept input without objects", set_flag<&Options::allow_empty>},
+    Option{"output", 'o', "PATH", kOffline, "Write here, atomically, instead of to stdout; for split, a directory",
+           [](Options& o, Value v) { o.output = values::nonempty(v); }},
+    Option{"format", 0, "FORMAT", bit(Verb::plan) | bit(Verb::lint), "The form of the report (default: text)",
+           set_format, format_choices},
+
+    Option{"layout", 0, "LAYOUT", bit(Verb::split), "How to arrange the files (default: bundles)",
+           [](Options& o, Value v) { o.layout = layouts()[values::choice(v, layout_choices(o.verb))]; },
+           layout_choices},
+    Option{"per-object", 0, "", bit(Verb::split), "bundles: a directory for each bundle, a file for each object",
+           [](Options& o, Value v) { o.layout_options.per_object = v == "true"; }},
+    Option{"name", 0, "NAME", bit(Verb::split), "flux, cso, chart: the name of the release (default: release)",
+           [](Options& o, Value v) { o.layout_options.name = values::dns_label(v); }},
+    Option{"source", 0, "KIND/NAME", bit(Verb::split), "flux: the source (default: GitRepository/flux-system)",
+           set_source},
+    Option{"path", 0, "PATH", bit(Verb::split),
+           "flux: where the directory is in the source (default: --output if relative, else .)",
+           [](Options& o, Value v) { o.layout_options.source_path = values::nonempty(v); }},
+    Option{"flux-namespace", 0, "NAME", bit(Verb::split),
+           "flux: the namespace of the Kustomizations and the source (default: flux-system)",
+           [](Options& o, Value v) { o.layout_options.flux_namespace = values::dns_label(v); }},
+    Option{"slots", 0, "N", bit(Verb::split), "cso: how many tasks fit before main, and after it (default: 4)",
+           [](Options& o, Value v) { o.layout_options.slots = values::count(v, 0, 100); }},
+    Option{"dry-run", 0, "", bit(Verb::split) | kRunning, "Say what would be done, and change nothing",
+           set_flag<&Options::dry_run>},
+
+    Option{"context", 0, "NAME", kRunning, "The kubeconfig context",
+           [](Options& o, Value v) { o.connection.context = values::nonempty(v); }},
+    Option{"kubeconfig", 0, "FILE", kRunning, "The kubeconfig file",
+           [](Options& o, Value v) { o.connection.kubeconfig = values::nonempty(v); }},
+    Option{"timeout", 0, "TIME", kRunning, "The limit for each wait (default: 5m)",
+           [](Options& o, Value v) { o.timeout = values::duration(v); }},
+    Option{"wait", 0, "", bit(Verb::apply), "Wait for the workloads, after the post hooks",
+           set_mode<&Options::wait, WorkloadWait::after_post, WorkloadWait::never>},
+    Option{"wait-before-post", 0, "", bit(Verb::apply), "Wait for the workloads before the post hooks, as Helm does",
+           set_mode<&Options::wait, WorkloadWait::before_post, WorkloadWait::never>},
+    Option{"secrets", 0, "CHOICE", bit(Verb::apply), "What to do if the input would change a Secret's value",
+           [](Options& o, Value v) {
+             o.secrets = values::choice(v, secret_choices(o.verb)) == 0 ? SecretPolicy::keep : SecretPolicy::overwrite;
+           },
+           secret_choices},
+    Option{"force-conflicts", 0, "", kRunning, "Take over fields that another manager owns",
+           set_flag<&Options::force_conflicts>},
+    Option{"yes", 'y', "", bit(Verb::remove), "Do not ask", set_flag<&Options::yes>},
+
+    Option{"config", 0, "FILE", kReading, "Read options from a YAML file; flags win"},
+    Option{"log-file", 0, "FILE", kReading, "Append all messages to this file as well",
+           [](Options& o, Value v) { o.log_file = values::nonempty(v); }},
+    Option{"threads", 0, "N", kReading, "How many threads parse the input (default: one for each core)",
+           [](Options& o, Value v) { o.threads = static_cast<unsigned>(values::count(v, 1, 256)); }},
+    Option{"verbose", 'v', "", kReading, "Explain each decision",
+           set_mode<&Options::verbosity, Verbosity::verbose, Verbosity::normal>},
+    Option{"quiet", 'q', "", kReading, "Print errors only",
+           set_mode<&Options::verbosity, Verbosity::quiet, Verbosity::normal>},
+};
+// clang-format on
+
+}  // namespace
+
+std::span<const Option> all_options() { return kOptions; }
+
+Options resolve(Verb verb, const Settings& settings) {
+  Options options{.verb = verb, .ns = environment("HELM_NAMESPACE")};
+  for (const auto& [option, value, origin] : settings) {
+    try {
+      if (option->set != nullptr && option->serves(verb)) {
+        option->set(options, value);
+      }
+    } catch (const Error& error) {
+      throw Error(fmt::format("{}: {}", origin, error.what()));
+    }
+  }
+  return options;
+}
+
+}  // namespace hookfilter

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "layout/layout.hpp"
+#include "plan/move.hpp"
+#include "run/connection.hpp"
+#include "run/runner.hpp"
+#include "target/target.hpp"
+
+namespace hookfilter {
+
+/// What the user can ask for. `remove` is spelled `delete` outside the code, and `render` is
+/// `template`.
+enum class Verb : std::uint8_t {
+  filter,
+  plan,
+  lint,
+  split,
+  apply,
+  remove,
+  test,
+  render,
+  rules,
+  completion
+};
+
+enum class Verbosity : std::uint8_t { quiet, normal, verbose };
+
+enum class Format : std::uint8_t { text, json, mermaid, sarif };
+
+/// Everything that flags, a config file or a KRM function's config can say.
+struct Options {
+  Verb verb = Verb::filter;
+
+  std::optional<Event> event;
+  std::optional<Phase> only;
+  std::optional<Event> only_event;  ///< The event that the name of that bundle implies.
+  const Target* target = nullptr;
+  TargetOptions annotations;
+  std::string ns;
+  std::vector<Move> moves;
+  std::vector<std::string> disabled;
+  bool strict = false;
+  bool allow_empty = false;
+
+  std::string output;
+  Format format = Format::text;
+  Verbosity verbosity = Verbosity::normal;
+  std::string log_file;
+  unsigned threads = 0;  ///< 0 means one for each core.
+
+  const Layout* layout = &kBundlesLayout;
+  LayoutOptions layout_options;
+  bool dry_run = false;
+
+  Connection connection;
+  WorkloadWait wait = WorkloadWait::never;
+  SecretPolicy secrets = SecretPolicy::ask;
+  std::chrono::milliseconds timeout = std::chrono::minutes(5);
+  bool force_conflicts = false;
+  bool yes = false;
+};
+
+/// A set of verbs.
+using Verbs = unsigned;
+
+[[nodiscard]] constexpr Verbs bit(Verb verb) { return 1U << static_cast<unsigned>(verb); }
+
+/// One option. This table drives the flags, the config file, help, completion and the man page.
+struct Option {
+  std::string_view name;  ///< The long flag without its dashes, and the config key.
+  char letter = 0;
+  std::string_view value_name;  ///< Empty for a switch, whose value is "true" or "false".
+  Verbs verbs = 0;
+  std::string_view help;
+  /// Throws an Error that does not name the option. nullptr if only the parser needs the option.
+  void (*set)(Options&, std::string_view value) = nullptr;
+  /// The values that it takes with a verb, if they can be listed.
+  std::vector<std::string> (*choices)(Verb) = nullptr;
+  bool repeats = false;  ///< Each value adds to the others; otherwise the last wins.
+
+  [[nodiscard]] bool is_switch() const { return value_name.empty(); }
+  [[nodiscard]] bool serves(Verb verb) const { return (verbs & bit(verb)) != 0; }
+};
+
+[[nodiscard]] std::span<const Option> all_options();
+
+/// One value for one option, and where it was given.
+struct Setting {
+  const Option* option = nullptr;
+  std::string value;
+  std::string origin;  ///< "--event", or "file:line: event".
+};
+
+using Settings = std::vector<Setting>;
+
+/// Applies `settings` in order to the defaults. Throws an Error that names a bad one's origin.
+[[nodiscard]] Options resolve(Verb verb, const Settings& settings);
+
+}  // namespace hookfilter

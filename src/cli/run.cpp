@@ -1,0 +1,166 @@
+// The commands that reach a cluster: apply, delete and test.
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/file.hpp"
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "cli/narrator.hpp"
+#include "cli/verbs.hpp"
+#include "report/groups.hpp"
+#include "run/kubectl.hpp"
+
+namespace hookfilter::commands {
+namespace {
+
+using namespace std::chrono_literals;
+
+class SystemClock final : public Clock {
+ public:
+  Duration now() override {
+    return std::chrono::duration_cast<Duration>(
+        std::chrono::steady_clock::now().time_since_epoch());
+  }
+  void sleep(Duration time) override { sleep_for(time); }
+};
+
+Event event_of(const Options& options) {
+  return options.verb == Verb::remove ? Event::remove
+         : options.verb == Verb::test ? Event::test
+                                      : options.event.value_or(Event::install);
+}
+
+/// The command as it was typed, and with its event, so that it passes the check for a new release.
+std::string resume_command(const Job& job) {
+  std::vector<std::string> words{job.invocation.program};
+  std::ranges::transform(job.invocation.words, std::back_inserter(words), shell_word);
+  const auto is_event = [](const Setting& setting) { return setting.option->name == "event"; };
+  std::vector<std::string> added;
+  if (job.options.verb == Verb::apply &&
+      std::ranges::none_of(job.invocation.from_flags, is_event)) {
+    added = {"-e", std::string(name_of(event_of(job.options)))};
+  }
+  // Helm keeps these two from its plugins' arguments.
+  for (const auto& [variable, flag] :
+       {std::pair{"HELM_NAMESPACE", "-n"}, {"HELM_KUBECONTEXT", "--kube-context"}}) {
+    if (job.invocation.program.starts_with("helm") && !environment(variable).empty()) {
+      added.insert(added.end(), {flag, shell_word(environment(variable))});
+    }
+  }
+  const auto verb_position =
+      static_cast<std::ptrdiff_t>(find_verb(job.invocation.words).second.value_or(0));
+  words.insert(words.begin() + verb_position + 2, added.begin(), added.end());
+  return join(words, " ");
+}
+
+/// Asks on the terminal itself, since stdin usually carries the manifests.
+void confirm_delete(const Plan& plan, const Connection& connection) {
+  const Descriptor terminal(::open("/dev/tty", O_RDWR | O_CLOEXEC));
+  if (!terminal) {
+    throw Error("delete needs --yes when there is no terminal to ask on");
+  }
+  const auto count = std::ranges::count(plan.steps, Phase::main, &Step::phase);
+  const std::string question = printable(fmt::format(
+      "Run the delete hooks and delete {} in context {}, namespace {}? [y/N] ",
+      count_of(static_cast<std::size_t>(count), "object"), connection.context, connection.ns));
+  write_all(terminal.get(), "to the terminal", std::array{std::string_view(question)});
+  std::array<char, 256> line{};
+  const ssize_t size = std::max<ssize_t>(::read(terminal.get(), line.data(), line.size()), 0);
+  const std::string answer = lower(trim({line.data(), static_cast<std::size_t>(size)}));
+  if (answer != "y" && answer != "yes") {
+    throw Failure("not confirmed, so nothing was deleted");
+  }
+}
+
+/// A dry run is useful without a cluster too, so `reach` may fail in one.
+template <class Reach, class Result>
+Result unless_dry(const Job& job, Reach reach, Result fallback) {
+  const auto tolerate = [&](const std::exception& error) {
+    job.log.warning(
+        fmt::format("assuming an empty cluster: {}", hookfilter::split(error.what(), '\n').back()));
+    return std::move(fallback);
+  };
+  try {
+    return reach();
+  } catch (const ClusterError& error) {
+    return job.options.dry_run ? tolerate(error) : throw;
+  } catch (const Error& error) {
+    return job.options.dry_run ? tolerate(error) : throw;
+  }
+}
+
+void report_end(const Job& job, const Plan& plan, Clock::Duration elapsed) {
+  const bool has_tasks = std::ranges::any_of(plan.steps, &Step::is_task);
+  for (const auto& [reason, labels] : omission_groups(plan)) {
+    if (reason.starts_with("kept")) {
+      job.log.info(fmt::format("{} ({})", join(labels, ", "), reason));
+    } else if (deploys(plan.event)) {
+      job.log.info(fmt::format("left out {} ({})", some_of(labels, 12), reason));
+    }
+  }
+  if (plan.event == Event::test && !has_tasks) {
+    job.log.info("the input has no tests");
+  } else if (job.options.dry_run) {
+    job.log.info("dry run: nothing was changed");
+  } else {
+    job.log.info(fmt::format("{} finished in {:.1f}s", name_of(plan.event),
+                             std::chrono::duration<double>(elapsed).count()));
+  }
+}
+
+}  // namespace
+
+int run(Job& job) {
+  Options& options = job.options;
+  options.connection.ns = options.ns;
+  const Connection given = from_environment(options.connection);
+  const Connection connection = unless_dry(
+      job, [&] { return pinned(given); }, given);
+  options.ns = connection.ns;
+
+  const Consumer consumer = runner_consumer(options.wait);
+  const Inventory inventory = job.take_inventory(consumer);
+  const Plan plan = make_plan(inventory, job.planning(event_of(options), consumer));
+  validate(plan);
+  const auto or_none = [](const std::string& text) { return text.empty() ? "(none)" : text; };
+  job.log.announce(fmt::format("{}: context {} ({}), namespace {}", name_of(plan.event),
+                               or_none(connection.context), or_none(connection.server),
+                               or_none(connection.ns)));
+  job.review(plan);
+  if (plan.event == Event::remove && !options.yes && !options.dry_run) {
+    confirm_delete(plan, connection);
+  }
+
+  catch_interrupts();
+  SystemClock clock;
+  const Clock::Duration start = clock.now();
+  Narrator narrator(job.log, clock, options.dry_run);
+  Kubectl cluster(connection, inventory, std::max<Clock::Duration>(options.timeout, 1min),
+                  options.force_conflicts);
+  Session session(cluster, clock, narrator, options.timeout, options.dry_run);
+  const bool must_be_new = options.verb == Verb::apply && !options.event;
+  // Without a context kubectl would try localhost, which nobody asked for.
+  const bool has_cluster = !connection.server.empty() || !options.dry_run;
+  Survey found =
+      has_cluster
+          ? unless_dry(
+                job, [&] { return survey(plan, session, must_be_new, options.secrets); }, Survey{})
+          : Survey{};
+  try {
+    run_plan(plan, std::move(found), session, options.wait);
+  } catch (const Failure& failure) {
+    narrator.end_wave("stopped");
+    throw Failure(fmt::format("{}\nthe run stopped at {}\nto resume, give the same input to: {}",
+                              failure.what(), narrator.position(), resume_command(job)));
+  }
+  narrator.end_wave("done");
+  report_end(job, plan, clock.now() - start);
+  return 0;
+}
+
+}  // namespace hookfilter::commands

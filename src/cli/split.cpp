@@ -1,0 +1,109 @@
+// The command that writes a directory.
+
+#include <fmt/format.h>
+
+#include <array>
+#include <filesystem>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "cli/commands.hpp"
+#include "layout/drift.hpp"
+#include "report/report.hpp"
+
+namespace hookfilter::commands {
+namespace {
+
+using Action = FileChange::Action;
+
+/// Where Flux finds the directory: as given, or where it is from here, the likely root of a
+/// checkout.
+std::string source_path(const Options& options) {
+  const std::string& given = options.layout_options.source_path;
+  std::filesystem::path path =
+      std::filesystem::path(given.empty() ? options.output : given).lexically_normal();
+  const bool leaves_root = !path.empty() && *path.begin() == "..";
+  if (leaves_root && !given.empty()) {
+    throw Error("--path: it must stay inside the source");
+  }
+  path = given.empty() && (leaves_root || path.is_absolute()) ? "." : path.relative_path();
+  const std::string text = path.has_filename() ? path : path.parent_path();
+  return text.empty() || text == "." ? "." : "./" + text;
+}
+
+/// The files as an indented tree, with what happened to each unless all are new.
+std::string tree_text(const std::string& root, const Update& update) {
+  constexpr std::array kRemarks{"  (unchanged)", "", "  (changed)", "  (removed)"};
+  std::string text = printable(root) + (root.ends_with('/') ? "\n" : "/\n");
+  std::vector<std::string_view> open;
+  for (const FileChange& change : update.changes) {
+    const std::vector<std::string_view> parts = hookfilter::split(change.path, '/');
+    const auto shared =
+        static_cast<std::size_t>(std::ranges::mismatch(open, parts).in1 - open.begin());
+    for (std::size_t depth = shared; depth < parts.size(); ++depth) {
+      text += fmt::format(
+          "{:{}}{}{}\n", "", 2 * (depth + 1), parts[depth],
+          depth + 1 < parts.size() ? "/" : kRemarks.at(static_cast<std::size_t>(change.action)));
+    }
+    open.assign(parts.begin(), parts.end() - 1);
+  }
+  return text;
+}
+
+std::string dry_run_text(const Directory& directory, const Update& update) {
+  constexpr std::array kVerbs{"keep", "create", "replace", "remove"};
+  std::string text;
+  for (const FileChange& change : update.changes) {
+    if (change.action != Action::keep) {
+      text += fmt::format("would {} {}\n", kVerbs.at(static_cast<std::size_t>(change.action)),
+                          printable(directory.name_of(change.path)));
+    }
+  }
+  return text.empty() ? "nothing would change\n" : text;
+}
+
+}  // namespace
+
+int split(Job& job) {
+  Options& options = job.options;
+  const Layout& layout = *options.layout;
+  if (layout.target != nullptr && options.target != nullptr && options.target != layout.target) {
+    throw Error(fmt::format("--layout {} has its own consumer, so it takes no --target {}",
+                            layout.name, options.target->name));
+  }
+  if (layout.serves_every_event && options.event) {
+    job.log.info(fmt::format("--layout {} serves both install and upgrade, whatever --event says",
+                             layout.name));
+  }
+  const Target& target = layout.target == nullptr ? job.target() : *layout.target;
+  const Consumer consumer = target.consumer(options.annotations);
+  const Event event =
+      layout.serves_every_event || consumer.runs_helm_hooks
+          ? Event::install
+          : options.event.value_or(layout.default_event.value_or(target.default_event));
+  options.layout_options.source_path = source_path(options);
+
+  const Inventory inventory = job.take_inventory(consumer);
+  Directory directory(options.output);
+  Tree tree =
+      layout.build({.inventory = inventory,
+                    .planning = job.planning(event, consumer),
+                    .target = target,
+                    .annotations = options.annotations,
+                    .options = options.layout_options,
+                    .default_namespace = options.ns,
+                    .threads = options.threads,
+                    .existing = [&](const std::string& path) { return directory.read(path); }});
+  const Update update = prepare_update(directory, tree);
+  std::ranges::move(secret_drift(directory, update), std::back_inserter(tree.plan.warnings));
+  job.review(tree.plan);
+
+  if (!options.dry_run) {
+    carry_out(directory, update);
+  }
+  print(options.dry_run ? dry_run_text(directory, update) : tree_text(options.output, update));
+  job.log.info(summary(tree.plan));
+  return 0;
+}
+
+}  // namespace hookfilter::commands

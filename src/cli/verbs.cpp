@@ -1,0 +1,81 @@
+#include "cli/verbs.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace hookfilter {
+namespace {
+
+constexpr std::string_view kInputs = "[OPTIONS] [FILE|DIR|-]...";
+
+// In the order of the enumeration.
+constexpr std::array kVerbs{
+    VerbInfo{Verb::filter, "", kInputs,
+             "Order rendered Kubernetes manifests so that their Helm hooks work without Helm",
+             "helm template app ./chart --include-crds | @ | kubectl apply --server-side -f -\n"
+             "helm template app ./chart --is-upgrade | @ --event upgrade -o app.yaml\n"
+             "helm template app ./chart | @ --target argocd\n"
+             "@ --only pre-delete rendered.yaml"},
+    VerbInfo{Verb::plan, "plan", kInputs, "Show what will happen, in which order, and why",
+             "helm template app ./chart | @ plan --event sync\n"
+             "@ plan --event delete --format json rendered.yaml"},
+    VerbInfo{Verb::lint, "lint", kInputs,
+             "Report the ways in which a chart's hooks break outside Helm",
+             "helm template app ./chart | @ lint\n"
+             "@ lint --target argocd --format sarif rendered.yaml"},
+    VerbInfo{
+        Verb::split, "split", "-o DIR [OPTIONS] [FILE|DIR|-]...",
+        "Write the bundles as files in a directory",
+        "helm template app ./chart | @ split -o deploy/app\n"
+        "helm template app ./chart -n app | @ split -o deploy/app --layout flux --name app -n app"},
+    VerbInfo{
+        Verb::apply, "apply", kInputs,
+        "Install or upgrade through kubectl, running each hook at its moment",
+        "helm template app ./chart -n app --include-crds | @ apply -n app --wait\n"
+        "helm template app ./chart -n app --is-upgrade | @ apply -n app -e upgrade --secrets keep"},
+    VerbInfo{Verb::remove, "delete", kInputs,
+             "Run the delete hooks and delete the ordinary objects",
+             "helm template app ./chart -n app | @ delete -n app --yes"},
+    VerbInfo{Verb::test, "test", kInputs, "Run the test hooks",
+             "helm template app ./chart -n app | @ test -n app"},
+    VerbInfo{Verb::render, "template", "NAME CHART [HELM FLAGS] [-- OPTIONS]",
+             "Run `helm template` and filter its output",
+             "@ template app ./chart --set replicas=2 -- --event upgrade"},
+    VerbInfo{Verb::rules, "rules", "", "Describe the rules", "@ rules"},
+    VerbInfo{Verb::completion, "completion", "bash|zsh|fish", "Print a shell's completion script",
+             "source <(@ completion bash)"},
+};
+
+}  // namespace
+
+std::span<const VerbInfo> all_verbs() { return kVerbs; }
+
+const VerbInfo& info_of(Verb verb) { return kVerbs.at(static_cast<std::size_t>(verb)); }
+
+const Option* option_named(std::string_view word) {
+  for (const Option& option : all_options()) {
+    const bool is_long = word.starts_with("--") && word.substr(2) == option.name;
+    if (is_long || (word.size() == 2 && word[0] == '-' && word[1] == option.letter)) {
+      return &option;
+    }
+  }
+  return nullptr;
+}
+
+std::pair<Verb, std::optional<std::size_t>> find_verb(std::span<const std::string> words) {
+  for (std::size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
+    if (words[i].size() > 1 && words[i].starts_with('-')) {
+      const Option* option = option_named(words[i]);
+      i += option != nullptr && !option->is_switch() ? 1U : 0U;
+      continue;
+    }
+    const auto* found = std::ranges::find(kVerbs, words[i], &VerbInfo::name);
+    if (found != kVerbs.end() && !words[i].empty()) {
+      return {found->verb, i};
+    }
+    break;
+  }
+  return {Verb::filter, std::nullopt};
+}
+
+}  // namespace hookfilter

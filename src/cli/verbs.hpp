@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "cli/options.hpp"
+
+namespace hookfilter {
+
+/// How one command presents itself.
+struct VerbInfo {
+  Verb verb;
+  std::string_view name;  ///< Empty for the filter.
+  std::string_view arguments;
+  std::string_view summary;
+  std::string_view examples;  ///< One a line, with `@` for the program's name.
+};
+
+[[nodiscard]] std::span<const VerbInfo> all_verbs();
+
+[[nodiscard]] const VerbInfo& info_of(Verb verb);
+
+/// The command that `words` name, and its position. It is their first word that is neither an
+/// option nor an option's value; if that is no command, they are the filter's.
+[[nodiscard]] std::pair<Verb, std::optional<std::size_t>> find_verb(
+    std::span<const std::string> words);
+
+/// The option that a word such as `--event` or `-e` names, or nullptr.
+[[nodiscard]] const Option* option_named(std::string_view word);
+
+}  // namespace hookfilter

@@ -1,0 +1,180 @@
+#include "run/readiness.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+
+namespace hookfilter {
+namespace {
+
+using State = Readiness::State;
+
+Readiness done() { return {State::done}; }
+
+Readiness pending(std::string reason) { return {State::pending, std::move(reason)}; }
+
+std::int64_t number(const Node& node, std::int64_t fallback = 0) {
+  return parse_integer<std::int64_t>(node.text).value_or(fallback);
+}
+
+/// The condition of this type if it has this status, else nullptr.
+const Node* condition(const Node& live, std::string_view type, std::string_view status = "True") {
+  for (const NodePtr& item : live["status"]["conditions"].items) {
+    if ((*item)["type"].text == type && (*item)["status"].text == status) {
+      return item.get();
+    }
+  }
+  return nullptr;
+}
+
+std::string reason_of(const Node& status) {
+  const std::string_view message = status["message"].string();
+  return fmt::format("{}{}{}", status["reason"].string(), message.empty() ? "" : ": ", message);
+}
+
+Readiness of_job(const Node& live) {
+  if (const Node* failed = condition(live, "Failed")) {
+    return {State::failed, reason_of(*failed)};
+  }
+  if (condition(live, "Complete") != nullptr) {
+    return done();
+  }
+  return pending(fmt::format("{} active, {} failed", number(live["status"]["active"]),
+                             number(live["status"]["failed"])));
+}
+
+Readiness of_finishing_pod(const Node& live) {
+  const Node& status = live["status"];
+  const std::string_view phase = status["phase"].string();
+  if (phase != "Failed") {
+    return phase == "Succeeded" ? done() : pending(fmt::format("phase {}", phase));
+  }
+  for (const char* list : {"initContainerStatuses", "containerStatuses"}) {
+    for (const NodePtr& container : status[list].items) {
+      if (const auto code = number((*container)["state"]["terminated"]["exitCode"]); code != 0) {
+        return {State::failed,
+                fmt::format("container {} exited with {}", (*container)["name"].text, code)};
+      }
+    }
+  }
+  return {State::failed, status["reason"].is_null() ? "phase Failed" : reason_of(status)};
+}
+
+Readiness of_pod(const Node& live) {
+  return condition(live, "Ready") != nullptr ? done() : of_finishing_pod(live);
+}
+
+Readiness of_crd(const Node& live) {
+  if (condition(live, "Established") != nullptr) {
+    return done();
+  }
+  const Node* refused = condition(live, "NamesAccepted", "False");
+  return refused == nullptr ? pending("not established")
+                            : Readiness{State::failed, reason_of(*refused)};
+}
+
+Readiness of_counts(const Node& live, std::int64_t wanted, std::int64_t updated,
+                    std::int64_t ready) {
+  if (number(live["status"]["observedGeneration"]) < number(live["metadata"]["generation"])) {
+    return pending("its controller has not seen the change");
+  }
+  if (updated < wanted) {
+    return pending(fmt::format("{} of {} Pods updated", updated, wanted));
+  }
+  return ready < wanted ? pending(fmt::format("{} of {} Pods ready", ready, wanted)) : done();
+}
+
+Readiness of_deployment(const Node& live) {
+  if (live["spec"]["paused"].is_true()) {
+    return done();
+  }
+  const Node& status = live["status"];
+  const std::int64_t updated = number(status["updatedReplicas"]);
+  const Readiness counts = of_counts(live, number(live["spec"]["replicas"], 1), updated,
+                                     number(status["availableReplicas"]));
+  return counts.state == State::done && number(status["replicas"]) > updated
+             ? pending("Pods of the previous version remain")
+             : counts;
+}
+
+bool updates_on_delete(const Node& live) {
+  return live["spec"]["updateStrategy"]["type"].text == "OnDelete";
+}
+
+Readiness of_stateful_set(const Node& live) {
+  const std::int64_t wanted = number(live["spec"]["replicas"], 1);
+  const std::int64_t held_back =
+      updates_on_delete(live)
+          ? wanted
+          : number(live["spec"]["updateStrategy"]["rollingUpdate"]["partition"]);
+  return of_counts(live, wanted, held_back + number(live["status"]["updatedReplicas"]),
+                   number(live["status"]["readyReplicas"]));
+}
+
+Readiness of_daemon_set(const Node& live) {
+  const Node& status = live["status"];
+  const std::int64_t wanted = number(status["desiredNumberScheduled"]);
+  return of_counts(live, wanted,
+                   updates_on_delete(live) ? wanted : number(status["updatedNumberScheduled"]),
+                   number(status["numberReady"]));
+}
+
+Readiness of_replica_set(const Node& live) {
+  const std::int64_t wanted = number(live["spec"]["replicas"], 1);
+  return of_counts(live, wanted, wanted, number(live["status"]["readyReplicas"]));
+}
+
+using Check = Readiness (*)(const Node&);
+
+struct KindCheck {
+  std::string_view group;
+  std::string_view kind;
+  Check check;
+};
+
+constexpr std::array kChecks{
+    KindCheck{"apiextensions.k8s.io", "CustomResourceDefinition", of_crd},
+    KindCheck{"apps", "Deployment", of_deployment},
+    KindCheck{"apps", "StatefulSet", of_stateful_set},
+    KindCheck{"apps", "DaemonSet", of_daemon_set},
+    KindCheck{"apps", "ReplicaSet", of_replica_set},
+    KindCheck{"", "ReplicationController", of_replica_set},
+    KindCheck{"", "Pod", of_pod},
+};
+
+Check check_for(const Step& step) {
+  if (step.is_task()) {
+    return step.object().is_job() ? of_job : of_finishing_pod;
+  }
+  const auto* found = std::ranges::find_if(
+      kChecks, [&](const KindCheck& entry) { return step.object().is(entry.group, entry.kind); });
+  return found == kChecks.end() ? nullptr : found->check;
+}
+
+}  // namespace
+
+bool has_readiness(const Step& step) { return check_for(step) != nullptr; }
+
+Readiness readiness(const Step& step, const Node* live) {
+  if (live == nullptr) {
+    return {State::failed, "it was deleted while it was being waited for"};
+  }
+  const Check check = check_for(step);
+  return check == nullptr ? done() : check(*live);
+}
+
+Readiness absence(const Step& /*step*/, const Node* live) {
+  if (live == nullptr) {
+    return done();
+  }
+  std::vector<std::string> finalizers;
+  for (const NodePtr& finalizer : (*live)["metadata"]["finalizers"].items) {
+    finalizers.push_back(finalizer->text);
+  }
+  return pending(finalizers.empty() ? "still terminating" : "held by " + join(finalizers, ", "));
+}
+
+}  // namespace hookfilter

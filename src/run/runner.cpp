@@ -1,0 +1,286 @@
+#include "run/runner.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "base/text.hpp"
+
+namespace hookfilter {
+namespace {
+
+class Runner {
+ public:
+  Runner(const Plan& plan, Survey survey, Session& session, WorkloadWait wait)
+      : plan_(plan),
+        survey_(std::move(survey)),
+        session_(session),
+        wait_(wait),
+        installed_(plan.inventory->identities) {
+    for (const Item& item : plan.inventory->items) {
+      if (!item.hook || item.role == Role::durable) {
+        installed_[item.identity] = &item;
+      }
+    }
+  }
+
+  void run() {
+    run_steps(steps_of(Phase::setup));
+    run_steps(steps_of(Phase::pre));
+    clean_up();
+    if (plan_.event == Event::remove) {
+      remove_main();
+    } else {
+      apply_main();
+    }
+    if (wait_ == WorkloadWait::before_post) {
+      await_workloads_before_post();
+    }
+    run_steps(steps_of(Phase::post));
+    clean_up();
+    if (wait_ == WorkloadWait::after_post) {
+      await_workloads();
+    }
+  }
+
+ private:
+  [[nodiscard]] Steps steps_of(Phase phase) const {
+    Steps steps;
+    for (const Step& step : plan_.steps) {
+      if (step.phase() == phase) {
+        steps.push_back(&step);
+      }
+    }
+    return steps;
+  }
+
+  [[nodiscard]] bool exists(const Step& step) const {
+    return survey_.live.contains(step.item->identity);
+  }
+
+  /// Whether no delete policy may touch it. A delete or test hook that shares its identity with an
+  /// installed object must not take that object with it.
+  [[nodiscard]] bool is_protected(const Step& step) const {
+    if (step.object().is_crd() || !step.item->hook || step.item->role == Role::durable) {
+      return true;
+    }
+    const Item* twin = installed_[step.item->identity];
+    if (twin == nullptr || step.is_task()) {
+      return false;
+    }
+    const bool twin_is_gone = step.bundle() == Bundle{Event::remove, Phase::post} && !twin->hook &&
+                              !twin->object.is_kept() && !twin->object.is_setup();
+    return !twin_is_gone;
+  }
+
+  /// Whether a repair brought it ahead of main. If an earlier release has it, the task finds that
+  /// one, as under Helm, and it is updated with main.
+  [[nodiscard]] bool waits_for_main(const Step& step) const {
+    return !step.item->hook && step.phase() == Phase::pre && !step.pinned && exists(step);
+  }
+
+  void enter(const Step& step) {
+    if (current_ == nullptr || current_->wave != step.wave) {
+      flush();
+      session_.progress().wave(step);
+    }
+    current_ = &step;
+  }
+
+  void queue(const Step& step) {
+    Manifest& manifest = queue_.emplace_back(Manifest{&step, step.repairs});
+    if (const auto kept = survey_.kept_values.find(step.item); kept != survey_.kept_values.end()) {
+      manifest.changes.insert(manifest.changes.end(), kept->second.begin(), kept->second.end());
+    }
+    // A TTL could take the result away before we have read it, so the Job gets it afterwards.
+    if (step.is_task() && !step.object().spec.ttl.empty()) {
+      manifest.changes.push_back({{"spec", "ttlSecondsAfterFinished"}, std::nullopt});
+    }
+    survey_.live.try_emplace(step.item->identity, std::make_shared<const Node>());
+  }
+
+  void flush() { session_.apply(std::exchange(queue_, {})); }
+
+  void remove(const Steps& steps) {
+    flush();
+    session_.remove(steps);
+    for (const Step* step : steps) {
+      survey_.live.erase(step->item->identity);
+    }
+  }
+
+  void run_steps(const Steps& steps) {
+    for (auto next = steps.begin(); next != steps.end(); ++next) {
+      try {
+        run_step(**next);
+      } catch (const WaitFailure&) {
+        for (const Step* rest : std::span(next + 1, steps.end())) {
+          if (rest->is_task()) {
+            session_.progress().verdict(*rest, Verdict::skipped);
+          }
+        }
+        throw;
+      }
+    }
+    flush();
+  }
+
+  void run_step(const Step& step) {
+    enter(step);
+    if (step.item->hook && step.item->hook->expects_failure) {
+      session_.progress().verdict(step, Verdict::skipped);
+    } else if (!is_protected(step)) {
+      run_hook(step);
+    } else if (waits_for_main(step)) {
+      postponed_.push_back(&step);
+    } else if (exists(step) && (step.create_once || !deploys(plan_.event))) {
+      session_.progress().act(Act::keep, {&step});
+    } else {
+      queue(step);
+    }
+  }
+
+  void run_hook(const Step& step) {
+    const auto live = survey_.live.find(step.item->identity);
+    const bool is_terminating =
+        live != survey_.live.end() && !(*live->second)["metadata"]["deletionTimestamp"].is_null();
+    if (exists(step) && (step.policy.before_creation || is_terminating)) {
+      remove({&step});
+    }
+    if (step.is_task()) {
+      run_task(step);
+    } else {
+      queue(step);
+    }
+    if (step.policy.on_success) {
+      spent_.push_back(&step);
+    }
+  }
+
+  void run_task(const Step& task) {
+    flush();  // kubectl goes on after an error, and a task must not start without its support.
+    const bool is_leftover = exists(task);
+    queue(task);
+    flush();
+    try {
+      session_.await_ready({&task});
+    } catch (const WaitFailure& failure) {
+      session_.progress().verdict(task, Verdict::failed);
+      std::string message = failure.what();
+      if (!task.policy.before_creation && !task.policy.on_failure &&
+          task.object().spec.ttl.empty()) {
+        message +=
+            fmt::format("\n{}its delete policy keeps it, so delete {} before running it again",
+                        is_leftover ? "it is left from an earlier run, and " : "", task.label());
+      }
+      try {
+        finish(task, task.policy.on_failure);
+        remove(task.policy.on_failure ? Steps{&task} : Steps{});
+        remove(spent_);
+      } catch (const ClusterError& error) {
+        message += fmt::format("\ncleaning up failed too: {}", error.what());
+      }
+      throw WaitFailure(message, failure.timed_out());
+    }
+    session_.progress().verdict(task, Verdict::passed);
+    finish(task, task.policy.on_success);
+  }
+
+  void finish(const Step& task, bool will_be_deleted) {
+    if (!will_be_deleted && !task.object().spec.ttl.empty()) {
+      session_.restore_ttl(task);
+    }
+  }
+
+  /// Deletes the hooks with `hook-succeeded`, last first, now that their whole phase has.
+  void clean_up() {
+    Steps steps;
+    for (auto step = spent_.rbegin(); step != spent_.rend(); ++step) {
+      const auto is_same = [&](const Step* other) { return other->item == (*step)->item; };
+      if (std::ranges::none_of(steps, is_same)) {
+        steps.push_back(*step);
+      }
+    }
+    spent_.clear();
+    remove(steps);
+  }
+
+  void apply_main() {
+    Steps steps = steps_of(Phase::main);
+    // The hooks that run with main follow it, and the tasks among them keep Helm's order.
+    std::ranges::stable_sort(steps, {}, [&](const Step* step) {
+      const bool is_task = step->is_task();
+      return std::tuple(!is_protected(*step), is_task, is_task ? step->item->hook->weight : 0,
+                        is_task ? std::string_view(step->name()) : "");
+    });
+    if (!steps.empty()) {
+      enter(*steps.front());
+    }
+    for (const Step* step : postponed_) {
+      queue(*step);
+    }
+    run_steps(steps);
+  }
+
+  void remove_main() {
+    if (const Steps steps = steps_of(Phase::main); !steps.empty()) {
+      enter(*steps.front());
+      remove(steps);
+    }
+  }
+
+  void await_workloads() {
+    Steps steps;
+    for (const Step& step : plan_.steps) {
+      const bool is_running = wait_ == WorkloadWait::after_post || step.phase() != Phase::post;
+      if (is_running && is_protected(step) && !step.object().is_crd() && has_readiness(step)) {
+        steps.push_back(&step);
+      }
+    }
+    session_.await_ready(steps);
+  }
+
+  void await_workloads_before_post() {
+    try {
+      await_workloads();
+    } catch (const WaitFailure& failure) {
+      std::string message = failure.what();
+      for (const Step* step : steps_of(Phase::post)) {
+        if (step->is_task() && failure.timed_out()) {
+          message += fmt::format("\n{} never started; if the workloads need it, add --move {}",
+                                 step->label(), shell_word(step->object().label() + "=main"));
+        }
+      }
+      throw WaitFailure(message, failure.timed_out());
+    }
+  }
+
+  const Plan& plan_;
+  Survey survey_;
+  Session& session_;
+  WorkloadWait wait_;
+  std::vector<const Item*> installed_;  ///< By identity: the object that outlives its event.
+  const Step* current_ = nullptr;
+  std::vector<Manifest> queue_;  ///< To be applied in one call.
+  Steps postponed_;
+  Steps spent_;  ///< The hooks to delete if their phase succeeds.
+};
+
+}  // namespace
+
+Consumer runner_consumer(WorkloadWait wait) {
+  return {.waits_for_workloads = wait == WorkloadWait::before_post,
+          .prunes = false,
+          .replaces_tasks = true,
+          .creates_once = true,
+          .refuses_twins = false,
+          .cleanup = Cleanup::at_end};
+}
+
+void run_plan(const Plan& plan, Survey survey, Session& session, WorkloadWait wait) {
+  Runner(plan, std::move(survey), session, wait).run();
+}
+
+}  // namespace hookfilter
