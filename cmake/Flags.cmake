@@ -1,8 +1,8 @@
 # Leaving members out of an initializer is how this code takes their defaults.
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # GCC 12 reports overlaps that cannot happen inside std::string's own operators.
-  add_compile_options(-Wno-restrict)
+  # GCC 12 reports overlaps and overflows that cannot happen inside std::string's own operators.
+  add_compile_options(-Wno-restrict -Wno-stringop-overflow)
 endif()
 if(HOOKFILTER_WERROR)
   add_compile_options(-Werror)
@@ -16,3 +16,6 @@ endif()
 
 # Keeps the path of the checkout out of the binary.
 add_compile_options(-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
+
+# -O3 makes the build much slower and the program no faster.
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")

@@ -3,16 +3,17 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <climits>
 #include <cstdlib>
 #include <filesystem>
+#include <memory>
 #include <system_error>
 #include <vector>
 
@@ -28,6 +29,19 @@ bool can_retry(int fd, short event) {
   }
   pollfd ready{.fd = fd, .events = event, .revents = 0};
   return ::poll(&ready, 1, -1) >= 0 || errno == EINTR;
+}
+
+/// Makes room for `size` bytes, and for a final line break so that adding one copies nothing.
+void grow(std::string& bytes, std::size_t size) {
+  constexpr std::size_t kHugePage = std::size_t{2} << 20U;
+  std::string larger;
+  larger.reserve(size + 2);
+  // Page faults are most of the cost of reading a large file; huge pages have few of them.
+  void* start = larger.data();
+  if (std::align(kHugePage, kHugePage, start, size) != nullptr) {
+    ::madvise(start, size, MADV_HUGEPAGE);
+  }
+  bytes = std::move(larger.append(bytes));
 }
 
 mode_t current_umask() {
@@ -50,38 +64,33 @@ void throw_errno(std::string_view action, std::string_view name) {
 }
 
 std::optional<std::string> read_all(int fd, std::string_view name, std::size_t limit) {
+  constexpr std::size_t kBlock = std::size_t{1} << 17U;
   std::string bytes;
   struct stat status {};
   if (::fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
-    const auto size = static_cast<std::size_t>(status.st_size);
-    if (size > limit) {
+    if (static_cast<std::size_t>(status.st_size) > limit) {
       return std::nullopt;
     }
-    bytes.reserve(size + 2);  // Room for a final line break, so that adding one copies nothing.
+    grow(bytes, static_cast<std::size_t>(status.st_size));
   }
-  std::array<char, std::size_t{1} << 16U> block{};
   while (true) {
-    const ssize_t got = ::read(fd, block.data(), block.size());
+    const std::size_t size = bytes.size();
+    if (size == bytes.capacity()) {
+      // Growing by eight keeps copies rare; pages that are never touched cost nothing.
+      grow(bytes, std::min(std::max(size * 8, kBlock), limit));
+    }
+    bytes.resize(std::min(size + kBlock, bytes.capacity()));
+    const ssize_t got = ::read(fd, bytes.data() + size, bytes.size() - size);
+    if (got < 0 && !can_retry(fd, POLLIN)) {
+      throw_errno("read", name);
+    }
+    bytes.resize(size + static_cast<std::size_t>(std::max<ssize_t>(got, 0)));
+    if (bytes.size() > limit) {
+      return std::nullopt;
+    }
     if (got == 0) {
       return bytes;
     }
-    if (got < 0) {
-      if (!can_retry(fd, POLLIN)) {
-        throw_errno("read", name);
-      }
-      continue;
-    }
-    const std::size_t needed = bytes.size() + static_cast<std::size_t>(got);
-    if (needed > limit) {
-      return std::nullopt;
-    }
-    if (needed > bytes.capacity()) {
-      // Growing by eight keeps copies rare; pages that are never touched cost nothing.
-      std::string larger;
-      larger.reserve(std::min(needed * 8, limit) + 2);
-      bytes = std::move(larger.append(bytes));
-    }
-    bytes.append(block.data(), static_cast<std::size_t>(got));
   }
 }
 

@@ -73,7 +73,8 @@ int dispatch(const Invocation& invocation, Log& log) {
     write_all(STDERR_FILENO, "to stderr", std::array{std::string_view(help)});
     return 2;
   }
-  Job job = start_job(invocation, log);
+  // The process ends with the job, so freeing a large input piece by piece would only take time.
+  static Job& job = *new Job(start_job(invocation, log));
   switch (invocation.verb) {
     case Verb::plan:
       return commands::plan(job);

@@ -68,9 +68,10 @@ Job start_job(const Invocation& invocation, Log& log) {
   return job;
 }
 
-Inventory Job::take_inventory(const Consumer& consumer) {
-  return hookfilter::take_inventory(
+const Inventory& Job::take_inventory(const Consumer& consumer) {
+  inventory = hookfilter::take_inventory(
       std::move(objects), {options.ns, options.annotations.wave_key, consumer.argo_hooks});
+  return inventory;
 }
 
 PlanOptions Job::planning(Event event, Consumer consumer) const {

@@ -17,6 +17,7 @@ struct Job {
   Log& log;
   Options options;
   std::vector<Object> objects;
+  Inventory inventory;
   std::vector<std::string> warnings;  ///< About the input's text.
   bool is_function = false;           ///< The input was a ResourceList.
 
@@ -24,8 +25,8 @@ struct Job {
     return options.target == nullptr ? kPlainTarget : *options.target;
   }
 
-  /// Turns `objects` into an inventory, once.
-  [[nodiscard]] Inventory take_inventory(const Consumer& consumer);
+  /// Turns `objects` into `inventory`, once.
+  const Inventory& take_inventory(const Consumer& consumer);
 
   [[nodiscard]] PlanOptions planning(Event event, Consumer consumer) const;
 

@@ -31,7 +31,7 @@ Plan plan_for(const Job& job, const Inventory& inventory, Consumer consumer) {
 
 int filter(Job& job) {
   const Consumer consumer = job.target().consumer(job.options.annotations);
-  const Inventory inventory = job.take_inventory(consumer);
+  const Inventory& inventory = job.take_inventory(consumer);
   const Plan plan = plan_for(job, inventory, consumer);
   job.review(plan);
 
@@ -55,7 +55,7 @@ int filter(Job& job) {
 
 int plan(Job& job) {
   const Consumer consumer = job.target().consumer(job.options.annotations);
-  const Inventory inventory = job.take_inventory(consumer);
+  const Inventory& inventory = job.take_inventory(consumer);
   const Plan plan = plan_for(job, inventory, consumer);
   if (job.options.strict) {
     job.review(plan);
@@ -83,7 +83,7 @@ int lint(Job& job) {
   }
   const Event event =
       options.event.value_or(consumer.runs_helm_hooks ? Event::install : Event::sync);
-  const Inventory inventory = job.take_inventory(consumer);
+  const Inventory& inventory = job.take_inventory(consumer);
   Plan plan = make_plan(inventory, job.planning(event, consumer));
   job.warn(plan);
 

@@ -124,7 +124,7 @@ int run(Job& job) {
   options.ns = connection.ns;
 
   const Consumer consumer = runner_consumer(options.wait);
-  const Inventory inventory = job.take_inventory(consumer);
+  const Inventory& inventory = job.take_inventory(consumer);
   const Plan plan = make_plan(inventory, job.planning(event_of(options), consumer));
   validate(plan);
   const auto or_none = [](const std::string& text) { return text.empty() ? "(none)" : text; };

@@ -83,7 +83,7 @@ int split(Job& job) {
           : options.event.value_or(layout.default_event.value_or(target.default_event));
   options.layout_options.source_path = source_path(options);
 
-  const Inventory inventory = job.take_inventory(consumer);
+  const Inventory& inventory = job.take_inventory(consumer);
   Directory directory(options.output);
   Tree tree =
       layout.build({.inventory = inventory,

@@ -10,29 +10,44 @@
 namespace hookfilter {
 namespace {
 
-std::optional<std::string> splice_all(std::string_view original, const Changes& changes) {
-  std::string text(original);
-  try {
-    NodePtr root = parse(text).root;
-    for (const Change& change : changes) {
-      const NodePtr wanted = changed(root, change);
-      if (wanted == root) {
-        continue;
-      }
-      std::optional<std::string> proposal = splice(text, *root, change);
-      if (!proposal) {
-        return std::nullopt;
-      }
-      text = *std::move(proposal);
-      root = parse(text).root;
-      if (!same_values(*root, *wanted)) {
-        return std::nullopt;
-      }
+/// A text and the tree that it parses to.
+struct Draft {
+  std::string text;
+  Document document;
+};
+
+/// Returns whether the proposal for all of `changes` at once means what it should.
+bool splice_at_once(Draft& draft, std::span<const Change> changes) {
+  NodePtr wanted = draft.document.root;
+  Changes effective;
+  for (const Change& change : changes) {
+    if (NodePtr next = changed(wanted, change); next != wanted) {
+      wanted = std::move(next);
+      effective.push_back(change);
     }
-  } catch (const SyntaxError&) {
-    return std::nullopt;
   }
-  return text;
+  std::optional<std::string> proposal = splice(draft.text, *draft.document.root, effective);
+  if (!proposal) {
+    return false;
+  }
+  try {
+    Document document = parse(*proposal);
+    if (!same_values(*document.root, *wanted) ||
+        (document.repeated_key && !draft.document.repeated_key)) {
+      return false;
+    }
+    draft = {*std::move(proposal), std::move(document)};
+    return true;
+  } catch (const SyntaxError&) {
+    return false;
+  }
+}
+
+/// Changes that get in each other's way are made one half after the other.
+bool splice_all(Draft& draft, std::span<const Change> changes) {
+  const std::size_t half = changes.size() / 2;
+  return splice_at_once(draft, changes) || (half > 0 && splice_all(draft, changes.first(half)) &&
+                                            splice_all(draft, changes.subspan(half)));
 }
 
 }  // namespace
@@ -44,8 +59,9 @@ Text edit(const Object& object, const Changes& changes) {
   const bool only_metadata = std::ranges::all_of(
       changes, [](const Change& change) { return change.path.front() == "metadata"; });
   const std::size_t size = only_metadata ? object.head_size : object.text.size();
-  if (auto head = splice_all(object.text.substr(0, size), changes)) {
-    return {.head = *std::move(head), .tail = object.text.substr(size)};
+  const std::string_view head = object.text.substr(0, size);
+  if (Draft draft{std::string(head), parse(head)}; splice_all(draft, changes)) {
+    return {.head = std::move(draft.text), .tail = object.text.substr(size)};
   }
   return {.head = rewrite(object.text, *changed(parse(object.text).root, changes))};
 }

@@ -20,7 +20,7 @@ struct Text {
 
 /// The text of `object` with `changes` made in order. The result may point into `object`.
 ///
-/// Each change is made to the fewest bytes and proved by parsing the result. If that fails, the
+/// The changes are made to the fewest bytes and proved by parsing the result. If that fails, the
 /// document is written anew from its values, which loses only its inner comments and its layout.
 [[nodiscard]] Text edit(const Object& object, const Changes& changes);
 

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "manifest/feed.hpp"
 
 namespace hookfilter {
 namespace {
@@ -34,10 +35,7 @@ class Events {
     if (yaml_parser_initialize(&parser_) == 0) {
       throw std::bad_alloc();
     }
-    const char* bytes = text.empty() ? "" : text.data();
-    yaml_parser_set_input_string(&parser_, reinterpret_cast<const yaml_char_t*>(bytes),
-                                 text.size());
-    yaml_parser_set_encoding(&parser_, YAML_UTF8_ENCODING);
+    feed_.emplace(parser_, text);
   }
   Events(const Events&) = delete;
   Events& operator=(const Events&) = delete;
@@ -91,6 +89,7 @@ class Events {
 
   std::string_view text_;
   yaml_parser_t parser_{};
+  std::optional<Feed> feed_;
   yaml_event_t event_{};
 };
 

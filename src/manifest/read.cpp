@@ -60,7 +60,9 @@ std::size_t head_size(std::string_view text, const Document& document) {
   }
   const Mark mark = next->key->begin;
   const std::string_view head = text.substr(0, byte_offset(text, mark) - mark.column);
-  return head.ends_with('\n') && mark.column == root.begin.column ? head.size() : text.size();
+  const bool starts_line =
+      head.ends_with('\n') && trim(text.substr(head.size(), mark.column)).empty();
+  return starts_line && mark.column == root.begin.column ? head.size() : text.size();
 }
 
 bool is_resource_list(const Node& root) {

@@ -16,7 +16,7 @@ struct Patch {
   std::string text;
 };
 
-/// Patches in the order of the text. None means that there is no way.
+/// None means that there is no way.
 using Patches = std::vector<Patch>;
 
 /// The keys that are still to be created, outermost first.
@@ -34,7 +34,7 @@ class Splicer {
  public:
   Splicer(std::string_view text, const Node& root) : text_(text), root_(root) {}
 
-  [[nodiscard]] Patches patches(const Change& change) const {
+  [[nodiscard]] Patches patches(const Change& change, bool annotations_stay) const {
     // The existing nodes along the path: trail[i + 1] is trail[i]'s child under path[i].
     std::vector<const Node*> trail{&root_};
     for (const std::string& step : change.path) {
@@ -52,7 +52,7 @@ class Splicer {
       return {replace(*trail.back(), *change.value)};
     }
     const Node& parent = *trail[found - 1];
-    if (is_annotation(change.path) && parent.entries.size() == 1) {
+    if (is_annotation(change.path) && parent.entries.size() == 1 && !annotations_stay) {
       return remove_annotations(*trail[1]);
     }
     return {remove(parent, *parent.find(change.path.back()))};
@@ -170,16 +170,25 @@ class Splicer {
 
 }  // namespace
 
-std::optional<std::string> splice(std::string_view text, const Node& root, const Change& change) {
-  const Patches patches = Splicer(text, root).patches(change);
-  if (patches.empty()) {
-    return std::nullopt;
+std::optional<std::string> splice(std::string_view text, const Node& root,
+                                  std::span<const Change> changes) {
+  const bool annotates = std::ranges::any_of(
+      changes, [](const Change& change) { return change.value && is_annotation(change.path); });
+  Patches patches;
+  for (const Change& change : changes) {
+    const Patches more = Splicer(text, root).patches(change, annotates);
+    if (more.empty()) {
+      return std::nullopt;
+    }
+    patches.insert(patches.end(), more.begin(), more.end());
   }
+  std::ranges::stable_sort(patches, {},
+                           [](const Patch& patch) { return std::pair(patch.begin, patch.end); });
   std::string result;
   std::size_t copied = 0;
   for (const Patch& patch : patches) {
     if (patch.begin < copied || patch.end < patch.begin) {
-      return std::nullopt;  // An alias led to marks elsewhere in the document.
+      return std::nullopt;  // Two changes meet, or an alias led to marks elsewhere.
     }
     result.append(text.substr(copied, patch.begin - copied)).append(patch.text);
     copied = patch.end;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -8,12 +9,13 @@
 
 namespace hookfilter {
 
-/// Proposes `text`, whose tree is `root`, with `change` made by replacing as few bytes as possible.
+/// Proposes `text`, whose tree is `root`, with `changes` made by replacing as few bytes as
+/// possible.
 ///
 /// It is only a proposal: anchors, merge keys and unusual layouts can give it another meaning, so
 /// the caller must parse it and compare. Returns nullopt if there is no span to edit at all.
 [[nodiscard]] std::optional<std::string> splice(std::string_view text, const Node& root,
-                                                const Change& change);
+                                                std::span<const Change> changes);
 
 /// The line break that `text` uses, going by its first line.
 [[nodiscard]] std::string_view line_break_of(std::string_view text);

@@ -110,20 +110,75 @@ class Splitter {
   std::string_view inherited_;
 };
 
+/// Finds the lines that may be markers, counting the lines on the way.
+class LineScanner {
+ public:
+  explicit LineScanner(std::string_view text) : text_(text) {}
+
+  [[nodiscard]] bool at_end() const { return at_ >= text_.size(); }
+  [[nodiscard]] std::size_t offset() const { return at_; }
+  [[nodiscard]] std::size_t number() const { return number_; }
+
+  /// Moves to the start of the next line that begins as a marker does.
+  void advance() {
+    while (!at_end()) {
+      skip_blocks();
+      for (const std::size_t end = std::min(at_ + kBlock, text_.size()); at_ < end;) {
+        if (text_[at_++] != '\n') {
+          continue;
+        }
+        ++number_;
+        if (!at_end() && may_start_marker(text_[at_]) != 0) {
+          return;
+        }
+      }
+    }
+  }
+
+ private:
+  static constexpr std::size_t kBlock = 64;
+
+  static unsigned char may_start_marker(char c) {
+    return static_cast<unsigned char>(static_cast<int>(c == '-') | static_cast<int>(c == '.') |
+                                      static_cast<int>(c == kByteOrderMark.front()));
+  }
+
+  // No thread can start before this is done, so the inner loop is one that compilers vectorize.
+  void skip_blocks() {
+    for (; at_ + kBlock < text_.size(); at_ += kBlock) {
+      const char* block = text_.data() + at_;
+      unsigned char lines = 0;
+      unsigned char hits = 0;
+      for (std::size_t i = 0; i < kBlock; ++i) {
+        const auto is_break = static_cast<unsigned char>(block[i] == '\n');
+        lines = static_cast<unsigned char>(lines + is_break);
+        hits = static_cast<unsigned char>(hits | (is_break & may_start_marker(block[i + 1])));
+      }
+      if (hits != 0) {
+        return;
+      }
+      number_ += lines;
+    }
+  }
+
+  std::string_view text_;
+  std::size_t at_ = 0;
+  std::size_t number_ = 1;
+};
+
 }  // namespace
 
 std::vector<Chunk> split_stream(std::string_view text) {
   Splitter splitter;
   std::size_t begin = 0;
   std::size_t begin_line = 1;
-  for (std::size_t at = 0, number = 1; at < text.size(); ++number) {
-    const std::string_view line = first_line(text.substr(at));
+  for (LineScanner lines(text); !lines.at_end(); lines.advance()) {
+    const std::string_view line = first_line(text.substr(lines.offset()));
     if (const std::size_t marker = marker_length(line); marker > 0) {
-      splitter.add({text.substr(begin, at - begin), begin_line});
-      begin = at + marker;
-      begin_line = marker == line.size() ? number + 1 : number;
+      splitter.add({text.substr(begin, lines.offset() - begin), begin_line});
+      begin = lines.offset() + marker;
+      begin_line = lines.number() + (marker == line.size() ? 1 : 0);
     }
-    at += line.size();
   }
   splitter.add({text.substr(begin), begin_line});
   return splitter.take();

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <map>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -27,6 +28,21 @@ std::optional<int> read_stored_wave(const Item& item, std::string_view wave_key)
   // Under another key, a wave on an ordinary object may well be its author's.
   return item.hook ? parse_integer<int>(item.object.annotation(wave_key).value_or(""))
                    : std::nullopt;
+}
+
+/// Numbers the kinds in Helm's order, and those that Helm does not know alphabetically.
+void rank_kinds(std::vector<Item>& items) {
+  std::map<std::string_view, std::size_t> ranks;
+  for (const Item& item : items) {
+    ranks.try_emplace(item.object.kind);
+  }
+  std::size_t alphabetical = 0;
+  for (auto& [kind, rank] : ranks) {
+    rank = install_rank(kind) * ranks.size() + alphabetical++;
+  }
+  for (Item& item : items) {
+    item.kind_rank = ranks.at(item.object.kind);
+  }
 }
 
 /// How the workloads of a release use one identity.
@@ -99,8 +115,8 @@ Inventory take_inventory(std::vector<Object> objects, const InventoryOptions& op
     Item& item = inventory.items.emplace_back(Item{.object = std::move(object)});
     item.hook = read_hook(item.object, options.argo_hooks);
     item.stored_wave = read_stored_wave(item, options.wave_key);
-    item.kind_rank = install_rank(item.object.kind);
   }
+  rank_kinds(inventory.items);
   inventory.identities = link(inventory.items, options.default_namespace);
   assign_roles(inventory);
   return inventory;

@@ -37,7 +37,7 @@ struct Item {
   std::optional<int> stored_wave;  ///< The wave that an earlier run wrote.
   Role role = Role::ordinary;
   Identity identity = 0;
-  std::size_t kind_rank = 0;
+  std::size_t kind_rank = 0;  ///< Orders the kinds of one input for an install.
   bool is_namespaced = true;  ///< Also for a kind whose scope is unknown.
   std::vector<Use> uses;      ///< For a workload everything that it reaches; otherwise one step.
 

@@ -1,6 +1,7 @@
 #include "plan/order.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <tuple>
 #include <utility>
 
@@ -9,12 +10,18 @@
 namespace hookfilter {
 namespace {
 
+using PlaceKey =
+    std::tuple<std::int64_t, bool, std::string_view, std::size_t, const Item*, Place::Tier>;
+
 /// Helm's order of hooks. Of a wave that an earlier run made, the task comes last.
-auto place_key(const Step& step) {
+PlaceKey place_key(const Step& step) {
   const Item& anchor = *step.place.anchor;
-  return std::tuple(step.place.phase, step.place.weight, anchor.is_settled() && anchor.is_task(),
-                    std::string_view(anchor.object.name), anchor.kind_rank,
-                    std::string_view(anchor.object.kind), &anchor, step.place.tier);
+  return {step.place.weight,
+          anchor.is_settled() && anchor.is_task(),
+          anchor.object.name,
+          anchor.kind_rank,
+          &anchor,
+          step.place.tier};
 }
 
 bool starts_wave(const Step& previous, const Step& step) {
@@ -25,16 +32,16 @@ bool starts_wave(const Step& previous, const Step& step) {
 
 /// Numbers the steps of one hook phase from 1 and returns the last number.
 int number_phase(std::vector<Step>& steps, Phase phase) {
-  std::vector<Step*> ordered;
+  std::vector<std::pair<PlaceKey, Step*>> ordered;
   for (Step& step : steps) {
     if (step.phase() == phase) {
-      ordered.push_back(&step);
+      ordered.emplace_back(place_key(step), &step);
     }
   }
-  std::ranges::sort(ordered, {}, [](const Step* step) { return place_key(*step); });
+  std::ranges::stable_sort(ordered);
   int wave = 0;
   const Step* previous = nullptr;
-  for (Step* step : ordered) {
+  for (const auto& [key, step] : ordered) {
     wave += previous == nullptr || starts_wave(*previous, *step) ? 1 : 0;
     step->wave = wave;
     previous = step;
@@ -65,38 +72,62 @@ void number_waves(std::vector<Step>& steps) {
 /// The final order. Within a wave of setup or main it is Helm's kind order, then input order, with
 /// former hooks after the ordinary objects of their kind. Within a wave of hooks it is ordinary
 /// objects by kind, other hooks by name, and last the task.
-auto final_key(const Step& step) {
-  const Item& item = *step.item;
-  const bool is_hook = item.hook.has_value();
-  const bool by_name = step.in_hook_phase() || (is_hook && step.phase() == Phase::main);
-  const bool is_deleted = step.event == Event::remove && step.phase() == Phase::main;
-  const std::string_view name = by_name ? std::string_view(step.name()) : "";
-  const bool in_helm_order = step.in_hook_phase() && is_hook;
-  return std::tuple(step.phase(), step.wave, in_helm_order, in_helm_order && item.is_task(),
-                    in_helm_order ? name : "",
-                    is_deleted ? uninstall_rank(item.object.kind) : item.kind_rank,
-                    std::string_view(item.object.kind), name,
-                    by_name ? std::string_view(item.object.ns) : "", &item);
-}
+class FinalKey {
+ public:
+  explicit FinalKey(Step& step)
+      : step_(&step), item_(step.item), phase_(step.phase()), wave_(step.wave) {
+    const bool is_hook = item_->hook.has_value();
+    by_name_ = step.in_hook_phase() || (is_hook && phase_ == Phase::main);
+    if (step.in_hook_phase() && is_hook) {
+      rank_ = std::numeric_limits<std::size_t>::max() - (item_->is_task() ? 0 : 1);
+    } else if (step.event == Event::remove) {
+      rank_ = (uninstall_rank(item_->object.kind) << 32U) + item_->kind_rank;
+    } else {
+      rank_ = item_->kind_rank;
+    }
+  }
+
+  [[nodiscard]] Step& step() const { return *step_; }
+
+  bool operator<(const FinalKey& other) const {
+    if (numbers() != other.numbers()) {
+      return numbers() < other.numbers();
+    }
+    return by_name_ ? names() < other.names() : item_ < other.item_;
+  }
+
+ private:
+  [[nodiscard]] std::tuple<Phase, int, std::size_t, bool> numbers() const {
+    return {phase_, wave_, rank_, by_name_};
+  }
+
+  [[nodiscard]] std::tuple<std::string_view, std::size_t, std::string_view, const Item*> names()
+      const {
+    return {step_->name(), item_->kind_rank, item_->object.ns, item_};
+  }
+
+  Step* step_;
+  const Item* item_;
+  Phase phase_;
+  bool by_name_ = false;
+  int wave_;
+  std::size_t rank_ = 0;
+};
 
 }  // namespace
 
 void arrange(Plan& plan) {
   number_waves(plan.steps);
-  if (std::ranges::is_sorted(plan.steps, {}, final_key)) {
+  // Steps are large, so their keys are sorted and each step moves at most once.
+  std::vector<FinalKey> keys(plan.steps.begin(), plan.steps.end());
+  if (std::is_sorted(keys.begin(), keys.end())) {
     return;
   }
-  // Steps are large, so their keys are sorted and each step moves once.
-  std::vector<std::pair<std::invoke_result_t<decltype(final_key), Step>, Step*>> keys;
-  keys.reserve(plan.steps.size());
-  for (Step& step : plan.steps) {
-    keys.emplace_back(final_key(step), &step);
-  }
-  std::ranges::stable_sort(keys);
+  std::stable_sort(keys.begin(), keys.end());
   std::vector<Step> sorted;
   sorted.reserve(keys.size());
-  for (const auto& [key, step] : keys) {
-    sorted.push_back(std::move(*step));
+  for (const FinalKey& key : keys) {
+    sorted.push_back(std::move(key.step()));
   }
   plan.steps = std::move(sorted);
 }

@@ -66,6 +66,9 @@ void move_step(Step& step, const Place& place) {
 }
 
 void tidy_omissions(Plan& plan) {
+  if (plan.omitted.empty()) {
+    return;
+  }
   std::vector<bool> accounted = held_items(plan);
   std::erase_if(plan.omitted, [&](const Omission& omission) {
     auto seen = accounted[plan.inventory->index_of(omission.item)];

@@ -1,10 +1,11 @@
 // Rules that run a task with main because it could never run, or never finish, in its own phase.
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
+#include <utility>
 
 #include "plan/index.hpp"
 #include "plan/order.hpp"
@@ -14,10 +15,7 @@
 namespace hookfilter::checks {
 namespace {
 
-bool mentions_migration(std::string_view text) {
-  static const RE2 pattern("(?i)migrat");
-  return RE2::PartialMatch(text, pattern);
-}
+bool mentions_migration(std::string_view text) { return contains(lower(text), "migrat"); }
 
 /// Init containers do not count: in a task they usually wait for another task's migration.
 bool command_migrates(const Object& task) {
@@ -32,8 +30,10 @@ bool migrates(const Object& task) {
 }
 
 bool name_prepares(const Object& task) {
-  static const RE2 pattern(R"((?i)\b(migrate|migrations?|init|initdb|setup|prepare|bootstrap)\b)");
-  return RE2::PartialMatch(task.given_name(), pattern);
+  constexpr auto kWords = std::to_array<std::string_view>(
+      {"migrate", "migration", "migrations", "init", "initdb", "setup", "prepare", "bootstrap"});
+  const std::string name = replace_all(lower(task.given_name()), ".", "-");
+  return std::ranges::any_of(split(name, '-'), [&](auto word) { return holds(kWords, word); });
 }
 
 bool name_provisions(const Object& task) { return contains(lower(task.given_name()), "provision"); }

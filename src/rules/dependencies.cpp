@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.hpp"
 #include "plan/index.hpp"
@@ -34,13 +35,45 @@ bool is_installed(const Item& item, const Step& step) {
          item.object.is_kept();
 }
 
-/// What the input has under each identity.
-std::vector<std::vector<const Item*>> items_by_identity(const Inventory& inventory) {
-  std::vector<std::vector<const Item*>> items(inventory.identities);
-  for (const Item& item : inventory.items) {
-    items[item.identity].push_back(&item);
+/// Finds what the input has under an identity.
+class Twins {
+ public:
+  explicit Twins(const Inventory& inventory)
+      : inventory_(inventory), first_(inventory.identities), next_(inventory.items.size()) {
+    for (auto item = inventory.items.rbegin(); item != inventory.items.rend(); ++item) {
+      next_[inventory.index_of(&*item)] = std::exchange(first_[item->identity], &*item);
+    }
   }
-  return items;
+
+  [[nodiscard]] const Item* first(Identity identity) const { return first_[identity]; }
+
+  [[nodiscard]] bool any_installed(Identity identity, const Step& step) const {
+    const Item* item = first_[identity];
+    while (item != nullptr && !is_installed(*item, step)) {
+      item = next_[inventory_.index_of(item)];
+    }
+    return item != nullptr;
+  }
+
+ private:
+  const Inventory& inventory_;
+  std::vector<const Item*> first_;
+  std::vector<const Item*> next_;
+};
+
+/// Whether `step` will find an object of `identity` in the cluster.
+bool is_present(const Context& context, const StepIndex& index, const Twins& twins,
+                const Step& step, Identity identity) {
+  const Step* serving = index.serving(step, identity);
+  if (deploys(step.event)) {
+    // Helm prunes no hook, so what the install left is still there.
+    const bool finds_leftovers = context.consumer.runs_helm_hooks && step.event != Event::install;
+    return serving != nullptr || (finds_leftovers && twins.any_installed(identity, step));
+  }
+  const Step* first = index.first(identity);
+  return (first != nullptr && first->item->hook && first->phase() <= step.phase()) ||
+         (serving != nullptr && serving->phase() == step.phase()) ||
+         twins.any_installed(identity, step);
 }
 
 }  // namespace
@@ -93,44 +126,33 @@ void late_dependency(Context& context) {
 void missing_dependency(Context& context) {
   Plan& plan = context.plan;
   const bool is_deployed = deploys(plan.event);
-  if (is_deployed && plan.omitted.empty()) {
+  if (is_deployed ? plan.omitted.empty() : std::ranges::none_of(plan.steps, &Step::in_hook_phase)) {
     return;
   }
   const StepIndex index(plan);
-  const auto items = items_by_identity(*plan.inventory);
+  const Twins twins(*plan.inventory);
   for (const Step& step : plan.steps) {
-    if (!is_deployed && !step.item->hook) {
+    if (!is_deployed && !step.in_hook_phase()) {
       continue;
     }
-    const auto is_present = [&](Identity identity) {
-      const Step* serving = index.serving(step, identity);
-      const auto outlasts = [&](const Item* item) { return is_installed(*item, step); };
-      if (is_deployed) {
-        // Helm prunes no hook, so what the install left is still there.
-        const bool is_left = context.consumer.runs_helm_hooks && plan.event != Event::install &&
-                             std::ranges::any_of(items[identity], outlasts);
-        return serving != nullptr || is_left;
+    std::vector<std::string> missing;
+    std::vector<std::string> missing_rbac;
+    bool has_rbac = false;
+    for (const Use& use : step.item->uses) {
+      const Item* used = twins.first(use.identity);
+      if (use.optional || used == nullptr) {
+        continue;
       }
-      const Step* first = index.first(identity);
-      return (first != nullptr && first->item->hook && first->phase() <= step.phase()) ||
-             (serving != nullptr && serving->phase() == step.phase()) ||
-             std::ranges::any_of(items[identity], outlasts);
-    };
-
+      if (is_present(context, index, twins, step, use.identity)) {
+        has_rbac |= use.granted && !used->object.spec.subjects.empty();
+      } else {
+        (use.granted ? missing_rbac : missing).push_back(used->object.label());
+      }
+    }
     // Several hooks may share a ServiceAccount, each with RBAC of its own for its own event. So
     // RBAC is missing only from a task that is left with none.
-    const auto& uses = step.item->uses;
-    const bool has_rbac = std::ranges::any_of(uses, [&](const Use& use) {
-      return use.granted && !items[use.identity].empty() &&
-             items[use.identity].front()->object.kind.ends_with("Binding") &&
-             is_present(use.identity);
-    });
-    std::vector<std::string> missing;
-    for (const Use& use : uses) {
-      const bool matters = !use.optional && (!use.granted || (step.is_task() && !has_rbac));
-      if (matters && !items[use.identity].empty() && !is_present(use.identity)) {
-        missing.push_back(items[use.identity].front()->object.label());
-      }
+    if (step.is_task() && !has_rbac) {
+      missing.insert(missing.end(), missing_rbac.begin(), missing_rbac.end());
     }
     if (!missing.empty()) {
       context.warn(*step.item,

@@ -1,5 +1,6 @@
 #include "rules/planner.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -33,6 +34,12 @@ void run_rules(Plan& plan, const PlanOptions& options, bool is_deferred) {
   }
 }
 
+bool has_hooks(const Inventory& inventory, Event event) {
+  return std::ranges::any_of(inventory.items, [&](const Item& item) {
+    return item.hook && (item.hook->lists(event) || item.is_settled());
+  });
+}
+
 bool covers(Event event, Event other) {
   return event == other ||
          (event == Event::sync && (other == Event::install || other == Event::upgrade));
@@ -48,7 +55,7 @@ Plan make_plan(const Inventory& inventory, const PlanOptions& options) {
   std::erase_if(drops, [](const Move& move) { return move.phase.has_value(); });
   Plan later_findings;
   for (const Event event : options.consumer.defers) {
-    if (deploys(options.event) && !covers(options.event, event)) {
+    if (deploys(options.event) && !covers(options.event, event) && has_hooks(inventory, event)) {
       Plan other = draft(inventory, event, options.consumer, drops);
       other.warnings.clear();
       run_rules(other, options, true);
