@@ -53,6 +53,9 @@ struct Hook {
   [[nodiscard]] std::vector<Phase> phases(Event event) const;
   /// Whether some install, upgrade, rollback or sync takes it.
   [[nodiscard]] bool is_deployed() const;
+  [[nodiscard]] bool lists_install_or_upgrade() const {
+ return lists(Event::install) || lists(Event::upgrade);
+ }
   [[nodiscard]] bool is_install_only() const;
 };
 

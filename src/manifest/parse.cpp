@@ -172,6 +172,10 @@ std::string_view anchor_of(const yaml_event_t& event) {
   }
 }
 
+bool is_simple_key(const yaml_event_t& event) {
+  return event.type == YAML_SCALAR_EVENT && event.data.scalar.length > 0 && event.data.scalar.value[0] != '<';
+}
+
 bool is_merge_key(const Node& key) {
   return key.text == "<<" &&
          (key.tag.empty() ? key.style == Node::Style::plain : key.tag == "tag:yaml.org,2002:merge");
@@ -183,7 +187,7 @@ class Builder {
  public:
   Builder(std::string_view text, Detail detail) : events_(text), detail_(detail) {}
 
-  /// Returns nullopt if a skipped schema uses anchors, which only a whole tree can resolve.
+  /// Returns nullopt if a schema has an anchor or an unusual key, which only a tree can check.
   std::optional<Document> build() {
     events_.advance();
     if (events_.advance() == YAML_STREAM_END_EVENT) {
@@ -192,7 +196,7 @@ class Builder {
     events_.advance();
     try {
       document_.root = value(0).node;
-    } catch (const AnchorInSchema&) {
+    } catch (const NeedsWholeTree&) {
       return std::nullopt;
     }
     events_.advance();
@@ -203,7 +207,7 @@ class Builder {
   }
 
  private:
-  struct AnchorInSchema : std::exception {};
+  struct NeedsWholeTree : std::exception {};
 
   [[noreturn]] void fail(const std::string& cause) const {
     throw SyntaxError(events_.current().start_mark.line, cause);
@@ -215,9 +219,14 @@ class Builder {
     }
   }
 
-  // `{{ x }}` is valid YAML, a mapping whose key is a mapping, so this is where templates end up.
-  [[noreturn]] void reject_key() const {
-    events_.fail_at(events_.current().start_mark, "a mapping key must be a scalar");
+  void check_key(const Node& key) const {
+    // `{{ x }}` is valid YAML, a mapping whose key is a mapping, so this is where templates end up.
+    if (!key.is_scalar()) {
+      events_.fail_at(events_.current().start_mark, "a mapping key must be a scalar");
+    }
+    if (key.text.empty() && key.style == Node::Style::plain) {
+      fail("a mapping key is missing");
+    }
   }
 
   Value value(std::size_t depth) {
@@ -304,9 +313,7 @@ class Builder {
     bool merged = false;
     while (events_.advance() != YAML_MAPPING_END_EVENT) {
       const NodePtr key = adopt(result, value(depth));
-      if (!key->is_scalar()) {
-        reject_key();
-      }
+      check_key(*key);
       events_.advance();
       const bool is_schema = detail_ == Detail::without_schemas && key->text == "openAPIV3Schema";
       NodePtr child = adopt(result, is_schema ? skip_schema(depth) : value(depth));
@@ -341,7 +348,7 @@ class Builder {
   void skip(std::size_t depth) {
     const yaml_event_type_t type = events_.current().type;
     if (type == YAML_ALIAS_EVENT || !anchor_of(events_.current()).empty()) {
-      throw AnchorInSchema();
+      throw NeedsWholeTree();
     }
     if (type == YAML_SCALAR_EVENT) {
       return;
@@ -350,10 +357,10 @@ class Builder {
     const bool is_mapping = type == YAML_MAPPING_START_EVENT;
     const auto end = is_mapping ? YAML_MAPPING_END_EVENT : YAML_SEQUENCE_END_EVENT;
     for (bool is_key = is_mapping; events_.advance() != end; is_key = is_mapping && !is_key) {
-      skip(depth + 1);
-      if (is_key && events_.current().type != YAML_SCALAR_EVENT) {
-        reject_key();
+      if (is_key && !is_simple_key(events_.current())) {
+        throw NeedsWholeTree();
       }
+      skip(depth + 1);
     }
   }
 

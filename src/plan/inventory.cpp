@@ -53,16 +53,14 @@ struct Usage {
 };
 
 bool is_durable(const Item& item, const Hook& hook, const Usage& usage) {
-  const bool is_settled = hook.dialect == Dialect::filtered;
-  if (is_settled ? !hook.is_deployed()
-                 : !hook.lists(Event::install) && !hook.lists(Event::upgrade)) {
+  if (!hook.is_deployed()) {
     return false;
   }
   if (item.object.is_claim() || item.object.is_setup() || usage.by_lasting_workload) {
     return true;
   }
   // RBAC that Helm takes away again is a short loan to a task, even on a shared ServiceAccount.
-  return !is_settled && !hook.policy.on_success &&
+  return !item.is_settled() && hook.lists_install_or_upgrade() && !hook.policy.on_success &&
          (usage.granted_to_lasting_workload || !usage.by_task);
 }
 

@@ -13,6 +13,11 @@
 namespace hookfilter::checks {
 namespace {
 
+/// Helm takes what an earlier run has filtered for ordinary.
+bool is_ordinary(const Context& context, const Step& step) {
+  return step.is_lasting() || (context.consumer.runs_helm_hooks && step.item->is_settled());
+}
+
 bool can_come_first(const Context& context, const Step& needed, const Step& user) {
   if (needed.pinned) {
     return false;
@@ -22,7 +27,7 @@ bool can_come_first(const Context& context, const Step& needed, const Step& user
   }
   // Under Helm, or before an author's own PreSync hook, only a hook can precede main.
   const bool hooks_only = context.consumer.runs_helm_hooks || context.is_authors(user);
-  return !hooks_only || user.phase() != Phase::pre || !needed.is_lasting();
+  return !hooks_only || user.phase() != Phase::pre || !is_ordinary(context, needed);
 }
 
 /// Whether the cluster has `item` at `step` of a delete or a test, going by what Helm leaves there.
@@ -97,7 +102,7 @@ void late_dependency(Context& context) {
       // A delete's main is installed already, and what is only in its other phase is missing.
       // Under Helm an upgrade finds the ordinary objects of the previous release.
       const bool is_there = context.consumer.runs_helm_hooks && plan.event != Event::install;
-      if (is_deployed ? is_there && !needed->item->hook : needed->phase() != user.phase()) {
+      if (is_deployed ? is_there && is_ordinary(context, *needed) : needed->phase() != user.phase()) {
         continue;
       }
       std::string message = fmt::format("needs {}, which comes later", needed->label());

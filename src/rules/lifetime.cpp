@@ -25,7 +25,7 @@ void carry(Plan& plan, Wanted wanted) {
   }
   for (const Omission& omission : plan.omitted) {
     const Item& item = *omission.item;
-    if (item.role != Role::durable || omission.by_user || present[item.identity] || !wanted(item)) {
+    if (item.role != Role::durable || omission.by_user || present[item.identity] || !item.hook->lists_install_or_upgrade() || !wanted(item)) {
       continue;
     }
     present[item.identity] = true;

@@ -65,6 +65,9 @@ class Finder {
     if (step_.is_task() && step_.object().name == name) {
       return contains(lower(text), "job/" + std::string(name));
     }
+    if (key(1) == "data" || key(1) == "stringData") {
+      return true;
+    }
     if (holds(kLabelMaps, key(1))) {
       return key(0).ends_with("job-name");
     }

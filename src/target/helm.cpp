@@ -20,6 +20,8 @@ Consumer consumer(const TargetOptions& /*options*/) {
 
 using Bundles = std::vector<Bundle>;
 
+constexpr std::int64_t kLowestWeight = std::numeric_limits<std::int64_t>::min();
+
 std::string events_text(Bundles bundles) {
   std::ranges::sort(bundles);
   bundles.erase(std::unique(bundles.begin(), bundles.end()), bundles.end());
@@ -30,8 +32,6 @@ std::string events_text(Bundles bundles) {
   return join(names, ",");
 }
 
-bool is_post_deploy(Bundle bundle) { return deploys(bundle.event) && bundle.phase == Phase::post; }
-
 /// `bundles` with each install, upgrade and rollback in `phase`.
 Bundles shifted(Bundles bundles, Phase phase) {
   for (Bundle& bundle : bundles) {
@@ -40,99 +40,95 @@ Bundles shifted(Bundles bundles, Phase phase) {
   return bundles;
 }
 
-/// Writes what one input object becomes, given all of its steps.
-class Writer {
- public:
-  Writer(const TargetOptions& options, std::vector<Output>& outputs)
-      : options_(options), outputs_(outputs) {}
+/// All the steps of one object, those of the install first.
+using Steps = std::vector<const Step*>;
 
-  void write(const std::vector<const Step*>& steps) {
-    const auto moved = std::ranges::find_if(steps, &Step::moved);
-    if (moved == steps.end() || (!(*moved)->item->hook && !(*moved)->in_hook_phase())) {
-      outputs_.push_back(Stamp(*steps.front()).done());
-    } else if ((*moved)->pinned && (*moved)->in_hook_phase()) {
-      write_as_told(**moved);
-    } else if ((*moved)->phase() == Phase::main) {
-      write_with_main(**moved);
-    } else {
-      write_ahead(steps);
+/// The events that a hook is left with once it runs with main.
+Bundles other_events(const Step& step) {
+  Bundles bundles = step.item->hook->bundles;
+  std::erase_if(bundles, [&](Bundle bundle) {
+    return deploys(bundle.event) && (step.pinned || bundle.phase == Phase::post);
+  });
+  return bundles;
+}
+
+Output where_the_user_put_it(const Step& step) {
+  Bundles bundles = step.item->hook ? step.item->hook->bundles : Bundles{};
+  if (!step.item->hook || !step.item->hook->lists(step.event)) {
+    bundles.insert(bundles.end(), {{Event::install}, {Event::upgrade}});
+  }
+  return Stamp(step).set(keys::kHelmHook, events_text(shifted(bundles, step.phase()))).done();
+}
+
+/// A task that runs with main is an ordinary Job. This copy is the hook for its other events.
+Output remaining_hook(const Step& task) {
+  Output copy{&task, {set_annotation(keys::kHelmHook, events_text(other_events(task)))}};
+  if (task.new_name.empty()) {
+    constexpr std::size_t kLongestBase = 58;
+    copy.changes.push_back({{"metadata", "name"}, task.name().substr(0, kLongestBase) + "-hook"});
+  }
+  return copy;
+}
+
+/// Support that stays a hook, but comes before every task that needs it: with a lower weight, in
+/// that task's phase, and for a task that runs with main, before main and without its clean-up.
+Output earlier_hook(const Steps& steps) {
+  const Hook& hook = *steps.front()->item->hook;
+  const bool serves_main = std::ranges::find(steps, Phase::main, &Step::phase) != steps.end();
+  Bundles bundles = serves_main ? shifted(hook.bundles, Phase::pre) : hook.bundles;
+  std::int64_t weight = hook.weight;
+  for (const Step* step : steps) {
+    if (step->moved && step->in_hook_phase()) {
+      weight = std::min(weight, std::max(step->place.weight, kLowestWeight + 1) - 1);
+      bundles.push_back(step->bundle());
     }
   }
-
- private:
-  void write_as_told(const Step& step) {
-    Bundles bundles = step.item->hook ? step.item->hook->bundles : Bundles{};
-    if (!step.item->hook || !step.item->hook->lists(step.event)) {
-      bundles.insert(bundles.end(), {{Event::install}, {Event::upgrade}});
-    }
-    outputs_.push_back(
-        Stamp(step).set(keys::kHelmHook, events_text(shifted(bundles, step.phase()))).done());
+  Stamp stamp(*steps.front());
+  if (events_text(bundles) != events_text(hook.bundles)) {
+    stamp.set(keys::kHelmHook, events_text(bundles));
   }
-
-  void write_with_main(const Step& step) {
-    const Hook& hook = *step.item->hook;
-    Bundles remaining = hook.bundles;
-    std::erase_if(remaining, [&](Bundle bundle) {
-      return step.pinned ? deploys(bundle.event) : is_post_deploy(bundle);
-    });
-
-    // Support cannot be both ordinary and a hook: running the hook would delete the other. So it
-    // stays a hook, runs before main, and is not cleaned up in between.
-    if (!step.is_task() && !step.pinned && !remaining.empty()) {
-      outputs_.push_back(Stamp(step)
-                             .set(keys::kHelmHook, events_text(shifted(hook.bundles, Phase::pre)))
-                             .set(keys::kHelmPolicy, policy_text({}, Dialect::helm))
-                             .done());
-      return;
-    }
-
-    outputs_.push_back(Stamp(step).flatten(options_).done());
-    if (step.is_task() && !remaining.empty()) {
-      Output copy{&step, {set_annotation(keys::kHelmHook, events_text(remaining))}};
-      if (step.new_name.empty()) {
-        constexpr std::size_t kLongestBase = 58;
-        copy.changes.push_back(
-            {{"metadata", "name"}, step.name().substr(0, kLongestBase) + "-hook"});
-      }
-      outputs_.push_back(std::move(copy));
-    }
+  if (weight != hook.weight) {
+    stamp.set(keys::kHelmWeight, std::to_string(weight));
   }
-
-  /// A hook that some task needs gets a weight below every such task's, and its phase.
-  void write_ahead(const std::vector<const Step*>& steps) {
-    const Hook& hook = *steps.front()->item->hook;
-    Bundles bundles = hook.bundles;
-    std::int64_t weight = hook.weight;
-    for (const Step* step : steps) {
-      if (step->moved && step->place.weight > std::numeric_limits<std::int64_t>::min()) {
-        weight = std::min(weight, step->place.weight - 1);
-        bundles.push_back(step->bundle());
-      }
-    }
-    Stamp stamp(*steps.front());
-    if (events_text(bundles) != events_text(hook.bundles)) {
-      stamp.set(keys::kHelmHook, events_text(bundles));
-    }
-    outputs_.push_back(stamp.set(keys::kHelmWeight, std::to_string(weight)).done());
+  if (serves_main && hook.policy.on_success) {
+    stamp.set(keys::kHelmPolicy, policy_text({.on_failure = hook.policy.on_failure}, Dialect::helm));
   }
+  return stamp.done();
+}
 
-  const TargetOptions& options_;
-  std::vector<Output>& outputs_;
-};
+void add_outputs(const Steps& steps, const TargetOptions& options, std::vector<Output>& outputs) {
+  const auto moved = std::ranges::find_if(steps, &Step::moved);
+  if (moved == steps.end() || (!(*moved)->item->hook && !(*moved)->in_hook_phase())) {
+    outputs.push_back(Stamp(*steps.front()).done());
+    return;
+  }
+  const Step& step = **moved;
+  if (step.in_hook_phase()) {
+    outputs.push_back(step.pinned ? where_the_user_put_it(step) : earlier_hook(steps));
+  } else if (step.pinned || step.is_task() || other_events(step).empty()) {
+    outputs.push_back(Stamp(step).flatten(options).done());
+    if (step.is_task() && !other_events(step).empty()) {
+      outputs.push_back(remaining_hook(step));
+    }
+  } else {
+    // Support cannot be both ordinary and a hook: running the hook would delete the other.
+    outputs.push_back(earlier_hook(steps));
+  }
+}
 
 // Helm sorts for itself, so the input's order stands.
 std::vector<Output> express(const Plan& plan, const TargetOptions& options) {
-  std::vector<std::vector<const Step*>> steps_of(plan.inventory->items.size());
+  std::vector<Steps> steps_of(plan.inventory->items.size());
   for (const auto* steps : {&plan.steps, &plan.deferred}) {
     for (const Step& step : *steps) {
       steps_of[plan.inventory->index_of(step.item)].push_back(&step);
     }
   }
   std::vector<Output> outputs;
-  Writer writer(options, outputs);
+  
   for (const auto& steps : steps_of) {
     if (!steps.empty()) {
-      writer.write(steps);
+      add_outputs(steps, options, outputs);
     }
   }
   return outputs;
