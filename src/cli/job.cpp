@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <thread>
+#include <tuple>
 
 #include "base/error.hpp"
 #include "base/file.hpp"
@@ -121,6 +122,8 @@ bool Job::write(std::span<const std::string_view> pieces, bool holds_secrets) co
   replace_file(options.output, pieces, holds_secrets ? S_IRUSR | S_IWUSR : DEFFILEMODE);
   return true;
 }
+
+void Job::write_report(std::string_view report) const { std::ignore = write({&report, 1}, false); }
 
 bool print(std::string_view text) { return write_all(STDOUT_FILENO, "to stdout", {&text, 1}); }
 

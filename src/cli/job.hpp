@@ -40,7 +40,10 @@ struct Job {
   void review(const Plan& plan) const;
 
   /// Writes the result to `--output` or stdout. Returns false if its reader has gone.
-  bool write(std::span<const std::string_view> pieces, bool holds_secrets = false) const;
+  [[nodiscard]] bool write(std::span<const std::string_view> pieces, bool holds_secrets) const;
+
+  /// Writes a report in the same way.
+  void write_report(std::string_view report) const;
 };
 
 /// Reads the input that `invocation` names. Throws an Error if it is bad, or empty.

@@ -1,7 +1,6 @@
 // The commands that turn manifests into one text: the filter, plan and lint.
 
 #include <algorithm>
-#include <array>
 
 #include "cli/commands.hpp"
 #include "report/report.hpp"
@@ -67,7 +66,7 @@ int plan(Job& job) {
   const std::string report = format == Format::json      ? plan_as_json(plan)
                              : format == Format::mermaid ? plan_as_mermaid(plan, verbose)
                                                          : plan_as_text(plan, verbose);
-  job.write(std::array{std::string_view(report)});
+  job.write_report(report);
   return 0;
 }
 
@@ -91,7 +90,7 @@ int lint(Job& job) {
   const std::string report = options.format == Format::json    ? findings_as_json(plan.findings)
                              : options.format == Format::sarif ? findings_as_sarif(plan.findings)
                                                                : findings_as_text(plan.findings);
-  job.write(std::array{std::string_view(report)});
+  job.write_report(report);
   job.enforce_strict(plan);
   const auto is_note = [](const Finding& finding) { return finding.severity == Severity::note; };
   return std::ranges::all_of(plan.findings, is_note) ? 0 : 1;

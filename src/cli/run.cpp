@@ -58,12 +58,19 @@ std::string resume_command(const Job& job) {
   return join(words, " ");
 }
 
-/// Asks on the terminal itself, since stdin usually carries the manifests.
-void confirm_delete(const Plan& plan, const Connection& connection) {
-  const Descriptor terminal(::open("/dev/tty", O_RDWR | O_CLOEXEC));
+/// The terminal to ask on, if the command has to ask. Stdin usually carries the manifests.
+Descriptor terminal_to_ask(const Options& options) {
+  if (options.verb != Verb::remove || options.yes || options.dry_run) {
+    return Descriptor();
+  }
+  Descriptor terminal(::open("/dev/tty", O_RDWR | O_CLOEXEC));
   if (!terminal) {
     throw Error("delete needs --yes when there is no terminal to ask on");
   }
+  return terminal;
+}
+
+void confirm_delete(const Descriptor& terminal, const Plan& plan, const Connection& connection) {
   const auto count = std::ranges::count(plan.steps, Phase::main, &Step::phase);
   const std::string question = printable(fmt::format(
       "Run the delete hooks and delete {} in context {}, namespace {}? [y/N] ",
@@ -96,8 +103,8 @@ Result unless_dry(const Job& job, Reach reach, Result fallback) {
 
 void report_end(const Job& job, const Plan& plan, Clock::Duration elapsed) {
   const bool has_tasks = std::ranges::any_of(plan.steps, &Step::is_task);
-  for (const auto& [reason, labels] : omission_groups(plan)) {
-    if (reason.starts_with("kept")) {
+  for (const auto& [reason, cause, labels] : omission_groups(plan)) {
+    if (cause == Omission::Cause::kept) {
       job.log.info(fmt::format("{} ({})", join(labels, ", "), reason));
     } else if (deploys(plan.event)) {
       job.log.info(fmt::format("left out {} ({})", some_of(labels, 12), reason));
@@ -117,6 +124,8 @@ void report_end(const Job& job, const Plan& plan, Clock::Duration elapsed) {
 
 int run(Job& job) {
   Options& options = job.options;
+  refuse_filtered(job.objects);
+  const Descriptor terminal = terminal_to_ask(options);
   options.connection.ns = options.ns;
   const Connection given = from_environment(options.connection);
   const Connection connection = unless_dry(
@@ -126,14 +135,14 @@ int run(Job& job) {
   const Consumer consumer = runner_consumer(options.wait);
   const Inventory& inventory = job.take_inventory(consumer);
   const Plan plan = make_plan(inventory, job.planning(event_of(options), consumer));
-  validate(plan);
+  validate_names(plan);
   const auto or_none = [](const std::string& text) { return text.empty() ? "(none)" : text; };
   job.log.announce(fmt::format("{}: context {} ({}), namespace {}", name_of(plan.event),
                                or_none(connection.context), or_none(connection.server),
                                or_none(connection.ns)));
   job.review(plan);
-  if (plan.event == Event::remove && !options.yes && !options.dry_run) {
-    confirm_delete(plan, connection);
+  if (terminal) {
+    confirm_delete(terminal, plan, connection);
   }
 
   catch_interrupts();

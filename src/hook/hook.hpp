@@ -54,8 +54,8 @@ struct Hook {
   /// Whether some install, upgrade, rollback or sync takes it.
   [[nodiscard]] bool is_deployed() const;
   [[nodiscard]] bool lists_install_or_upgrade() const {
- return lists(Event::install) || lists(Event::upgrade);
- }
+    return lists(Event::install) || lists(Event::upgrade);
+  }
   [[nodiscard]] bool is_install_only() const;
 };
 

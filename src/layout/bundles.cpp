@@ -42,7 +42,7 @@ void add_hooks(Tree& tree, const Plan& whole, const LayoutRequest& request) {
   File rest{.path = "hooks/unused.hook"};
   std::vector<Text> texts;
   for (const Omission& omission : whole.omitted) {
-    if (!omission.by_user) {
+    if (!omission.by_user()) {
       texts.push_back(edit(omission.item->object, {}));
       rest.holds_secrets |= omission.item->object.is_secret();
     }

@@ -183,7 +183,7 @@ class Builder {
                          [](const Step& step) { return step.item->hook.has_value(); });
     tidy_omissions(plan);
     for (Omission& omission : plan.omitted) {
-      if (omission.item->hook && omission.item->hook->lists(Event::remove) && !omission.by_user) {
+      if (omission.item->hook && omission.item->hook->lists(Event::remove) && !omission.by_user()) {
         omission.reason += "; the operator never runs a delete stage";
       }
     }

@@ -79,8 +79,8 @@ class Builder {
   void add_wave(Wave wave) {
     std::string directory = label_value(wave_name(wave));
     while (!directories_.insert(directory).second) {
-      directory =
-          label_value(directory + "-" + wave.back().object().kind + wave.back().object().ns);
+      directory = label_value(
+          fmt::format("{}-{}{}", directory, wave.back().object().kind, wave.back().object().ns));
     }
 
     // `targetNamespace` overrides the objects' own, so it is for a wave where none would change.

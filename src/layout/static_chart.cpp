@@ -45,14 +45,10 @@ std::string as_template(std::string_view stream) {
     text = replace_all(rewrite(text, *with_mangled_text_quoted(parse(text).root)), kNoValue,
                        R"(\x3Cno value>)");
   }
-  // Helm trims each document. A comment shields an indented first line, and the blank end of a
-  // block scalar.
-  const std::string_view trimmed = trim(text);
-  const std::string_view ending = std::string_view(text).substr(
-      static_cast<std::size_t>(trimmed.data() - text.data()) + trimmed.size());
-  return fmt::format("{}{}{}", trimmed.data() == text.data() ? "" : "#\n",
-                     replace_all(text, kOpenAction, kOpenActionAsText),
-                     ending == "\n" || ending == "\r\n" ? "" : "#\n");
+  // Helm 3 trims each document and Helm 4 adds a blank line. Comments keep either from reaching an
+  // indented first line, or a block scalar at the end.
+  return fmt::format("{}{}# end\n", text.starts_with('#') ? "" : "# start\n",
+                     replace_all(text, kOpenAction, kOpenActionAsText));
 }
 
 }  // namespace

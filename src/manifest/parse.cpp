@@ -173,7 +173,8 @@ std::string_view anchor_of(const yaml_event_t& event) {
 }
 
 bool is_simple_key(const yaml_event_t& event) {
-  return event.type == YAML_SCALAR_EVENT && event.data.scalar.length > 0 && event.data.scalar.value[0] != '<';
+  return event.type == YAML_SCALAR_EVENT && event.data.scalar.length > 0 &&
+         event.data.scalar.value[0] != '<';
 }
 
 bool is_merge_key(const Node& key) {

@@ -45,7 +45,8 @@ void cut(InputFile& file, std::vector<Piece>& pieces) {
     Piece& piece = pieces.emplace_back(Piece{storage, file.name, chunk});
     if (chunk.is_json) {
       piece.storage = std::make_shared<const std::string>(
-          json_as_yaml(chunk.text).value_or(std::string(chunk.text)) + "\n");
+          json_as_yaml(chunk.text).value_or(std::string(chunk.text)) +
+          (chunk.text.ends_with('\n') ? "" : "\n"));
       piece.chunk.text = *piece.storage;
     }
   }

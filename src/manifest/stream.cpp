@@ -92,8 +92,11 @@ class Splitter {
     inherited_ = content.empty() || contains(chunk.source, "/crds/") ? chunk.source : "";
 
     const std::vector<std::string_view> objects = json_objects(chunk.text);
-    if (objects.empty()) {
+    // JSON that YAML can read where it stands keeps the white space around it.
+    if (objects.empty() || (objects.size() == 1 && !contains(chunk.text, "\t"))) {
+      chunk.is_json = !objects.empty();
       chunks_.push_back(chunk);
+      return;
     }
     const char* counted = chunk.text.data();
     for (const std::string_view object : objects) {

@@ -11,7 +11,7 @@ struct Chunk {
   std::string_view text;
   std::size_t line = 1;     ///< Of its first byte, one-based.
   std::string_view source;  ///< The template that Helm's `# Source:` comment names for it.
-  bool is_json = false;     ///< If so, `text` runs from brace to brace.
+  bool is_json = false;     ///< If so, `text` may lack its final line break.
 };
 
 /// Cuts decoded text into documents that can be parsed independently, in order.

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 #include <string_view>
 #include <vector>
 
@@ -41,6 +42,13 @@ struct Item {
   bool is_namespaced = true;  ///< Also for a kind whose scope is unknown.
   std::vector<Use> uses;      ///< For a workload everything that it reaches; otherwise one step.
 
+  /// For an item of any role but `ordinary`.
+  [[nodiscard]] const Hook& as_hook() const {
+    if (!hook) {
+      throw std::logic_error(object.label() + " is not a hook");
+    }
+    return *hook;
+  }
   [[nodiscard]] bool is_task() const { return role == Role::task; }
   /// Whether an earlier run has placed and repaired it.
   [[nodiscard]] bool is_settled() const {

@@ -39,7 +39,7 @@ std::vector<const Move*> match(Plan& plan, std::span<const Move> moves) {
       } else if (deploys(plan.event)) {
         plan.warnings.push_back(fmt::format(
             "--move pattern '{}' leaves {} where it is: a {} hook is moved only by its name",
-            pattern.pattern(), item->object.label(), item->hook->events_text));
+            pattern.pattern(), item->object.label(), item->as_hook().events_text));
       }
     }
   }
@@ -95,7 +95,7 @@ void apply_moves(Plan& plan, std::span<const Move> moves) {
       continue;
     }
     if (!move->phase) {
-      plan.omitted.push_back({&item, "dropped by --move", true});
+      plan.omitted.push_back({&item, "dropped by --move", Omission::Cause::dropped});
       continue;
     }
     Step& step = plan.steps.emplace_back(step_for(item, plan.event, *move->phase));

@@ -51,7 +51,7 @@ Step step_for(const Item& item, Event event, Phase phase) {
     step.place.weight = phase == Phase::pre ? Limits::min() : Limits::max();
   }
   if (item.hook) {
-    step.policy = item.hook->policy;
+    step.policy = item.object.is_crd() ? DeletePolicy{} : item.hook->policy;
     // Deleting a Namespace or a CRD takes everything in it along, so no switch allows that.
     step.durable = item.role == Role::durable && item.object.is_setup();
   }
@@ -82,7 +82,8 @@ void tidy_omissions(Plan& plan) {
 void narrow_to(Plan& plan, Phase phase) {
   for (const auto* steps : {&plan.steps, &plan.deferred}) {
     for (const Step& step : *steps) {
-      plan.omitted.push_back({step.item, fmt::format("in {}", name_of(step.bundle()))});
+      plan.omitted.push_back(
+          {step.item, fmt::format("in {}", name_of(step.bundle())), Omission::Cause::elsewhere});
     }
   }
   const std::vector<bool> was_held = held_items(plan);

@@ -62,9 +62,18 @@ struct Step {
 };
 
 struct Omission {
+  enum class Cause : std::uint8_t {
+    not_taken,  ///< The event has no place for it.
+    elsewhere,  ///< It is merely outside the part that was asked for.
+    kept,       ///< A delete spares it.
+    dropped,    ///< By the user.
+  };
+
   const Item* item = nullptr;
   std::string reason;
-  bool by_user = false;
+  Cause cause = Cause::not_taken;
+
+  [[nodiscard]] bool by_user() const { return cause == Cause::dropped; }
 };
 
 /// Two steps of one identity that became one. For a task's lost second run the items are the same.

@@ -42,25 +42,45 @@ Phases hook_phases(const Item& item, const Hook& hook, Event event) {
   return event == Event::sync ? sync_phases(item, hook) : hook.phases(event);
 }
 
-std::string reason_for(const Item& item, const Hook& hook, Event event) {
+Omission left_out(const Item& item, const Hook& hook, Event event) {
   if (hook.bundles.empty() && !hook.unknown_events.empty()) {
-    return fmt::format("unknown event \"{}\"", hook.unknown_events.front());
+    return {&item, fmt::format(R"(unknown event "{}")", hook.unknown_events.front())};
   }
   if (event == Event::remove && item.role == Role::durable) {
-    return "kept: a durable hook";
+    return {&item, "kept: a durable hook", Omission::Cause::kept};
   }
-  return hook.events_text + " hook";
+  return {&item, hook.events_text + " hook"};
 }
 
-/// Why a delete or a test does not touch an ordinary object; empty if it does.
-std::string_view reason_to_spare(const Object& object, Event event) {
-  if (event == Event::test) {
-    return "not a test";
+void select_ordinary(Plan& plan, const Item& item) {
+  const Object& object = item.object;
+  if (deploys(plan.event)) {
+    plan.steps.push_back(
+        step_for(item, plan.event, object.is_setup() ? Phase::setup : ordinary_phase(item)));
+  } else if (plan.event == Event::test) {
+    plan.omitted.push_back({&item, "not a test", Omission::Cause::elsewhere});
+  } else if (object.is_setup()) {
+    plan.omitted.push_back(
+        {&item, "kept: deleting it would delete all that is in it", Omission::Cause::kept});
+  } else if (object.is_kept()) {
+    plan.omitted.push_back({&item, "kept: helm.sh/resource-policy", Omission::Cause::kept});
+  } else {
+    plan.steps.push_back(step_for(item, plan.event, Phase::main));
   }
-  if (event == Event::remove && object.is_setup()) {
-    return "kept: deleting it would delete all that is in it";
+}
+
+void select_hook(Plan& plan, const Item& item, const Hook& hook, const Consumer& consumer) {
+  const Phases phases = hook_phases(item, hook, plan.event);
+  if (phases.empty()) {
+    plan.omitted.push_back(left_out(item, hook, plan.event));
+    return;
   }
-  return event == Event::remove && object.is_kept() ? "kept: helm.sh/resource-policy" : "";
+  const bool is_setup = item.object.is_setup() && deploys(plan.event);
+  for (const Phase phase : is_setup ? Phases{Phase::setup} : phases) {
+    plan.steps.push_back(step_for(item, plan.event, phase));
+    plan.steps.back().pinned =
+        hook.dialect == Dialect::argocd && consumer.argo_hooks == ArgoHooks::native;
+  }
 }
 
 }  // namespace
@@ -69,26 +89,10 @@ Plan select(const Inventory& inventory, Event event, const Consumer& consumer) {
   Plan plan{.inventory = &inventory, .event = event};
   plan.steps.reserve(inventory.items.size());
   for (const Item& item : inventory.items) {
-    const bool is_setup = item.object.is_setup() && deploys(event);
-    if (!item.hook) {
-      if (const auto reason = reason_to_spare(item.object, event); !reason.empty()) {
-        plan.omitted.push_back({&item, std::string(reason)});
-      } else {
-        const Phase phase = event == Event::remove ? Phase::main : ordinary_phase(item);
-        plan.steps.push_back(step_for(item, event, is_setup ? Phase::setup : phase));
-      }
-      continue;
-    }
-
-    const Phases phases = hook_phases(item, *item.hook, event);
-    if (phases.empty()) {
-      plan.omitted.push_back({&item, reason_for(item, *item.hook, event)});
-      continue;
-    }
-    for (const Phase phase : is_setup ? Phases{Phase::setup} : phases) {
-      plan.steps.push_back(step_for(item, event, phase));
-      plan.steps.back().pinned =
-          item.hook->dialect == Dialect::argocd && consumer.argo_hooks == ArgoHooks::native;
+    if (item.hook) {
+      select_hook(plan, item, *item.hook, consumer);
+    } else {
+      select_ordinary(plan, item);
     }
   }
   return plan;

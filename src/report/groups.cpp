@@ -38,7 +38,7 @@ std::vector<OmissionGroup> omission_groups(const Plan& plan) {
       }
       const auto [position, is_new] = positions.try_emplace(omission.reason, groups.size());
       if (is_new) {
-        groups.push_back({omission.reason});
+        groups.push_back({omission.reason, omission.cause});
       }
       groups[position->second].labels.push_back(omission.item->object.label());
     }

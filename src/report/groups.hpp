@@ -19,6 +19,7 @@ struct Row {
 
 struct OmissionGroup {
   std::string reason;
+  Omission::Cause cause = Omission::Cause::not_taken;
   std::vector<std::string> labels;  ///< Tasks first: they are what a reader looks for.
 };
 

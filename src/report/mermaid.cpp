@@ -50,7 +50,7 @@ std::string plan_as_mermaid(const Plan& plan, bool verbose) {
   }
   if (!plan.omitted.empty()) {
     std::string label = "<b>left out</b>";
-    for (const auto& [reason, labels] : omission_groups(plan)) {
+    for (const auto& [reason, cause, labels] : omission_groups(plan)) {
       label += "<br/>" + escaped(fmt::format("{} ({})",
                                              some_of(labels, verbose ? labels.size() : 2), reason));
     }

@@ -25,6 +25,7 @@ NodePtr result(std::string_view severity, const std::string& message, const Obje
 
 std::string as_resource_list(std::span<const Text> documents, const Plan& plan) {
   std::vector<NodePtr> items;
+  items.reserve(documents.size());
   for (const Text& document : documents) {
     items.push_back(parse(document.str()).root);
   }

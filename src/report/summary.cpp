@@ -57,9 +57,9 @@ std::string summary(const Plan& plan) {
     line += ", and the hooks of other events";
   }
   std::vector<std::string> groups;
-  for (const auto& [reason, labels] : omission_groups(plan)) {
+  for (const auto& [reason, cause, labels] : omission_groups(plan)) {
     // What is merely in another bundle is no news; anything else is named.
-    const bool is_elsewhere = reason.starts_with("in ") || reason.starts_with("not a");
+    const bool is_elsewhere = cause == Omission::Cause::elsewhere;
     groups.push_back(fmt::format(
         "{} ({})", is_elsewhere ? count_of(labels.size(), "object") : some_of(labels, 12), reason));
   }

@@ -107,7 +107,7 @@ std::string plan_as_text(const Plan& plan, bool verbose) {
   if (!plan.omitted.empty()) {
     lines.heading("left out");
   }
-  for (const auto& [reason, labels] : omission_groups(plan)) {
+  for (const auto& [reason, cause, labels] : omission_groups(plan)) {
     if (!verbose && labels.size() > 8) {
       lines.add("  {} ({})", some_of(labels, 3), reason);
       continue;

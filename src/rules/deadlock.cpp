@@ -50,8 +50,8 @@ struct Signs {
     for (const Step& step : plan.steps) {
       const Object& object = step.object();
       if (step.is_task()) {
-        migrates_first |= step.phase() == Phase::pre && step.item->hook->lists(Event::install) &&
-                          migrates(object);
+        migrates_first |= step.phase() == Phase::pre &&
+                          step.item->as_hook().lists(Event::install) && migrates(object);
         has_main_task |= step.phase() == Phase::main && step.item->is_settled();
       } else if (step.item->hook && object.spec.is_workload() && object.kind != "CronJob") {
         last_workload_wave = std::max(last_workload_wave, step.wave);
@@ -146,8 +146,8 @@ const Item* ordinary_need(const Step& task, const StepIndex& index) {
 void wait_deadlock(Context& context) {
   Plan& plan = context.plan;
   const auto is_candidate = [&](const Step& step) {
-    return is_movable_task(step) && step.item->hook->lists({Event::install, Phase::post}) &&
-           step.phase() == Phase::post && !step.item->hook->lists({Event::install, Phase::pre});
+    return is_movable_task(step) && step.item->as_hook().lists({Event::install, Phase::post}) &&
+           step.phase() == Phase::post && !step.item->as_hook().lists({Event::install, Phase::pre});
   };
   if (!context.consumer.waits_for_workloads || !deploys(plan.event) ||
       std::ranges::none_of(plan.steps, is_candidate)) {
@@ -166,7 +166,7 @@ void wait_deadlock(Context& context) {
       continue;
     }
     const bool was_first =
-        std::exchange(is_first, is_first && !step.item->hook->lists(Event::install));
+        std::exchange(is_first, is_first && !step.item->as_hook().lists(Event::install));
     if (!is_candidate(step)) {
       continue;
     }
@@ -210,8 +210,8 @@ void sync_phase(Context& context) {
     if (!is_movable_task(step)) {
       continue;
     }
-    const std::vector<Phase> install = step.item->hook->phases(Event::install);
-    const std::vector<Phase> upgrade = step.item->hook->phases(Event::upgrade);
+    const std::vector<Phase> install = step.item->as_hook().phases(Event::install);
+    const std::vector<Phase> upgrade = step.item->as_hook().phases(Event::upgrade);
     std::string why;
     if (!install.empty() && !upgrade.empty() && install != upgrade) {
       why = "has one phase at install and another at upgrade";

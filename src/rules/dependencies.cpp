@@ -18,13 +18,24 @@ bool is_ordinary(const Context& context, const Step& step) {
   return step.is_lasting() || (context.consumer.runs_helm_hooks && step.item->is_settled());
 }
 
+bool is_late(const Context& context, const Step& needed, const Step& user) {
+  if (needed.wave <= user.wave) {
+    return false;
+  }
+  // A delete's main is installed already, and what is only in its other phase is missing.
+  if (!deploys(user.event)) {
+    return needed.phase() == user.phase();
+  }
+  // Under Helm an upgrade finds the ordinary objects of the previous release.
+  return !context.consumer.runs_helm_hooks || user.event == Event::install ||
+         !is_ordinary(context, needed);
+}
+
 bool can_come_first(const Context& context, const Step& needed, const Step& user) {
   if (needed.pinned) {
     return false;
   }
-  if (!deploys(context.plan.event)) {
-    return needed.phase() == user.phase();
-  }
+
   // Under Helm, or before an author's own PreSync hook, only a hook can precede main.
   const bool hooks_only = context.consumer.runs_helm_hooks || context.is_authors(user);
   return !hooks_only || user.phase() != Phase::pre || !is_ordinary(context, needed);
@@ -86,23 +97,16 @@ bool is_present(const Context& context, const StepIndex& index, const Twins& twi
 void late_dependency(Context& context) {
   Plan& plan = context.plan;
   const StepIndex index(plan);
-  const bool is_deployed = deploys(plan.event);
   std::vector<Step> copies;
   bool moved = false;
   for (const Step& user : plan.steps) {
-    const bool runs_apart = user.item->hook || user.in_hook_phase();
+    const bool runs_apart = !is_ordinary(context, user) || user.in_hook_phase();
     if (!runs_apart || !user.object().spec.is_workload()) {
       continue;
     }
     for (const Use& use : user.item->uses) {
       Step* needed = index.serving(user, use.identity);
-      if (use.optional || needed == nullptr || needed->wave <= user.wave) {
-        continue;
-      }
-      // A delete's main is installed already, and what is only in its other phase is missing.
-      // Under Helm an upgrade finds the ordinary objects of the previous release.
-      const bool is_there = context.consumer.runs_helm_hooks && plan.event != Event::install;
-      if (is_deployed ? is_there && is_ordinary(context, *needed) : needed->phase() != user.phase()) {
+      if (use.optional || needed == nullptr || !is_late(context, *needed, user)) {
         continue;
       }
       std::string message = fmt::format("needs {}, which comes later", needed->label());
@@ -125,6 +129,9 @@ void late_dependency(Context& context) {
   if (moved) {
     plan.steps.insert(plan.steps.end(), copies.begin(), copies.end());
     arrange(plan);
+  }
+  if (!copies.empty()) {
+    late_dependency(context);  // A copy may be late for the tasks of its own phase.
   }
 }
 

@@ -25,11 +25,12 @@ void carry(Plan& plan, Wanted wanted) {
   }
   for (const Omission& omission : plan.omitted) {
     const Item& item = *omission.item;
-    if (item.role != Role::durable || omission.by_user || present[item.identity] || !item.hook->lists_install_or_upgrade() || !wanted(item)) {
+    if (item.role != Role::durable || omission.by_user() || present[item.identity] ||
+        !item.as_hook().lists_install_or_upgrade() || !wanted(item)) {
       continue;
     }
     present[item.identity] = true;
-    const Hook& hook = *item.hook;
+    const Hook& hook = item.as_hook();
     const bool is_pre =
         hook.lists({Event::install, Phase::pre}) || hook.lists({Event::upgrade, Phase::pre});
     const Phase phase = item.object.is_setup() ? Phase::setup : is_pre ? Phase::main : Phase::post;
@@ -41,7 +42,7 @@ void carry(Plan& plan, Wanted wanted) {
 }
 
 bool is_install_only_secret(const Item& item) {
-  return item.role == Role::durable && item.object.is_secret() && item.hook->is_install_only();
+  return item.role == Role::durable && item.object.is_secret() && item.as_hook().is_install_only();
 }
 
 /// For each identity, the earliest workload of the plan that uses it.
@@ -80,7 +81,7 @@ void report_absent_secrets(Context& context) {
   const StepIndex index(context.plan);
   for (const Omission& omission : context.plan.omitted) {
     const Item& item = *omission.item;
-    if (omission.by_user || !is_install_only_secret(item) ||
+    if (omission.by_user() || !is_install_only_secret(item) ||
         index.first(item.identity) != nullptr) {
       continue;
     }

@@ -82,10 +82,11 @@ bool can_follow(const Mention& mention, const Step& task) {
 
 void generate_name(Context& context) {
   const auto needs_name = [&](const Step& step) {
-    const bool is_generated = context.consumer.runs_helm_hooks
-                                  ? !context.leaves_helm(step)
-                                  : context.consumer.generates_names && deploys(step.event) &&
-                                        !(step.item->hook && step.item->hook->lists(Event::remove));
+    const bool is_generated =
+        context.consumer.runs_helm_hooks
+            ? !context.leaves_helm(step)
+            : context.consumer.generates_names && deploys(step.event) &&
+                  !(step.item->hook && step.item->as_hook().lists(Event::remove));
     const bool is_hook = !step.is_lasting() || context.is_authors(step);
     const bool is_deleted = step.event == Event::remove && step.phase() == Phase::main;
     return step.object().name.empty() && (is_deleted || !is_generated || !is_hook);
@@ -141,7 +142,7 @@ void immutable_job(Context& context) {
     }
     // A task of both phases gets a name for each, or its second run would find it done.
     const bool is_second_run =
-        task->phase() == Phase::post && task->item->hook->lists({task->event, Phase::pre});
+        task->phase() == Phase::post && task->item->as_hook().lists({task->event, Phase::pre});
     rename(*task, hashed_name(name, fingerprints.of(*task) + (is_second_run ? "post" : "")));
     for (const Mention& mention : found) {
       mention.by->repairs.push_back({mention.path, task->new_name});

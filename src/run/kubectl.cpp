@@ -83,7 +83,7 @@ CommandResult Kubectl::call(std::vector<std::string> words, std::string_view inp
 }
 
 std::string Kubectl::call_on(const Steps& steps, std::vector<std::string> words,
-                             std::string_view input, bool tolerate_absence) const {
+                             std::string_view input) {
   const std::string verb = words.front();
   words.insert(words.end(), {"-f", "-"});
   // With this flag kubectl refuses an object of another namespace.
@@ -95,7 +95,7 @@ std::string Kubectl::call_on(const Steps& steps, std::vector<std::string> words,
   if (result.exceeded_limit) {
     throw ClusterError(fmt::format("kubectl {} did not answer in time", verb), false);
   }
-  if (result.status != 0 && !(tolerate_absence && is_only_absence(result.err))) {
+  if (result.status != 0 && !(verb != "apply" && is_only_absence(result.err))) {
     throw ClusterError(
         fmt::format("kubectl {} failed:\n{}", verb, redacted(std::string(trim(result.err)))),
         is_refusal(result.err));
@@ -106,8 +106,8 @@ std::string Kubectl::call_on(const Steps& steps, std::vector<std::string> words,
 std::vector<NodePtr> Kubectl::get(const Steps& steps) {
   using Key = std::tuple<std::string_view, std::string_view, std::string_view, std::string_view>;
   std::map<Key, NodePtr> found;
-  for (const NodePtr& live : objects_in(
-           call_on(steps, {"get", "--ignore-not-found", "--output=json"}, stubs(steps), true))) {
+  for (const NodePtr& live :
+       objects_in(call_on(steps, {"get", "--ignore-not-found", "--output=json"}, stubs(steps)))) {
     const Node& metadata = (*live)["metadata"];
     found[{(*live)["apiVersion"].text, (*live)["kind"].text, metadata["namespace"].text,
            metadata["name"].text}] = live;
@@ -139,12 +139,12 @@ void Kubectl::apply(std::span<const Manifest> manifests) {
   if (force_conflicts_) {
     words.emplace_back("--force-conflicts");
   }
-  call_on(steps, std::move(words), stream_text(documents), false);
+  call_on(steps, std::move(words), stream_text(documents));
 }
 
 void Kubectl::remove(const Steps& steps) {
   call_on(steps, {"delete", "--ignore-not-found", "--wait=false", "--cascade=background"},
-          stubs(steps), true);
+          stubs(steps));
 }
 
 void Kubectl::restore_ttl(const Step& job) {
@@ -155,7 +155,7 @@ void Kubectl::restore_ttl(const Step& job) {
   call_on({&job},
           {"patch", "--type=merge",
            fmt::format(R"(--patch={{"spec":{{"ttlSecondsAfterFinished":{}}}}})", *seconds)},
-          stubs({&job}), true);
+          stubs({&job}));
 }
 
 std::string Kubectl::log_tail(const Step& task) {

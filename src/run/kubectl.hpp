@@ -29,8 +29,8 @@ class Kubectl final : public Cluster {
   [[nodiscard]] std::string stubs(const Steps& steps) const;
   [[nodiscard]] CommandResult call(std::vector<std::string> words, std::string_view input) const;
   /// Runs a command on the objects in `input`, which are those of `steps`, and returns its stdout.
-  std::string call_on(const Steps& steps, std::vector<std::string> words, std::string_view input,
-                      bool tolerate_absence) const;
+  /// Only for `apply` is it an error that an object, or its kind, does not exist.
+  std::string call_on(const Steps& steps, std::vector<std::string> words, std::string_view input);
   [[nodiscard]] std::string redacted(std::string text) const;
 
   Connection connection_;

@@ -9,6 +9,10 @@
 namespace hookfilter {
 namespace {
 
+[[noreturn]] void refuse(const Object& object, std::string_view why) {
+  throw Error(fmt::format("{}: {} {}", object.location.str(), object.label(), why));
+}
+
 bool marks_release(const Step& step) { return !step.item->hook && !step.object().is_setup(); }
 
 void require_new(const Plan& plan, const Survey& survey) {
@@ -53,17 +57,17 @@ void settle_secrets(const Plan& plan, Survey& survey, SecretPolicy policy) {
 
 }  // namespace
 
-void validate(const Plan& plan) {
-  const auto refuse = [](const Object& object, std::string_view why) {
-    throw Error(fmt::format("{}: {} {}", object.location.str(), object.label(), why));
-  };
-  for (const Item& item : plan.inventory->items) {
-    if (item.is_settled()) {
-      refuse(item.object,
+void refuse_filtered(std::span<const Object> objects) {
+  for (const Object& object : objects) {
+    if (object.annotation(keys::kHook) || object.annotation(keys::kWave)) {
+      refuse(object,
              "has already been filtered, so its delete policies and the delete hooks are gone; "
              "pipe `helm template` straight into this command");
     }
   }
+}
+
+void validate_names(const Plan& plan) {
   constexpr std::size_t kLongestJobName = 63;
   for (const Step& step : plan.steps) {
     if (contains(step.name(), "/") || contains(step.name(), "%") || step.name() == "." ||

@@ -16,9 +16,11 @@ struct Survey {
   std::unordered_map<const Item*, Changes> kept_values;  ///< Make a Secret keep what it holds.
 };
 
-/// Throws an Error if the input cannot be run: it has been filtered, or the API server would
-/// refuse one of its names halfway through.
-void validate(const Plan& plan);
+/// Throws an Error if the input has been filtered, and so has lost what a run needs.
+void refuse_filtered(std::span<const Object> objects);
+
+/// Throws an Error for a name that the API server would refuse halfway through the run.
+void validate_names(const Plan& plan);
 
 /// Reads the cluster in one call, and throws a Failure if the run should not start: `must_be_new`
 /// but the release exists, or a Secret would change and `secrets` does not say what to do.

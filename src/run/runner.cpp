@@ -197,13 +197,12 @@ class Runner {
   /// Deletes the hooks with `hook-succeeded`, last first, now that their whole phase has.
   void clean_up() {
     Steps steps;
-    for (auto step = spent_.rbegin(); step != spent_.rend(); ++step) {
-      const auto is_same = [&](const Step* other) { return other->item == (*step)->item; };
-      if (std::ranges::none_of(steps, is_same)) {
-        steps.push_back(*step);
+    // Support that runs both with main and after it is one object.
+    for (; !spent_.empty(); spent_.pop_back()) {
+      if (std::ranges::find(steps, spent_.back()->item, &Step::item) == steps.end()) {
+        steps.push_back(spent_.back());
       }
     }
-    spent_.clear();
     remove(steps);
   }
 

@@ -55,8 +55,10 @@ std::optional<std::int64_t> written_wave(const Object& object) {
 
 /// A filtered hook has lost what told support from durable, and deleting the latter does harm.
 bool becomes_hook(const Step& step) {
-  return step.is_task() ||
-         (!step.is_lasting() && (!step.item->is_settled() || !deploys(step.event)));
+  if (!step.item->hook || step.is_task() || !deploys(step.event)) {
+    return step.item->hook.has_value();
+  }
+  return !step.durable && !step.item->is_settled();
 }
 
 /// Turns a plan's waves and phases into Argo CD's.

@@ -45,7 +45,7 @@ using Steps = std::vector<const Step*>;
 
 /// The events that a hook is left with once it runs with main.
 Bundles other_events(const Step& step) {
-  Bundles bundles = step.item->hook->bundles;
+  Bundles bundles = step.item->as_hook().bundles;
   std::erase_if(bundles, [&](Bundle bundle) {
     return deploys(bundle.event) && (step.pinned || bundle.phase == Phase::post);
   });
@@ -73,9 +73,12 @@ Output remaining_hook(const Step& task) {
 /// Support that stays a hook, but comes before every task that needs it: with a lower weight, in
 /// that task's phase, and for a task that runs with main, before main and without its clean-up.
 Output earlier_hook(const Steps& steps) {
-  const Hook& hook = *steps.front()->item->hook;
+  const Hook& hook = steps.front()->item->as_hook();
   const bool serves_main = std::ranges::find(steps, Phase::main, &Step::phase) != steps.end();
-  Bundles bundles = serves_main ? shifted(hook.bundles, Phase::pre) : hook.bundles;
+  // Running in both phases would delete and create it twice, which only support can bear.
+  const bool runs_once = steps.front()->item->role == Role::durable && steps.front()->moved &&
+                         steps.front()->phase() == Phase::pre;
+  Bundles bundles = serves_main || runs_once ? shifted(hook.bundles, Phase::pre) : hook.bundles;
   std::int64_t weight = hook.weight;
   for (const Step* step : steps) {
     if (step->moved && step->in_hook_phase()) {
@@ -91,7 +94,8 @@ Output earlier_hook(const Steps& steps) {
     stamp.set(keys::kHelmWeight, std::to_string(weight));
   }
   if (serves_main && hook.policy.on_success) {
-    stamp.set(keys::kHelmPolicy, policy_text({.on_failure = hook.policy.on_failure}, Dialect::helm));
+    stamp.set(keys::kHelmPolicy,
+              policy_text({.on_failure = hook.policy.on_failure}, Dialect::helm));
   }
   return stamp.done();
 }
@@ -125,7 +129,7 @@ std::vector<Output> express(const Plan& plan, const TargetOptions& options) {
     }
   }
   std::vector<Output> outputs;
-  
+
   for (const auto& steps : steps_of) {
     if (!steps.empty()) {
       add_outputs(steps, options, outputs);
