@@ -1,0 +1,53 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from control_plane import ControlPlane
+from support import BINARY, CORPUS, tool
+
+
+@pytest.fixture(autouse=True)
+def own_environment(monkeypatch, tmp_path_factory):
+    """No test sees the user's cluster, or Helm's or kubectl's files."""
+    home = tmp_path_factory.getbasetemp() / "home"
+    home.mkdir(exist_ok=True)
+    for name in list(os.environ):
+        if name.startswith(("HELM_", "KUBE", "XDG_")) or name == "NO_COLOR":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("KUBECONFIG", os.devnull)
+    monkeypatch.setenv("HELM_DATA_HOME", str(tmp_path_factory.mktemp("helm")))
+
+
+@pytest.fixture
+def use_tools(monkeypatch, tmp_path_factory):
+    """Puts hookfilter and the named tools on PATH, as a user would have them."""
+    def use(*names):
+        folder = tmp_path_factory.mktemp("bin")
+        for name in ("hookfilter", "kubectl-hookfilter"):
+            (folder / name).symlink_to(BINARY)
+        for name in names:
+            (folder / tool(name).name).symlink_to(tool(name))
+        monkeypatch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
+    return use
+
+
+@pytest.fixture(scope="session")
+def control_plane(tmp_path_factory):
+    with ControlPlane(tmp_path_factory.mktemp("cluster")) as running:
+        yield running
+
+
+@pytest.fixture
+def cluster(control_plane, own_environment, monkeypatch):
+    """The real control plane, as the cluster of every tool that the test runs."""
+    monkeypatch.setenv("KUBECONFIG", str(control_plane.kubeconfig))
+    monkeypatch.setenv("KUBECTL", str(tool("kubectl")))
+    return control_plane
+
+
+def pytest_generate_tests(metafunc):
+    if "chart" in metafunc.fixturenames:
+        charts = sorted(Path(CORPUS).glob("*.yaml")) if CORPUS else []
+        metafunc.parametrize("chart", charts, ids=[path.stem for path in charts])

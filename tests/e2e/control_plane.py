@@ -1,0 +1,186 @@
+"""A real etcd, API server and controller manager on loopback, with a stand-in for the node.
+
+No container runs. The stand-in gives each Pod the status that its image asks for: `fail` fails,
+`hang` stays pending, and anything else succeeds or becomes ready. A Pod with an init container
+whose arguments are `job NAME` is held back until that Job has completed.
+"""
+
+import contextlib
+import http.client
+import itertools
+import json
+import secrets
+import socket
+import ssl
+import subprocess
+import threading
+import time
+
+from support import dump, run, tool
+
+CONTROLLERS = ("job,ttl-after-finished,serviceaccount,garbagecollector,deployment,replicaset,"
+               "statefulset,namespace")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+
+
+class ControlPlane:
+    def __init__(self, folder):
+        self.folder = folder
+        self.port = free_port()
+        self.tokens = {user: secrets.token_hex() for user in ("client", "system", "nobody")}
+        self.kubeconfig = folder / "client.kubeconfig"
+        self.started_pods = []
+        self._stack = contextlib.ExitStack()
+        self._numbers = itertools.count()
+        self._stopping = threading.Event()
+
+    def __enter__(self):
+        with self._stack as stack:
+            self._start()
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_):
+        self._stack.close()
+
+    def request(self, path, method="GET", body=None):
+        """The status and the JSON of one call, as a user whose calls the audit log omits."""
+        context = ssl.create_default_context(cafile=self.folder / "apiserver.crt")
+        headers = {"Authorization": f"Bearer {self.tokens['system']}", "Content-Type":
+                   "application/merge-patch+json" if method == "PATCH" else "application/json"}
+        connection = http.client.HTTPSConnection("127.0.0.1", self.port, context=context)
+        with contextlib.closing(connection):
+            connection.request(method, path, body and json.dumps(body), headers)
+            response = connection.getresponse()
+            text = response.read()
+        return response.status, json.loads(text) if text.startswith(b"{") else None
+
+    def namespace(self):
+        """A new namespace, ready for Pods."""
+        name = f"ns{next(self._numbers)}"
+        self.request("/api/v1/namespaces", "POST", {"metadata": {"name": name}})
+        wait_until(lambda: self._answers(f"/api/v1/namespaces/{name}/serviceaccounts/default"))
+        return name
+
+    def get(self, namespace, what):
+        result = run(tool("kubectl"), "get", what, "-n", namespace, "-o", "json").json
+        return result.get("items", result)
+
+    def contents(self, namespace):
+        """The labels of what clients have made in a namespace."""
+        items = self.get(namespace, "cm,secret,sa,pvc,role,rolebinding,deploy,job,pod")
+        labels = {f"{item['kind']}/{item['metadata']['name']}" for item in items
+                  if "generateName" not in item["metadata"]}
+        return {label for label in labels - {"ServiceAccount/default"} if "sh.helm" not in label}
+
+    def has_run(self, namespace, prefix):
+        return any(ns == namespace and pod.startswith(prefix) for ns, pod in self.started_pods)
+
+    def audit(self, namespace):
+        """The client's creates and deletes in a namespace, in order."""
+        actions = []
+        for line in (self.folder / "audit.log").read_text().split("\n")[:-1]:
+            event = json.loads(line)
+            target, code = event["objectRef"], event["responseStatus"]["code"]
+            name = target.get("name", "")
+            if target.get("namespace") != namespace or name.startswith("sh.helm.release"):
+                continue
+            if code == 201 or (event["verb"] == "delete" and code < 300):
+                verb = "create" if code == 201 else "delete"
+                actions.append(f"{verb} {target['resource']}/{name}")
+        return actions
+
+    def write_kubeconfig(self, user):
+        path = self.folder / f"{user}.kubeconfig"
+        server = {"server": f"https://127.0.0.1:{self.port}",
+                  "certificate-authority": str(self.folder / "apiserver.crt")}
+        path.write_text(dump([{
+            "apiVersion": "v1", "kind": "Config", "current-context": "test",
+            "clusters": [{"name": "test", "cluster": server}],
+            "users": [{"name": user, "user": {"token": self.tokens[user]}}],
+            "contexts": [{"name": name, "context": {"cluster": "test", "user": user}}
+                         for name in ("test", "other")]}]))
+        path.chmod(0o600)
+        return path
+
+    def _answers(self, path):
+        with contextlib.suppress(OSError):
+            return self.request(path)[0] == 200
+        return False
+
+    def _spawn(self, name, *flags):
+        log = self._stack.enter_context(open(self.folder / f"{name}.log", "w"))
+        process = subprocess.Popen([tool(name), *flags], stdout=log, stderr=log, cwd=self.folder)
+        self._stack.callback(process.wait)
+        self._stack.callback(process.kill)
+
+    def _start(self):
+        run("openssl", "genrsa", "-out", self.folder / "accounts.key", "2048")
+        (self.folder / "tokens.csv").write_text("".join(
+            f"{token},{user},{user},{'none' if user == 'nobody' else 'system:masters'}\n"
+            for user, token in self.tokens.items()))
+        (self.folder / "audit.yaml").write_text(dump([{
+            "apiVersion": "audit.k8s.io/v1", "kind": "Policy", "omitStages": ["RequestReceived"],
+            "rules": [{"level": "Metadata", "users": ["client"],
+                       "verbs": ["create", "patch", "update", "delete"]}]}]))
+        etcd, peer = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
+        self._spawn("etcd", "--data-dir=etcd", f"--listen-client-urls={etcd}",
+                    f"--advertise-client-urls={etcd}", f"--listen-peer-urls={peer}",
+                    f"--initial-advertise-peer-urls={peer}", f"--initial-cluster=default={peer}")
+        self._spawn(
+            "kube-apiserver", f"--etcd-servers={etcd}", f"--secure-port={self.port}",
+            "--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--cert-dir=.",
+            "--endpoint-reconciler-type=none", "--token-auth-file=tokens.csv",
+            "--authorization-mode=RBAC", "--allow-privileged=true",
+            "--service-account-issuer=test", "--service-account-key-file=accounts.key",
+            "--service-account-signing-key-file=accounts.key",
+            # Real charts register webhooks and APIServices; these three keep it from dialling them.
+            "--service-cluster-ip-range=127.200.0.0/16", "--enable-aggregator-routing=true",
+            "--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
+            "--audit-policy-file=audit.yaml", "--audit-log-path=audit.log")
+        wait_until(lambda: self._answers("/readyz"))
+        self.write_kubeconfig("client")
+        self._spawn("kube-controller-manager", f"--kubeconfig={self.write_kubeconfig('system')}",
+                    "--leader-elect=false", "--secure-port=0", f"--controllers={CONTROLLERS}",
+                    "--service-account-private-key-file=accounts.key")
+        wait_until(lambda: self._answers("/api/v1/namespaces/default/serviceaccounts/default"))
+        node = threading.Thread(target=self._be_the_node)
+        node.start()
+        self._stack.callback(node.join)
+        self._stack.callback(self._stopping.set)
+
+    def _be_the_node(self):
+        while not self._stopping.wait(0.1):
+            _, pods = self.request("/api/v1/pods?fieldSelector=status.phase%3DPending")
+            for pod in pods.get("items", []):
+                namespace, name = pod["metadata"]["namespace"], pod["metadata"]["name"]
+                if status := self._status_for(namespace, pod["spec"]):
+                    self.started_pods.append((namespace, name))
+                    self.request(f"/api/v1/namespaces/{namespace}/pods/{name}/status", "PATCH",
+                                 {"status": status})
+
+    def _status_for(self, namespace, spec):
+        for container in spec.get("initContainers", []):
+            match container.get("args"):
+                case ["job", name]:
+                    _, job = self.request(f"/apis/batch/v1/namespaces/{namespace}/jobs/{name}")
+                    if job.get("kind") != "Job" or not job["status"].get("succeeded"):
+                        return None
+        image = spec["containers"][0]["image"]
+        if image.startswith("example.com/hang"):
+            return None
+        if spec["restartPolicy"] == "Always":
+            return {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
+        return {"phase": "Failed" if image.startswith("example.com/fail") else "Succeeded"}

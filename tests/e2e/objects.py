@@ -1,0 +1,92 @@
+"""Small Kubernetes objects for tests to combine."""
+
+PRE = "pre-install,pre-upgrade"
+POST = "post-install,post-upgrade"
+CLEANED = "before-hook-creation,hook-succeeded"
+RBAC = "rbac.authorization.k8s.io"
+
+
+def make(api, kind, name, hook=None, weight=None, policy=None, ns=None, notes=None, **body):
+    marks = {"helm.sh/hook": hook, "helm.sh/hook-weight": weight,
+             "helm.sh/hook-delete-policy": policy, **(notes or {})}
+    metadata = {"generateName" if name.endswith("-") else "name": name}
+    if ns:
+        metadata["namespace"] = ns
+    if marks := {key: str(value) for key, value in marks.items() if value is not None}:
+        metadata["annotations"] = marks
+    return {"apiVersion": api, "kind": kind, "metadata": metadata, **body}
+
+
+def pod_spec(account=None, args=None, init=None, secret=None, config=None, claim=None,
+             image="example.com/app:1"):
+    spec = {"containers": [{"name": "main", "image": image, **({"args": args} if args else {})}]}
+    if account:
+        spec["serviceAccountName"] = account
+    if init:
+        spec["initContainers"] = [{"name": "wait", "image": image, "args": init}]
+    sources = [{"secret": {"secretName": secret}}] if secret else []
+    sources += [{"configMap": {"name": config}}] if config else []
+    sources += [{"persistentVolumeClaim": {"claimName": claim}}] if claim else []
+    if sources:
+        spec["volumes"] = [{"name": f"v{i}", **source} for i, source in enumerate(sources)]
+    return spec
+
+
+def take_pod_spec(options):
+    keys = ("account", "args", "init", "secret", "config", "claim", "image")
+    return pod_spec(**{key: options.pop(key) for key in keys if key in options})
+
+
+def job(name, hook=None, ttl=None, **options):
+    template = {"spec": {**take_pod_spec(options), "restartPolicy": "Never"}}
+    spec = {"backoffLimit": 0, "template": template}
+    if ttl is not None:
+        spec["ttlSecondsAfterFinished"] = ttl
+    return make("batch/v1", "Job", name, hook, spec=spec, **options)
+
+
+def deployment(name="web", hook=None, **options):
+    template = {"metadata": {"labels": {"app": name}}, "spec": take_pod_spec(options)}
+    spec = {"selector": {"matchLabels": {"app": name}}, "template": template}
+    return make("apps/v1", "Deployment", name, hook, spec=spec, **options)
+
+
+def account(name, hook=None, **options):
+    return make("v1", "ServiceAccount", name, hook, **options)
+
+
+def config_map(name, hook=None, value="a", **options):
+    return make("v1", "ConfigMap", name, hook, data={"key": value}, **options)
+
+
+def secret(name, hook=None, value="hunter2-one", **options):
+    return make("v1", "Secret", name, hook, stringData={"password": value}, **options)
+
+
+def claim(name, hook=None, **options):
+    spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+    return make("v1", "PersistentVolumeClaim", name, hook, spec=spec, **options)
+
+
+def role(name, hook=None, **options):
+    return make(f"{RBAC}/v1", "Role", name, hook, rules=[], **options)
+
+
+def binding(name, subject, hook=None, **options):
+    return make(f"{RBAC}/v1", "RoleBinding", name, hook,
+                roleRef={"apiGroup": RBAC, "kind": "Role", "name": name},
+                subjects=[{"kind": "ServiceAccount", "name": subject}], **options)
+
+
+def namespace(name, hook=None, **options):
+    return make("v1", "Namespace", name, hook, **options)
+
+
+def crd(kind, hook=None, **options):
+    plural = kind.lower() + "s"
+    version = {"name": "v1", "served": True, "storage": True,
+               "schema": {"openAPIV3Schema": {"type": "object"}}}
+    spec = {"group": "example.com", "scope": "Namespaced", "versions": [version],
+            "names": {"kind": kind, "plural": plural}}
+    return make("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.example.com",
+                hook, spec=spec, **options)

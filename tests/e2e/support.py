@@ -1,0 +1,128 @@
+"""Running the binary and the real tools, and reading what they print."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+ROOT = Path(__file__).resolve().parents[2]
+FIXTURES = ROOT / "fixtures"
+CHARTS = FIXTURES / "charts"
+BINARY = Path(os.environ.get("HOOKFILTER_BINARY", ROOT / "build/release/hookfilter"))
+TOOLS = Path(os.environ.get("HOOKFILTER_TOOLS", Path.home() / ".cache/hookfilter/tools"))
+CORPUS = os.environ.get("HOOKFILTER_CORPUS")
+ARGO = "argocd.argoproj.io/"
+
+TOOL_PATHS = {
+    "helm3": "helm3/bin/helm",
+    "helm4": "kube/bin/helm",
+    **{name: f"consumers/bin/{name}" for name in ("tofu", "flux", "helmfile")},
+}
+
+
+def unavailable(what):
+    """Skips the test, or fails it where nothing may be skipped."""
+    if os.environ.get("CI") == "true":
+        pytest.fail(f"{what} is missing; tests/run.sh gets it")
+    pytest.skip(f"{what} is missing; tests/run.sh gets it")
+
+
+def tool(name):
+    path = TOOLS / TOOL_PATHS.get(name, f"kube/bin/{name}")
+    if not path.exists():
+        unavailable(name)
+    return path
+
+
+class Loader(yaml.CSafeLoader):
+    """PyYAML, with times, `=` and unknown tags left as the text that Kubernetes takes them for."""
+
+
+for _tag in ("tag:yaml.org,2002:timestamp", "tag:yaml.org,2002:value", None):
+    Loader.add_constructor(_tag, lambda _, node: node.value)
+
+
+def load(text):
+    """The objects of a stream, with lists expanded."""
+    found = []
+    for document in yaml.load_all(text, Loader):
+        if document:
+            found += document["items"] if document.get("kind") == "List" else [document]
+    return found
+
+
+def dump(objects):
+    return yaml.dump_all(objects, Dumper=yaml.CSafeDumper, sort_keys=False, explicit_start=True)
+
+
+class Result:
+    def __init__(self, process):
+        self.code = process.returncode
+        self.raw = process.stdout
+        self.out = process.stdout.decode()
+        self.err = process.stderr.decode(errors="replace")
+
+    @property
+    def objects(self):
+        return load(self.out)
+
+    @property
+    def labels(self):
+        return [label(o) for o in self.objects]
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    def find(self, prefix):
+        (found,) = [o for o in self.objects if label(o).startswith(prefix)]
+        return found
+
+
+def run(*command, stdin=b"", code=0, env=None, timeout=180, **options):
+    """Runs a command and checks its exit code, unless `code` is None."""
+    if isinstance(stdin, list):
+        stdin = dump(stdin)
+    process = subprocess.run(
+        [str(word) for word in command],
+        input=stdin.encode() if isinstance(stdin, str) else stdin,
+        capture_output=True,
+        env={**os.environ, **{key: str(value) for key, value in (env or {}).items()}},
+        timeout=timeout,
+        **options,
+    )
+    result = Result(process)
+    assert code is None or result.code == code, result.err + result.out[-2000:]
+    return result
+
+
+def hookfilter(*arguments, **options):
+    return run(BINARY, *arguments, **options)
+
+
+def label(item):
+    metadata = item["metadata"]
+    return f"{item['kind']}/{metadata.get('name') or metadata['generateName']}"
+
+
+def annotations(item):
+    return item["metadata"].get("annotations") or {}
+
+
+def wave(item):
+    return int(annotations(item).get("hookfilter/wave", 0))
+
+
+def files_in(directory):
+    """The content of each file below `directory`, by relative path."""
+    paths = sorted(path for path in directory.rglob("*") if path.is_file())
+    return {str(path.relative_to(directory)): path.read_bytes() for path in paths}
+
+
+def recipe(page, marker):
+    """The code block that follows `<!-- test: marker -->` in a page of the manual."""
+    block = (ROOT / page).read_text().split(f"<!-- test: {marker} -->\n```")[1]
+    return block.split("\n", 1)[1].split("```")[0]

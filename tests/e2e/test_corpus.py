@@ -1,0 +1,156 @@
+"""Real charts, from the directory that HOOKFILTER_CORPUS names. Skipped without it."""
+
+import collections
+import functools
+from pathlib import Path
+
+import pytest
+
+from oracle import (argo_moment, bare, events, is_taken, is_task, kapp_moments, late_needs,
+                    original_label)
+from support import ARGO, CORPUS, annotations, hookfilter, label, load, run, tool, wave
+
+pytestmark = pytest.mark.skipif(not CORPUS, reason="HOOKFILTER_CORPUS is not set")
+
+
+@functools.lru_cache(maxsize=1)
+def inputs(chart):
+    return load(chart.read_text())
+
+
+def on(name, *flags, **options):
+    return hookfilter(*flags, Path(CORPUS) / f"{name}.yaml", **options)
+
+
+def plan(chart, *flags):
+    return hookfilter("plan", "--format=json", *flags, chart).json
+
+
+def found_by(report, *rules):
+    return {finding["object"] for finding in report["findings"] if finding["rule"] in rules}
+
+
+def key(item):
+    return original_label(item), item["metadata"].get("namespace")
+
+
+def test_each_event_has_the_right_objects_and_is_stable(chart, tmp_path):
+    (tmp_path / "kustomization.yaml").write_text("resources: [output.yaml]\n")
+    for event in ("install", "upgrade", "rollback", "sync"):
+        result = hookfilter("-e", event, chart)
+        assert hookfilter("-e", event, stdin=result.raw).raw == result.raw
+        (tmp_path / "output.yaml").write_bytes(result.raw)
+        repeats_a_key = "repeats the key" in result.err
+        assert repeats_a_key == (chart.stem == "old-etcd")
+        run(tool("kustomize"), "build", tmp_path, "-o", tmp_path / "built", code=int(repeats_a_key))
+
+        # With these two off, nothing but annotations may change.
+        output = hookfilter("-e", event, "--disable=immutable-job,job-ttl", chart).objects
+        carried = found_by(plan(chart, "-e", event), "durable-hook")
+        wanted = [item for item in inputs(chart) if is_taken(item, event) or label(item) in carried]
+        wanted.sort(key=lambda item: not events(item))
+        assert {label(o): bare(o) for o in output} == {label(o): bare(o) for o in wanted}
+        assert len(output) == len({key(item) for item in wanted})
+        assert not [k for item in output for k in annotations(item) if "helm.sh/hook" in k]
+        assert late_needs(output, wave) == []
+        assert list(map(wave, output)) == sorted(map(wave, output))
+
+
+def test_argocd_and_kapp_get_what_their_rules_need(chart):
+    repairs = plan(chart, "-t", "kapp")
+    joined = found_by(repairs, "wait-deadlock", "sync-phase")
+    for target in ("argocd", "kapp"):
+        result = hookfilter("-t", target, chart)
+        output = result.objects
+        moment = argo_moment if target == "argocd" else kapp_moments(output)
+        assert not [k for item in output for k in annotations(item) if "helm.sh/hook" in k]
+        assert late_needs(output, moment) == []
+        tasks = [o for o in output if "hookfilter/hook" in annotations(o) and is_task(o)]
+        assert not [task for task in tasks if "ttlSecondsAfterFinished" in task["spec"]]
+        shared = collections.Counter(moment(t) for t in tasks if label(t) not in joined)
+        assert all(count == 1 for place, count in shared.items() if place is not None)
+        assert hookfilter("-t", target, stdin=result.raw).raw == result.raw
+
+
+def test_the_bundles_hold_every_object_and_kustomize_builds_each_directory(chart, tmp_path):
+    hookfilter("split", "--per-object", "-o", tmp_path / "bundles", chart)
+    hookfilter("split", "--layout=flux", "-o", tmp_path / "flux", chart)
+    paths = [*(tmp_path / "bundles").glob("*/*-*.yaml"), *tmp_path.glob("bundles/hooks/*")]
+    assert {key(item) for path in paths for item in load(path.read_text())} == set(
+        map(key, inputs(chart)))
+    for kustomization in tmp_path.glob("*/*/kustomization.yaml"):
+        run(tool("kustomize"), "build", kustomization.parent, "-o", tmp_path / "built",
+            code=int(chart.stem == "old-etcd"))
+
+
+def test_helm_renders_the_static_charts_back_to_the_planned_objects(chart, tmp_path):
+    def by_label(objects):
+        return {label(item): bare(item, "hookfilter/") for item in objects}
+
+    hookfilter("split", "--layout=chart", "-o", tmp_path / "chart", chart)
+    hookfilter("split", "--layout=cso", "--slots=2", "-o", tmp_path / "cso", chart)
+    as_chart = by_label(hookfilter("-t", "helm", chart).objects)
+    as_cso = by_label(hookfilter("--disable=wait-deadlock", "-t", "plain", "--no-waves",
+                                 chart).objects)
+    for item in as_cso.values():
+        if item["kind"] == "Job" and events(next(o for o in inputs(chart) if key(o) == key(item))):
+            item["spec"].pop("ttlSecondsAfterFinished", None)
+    steps = [path.parent for path in tmp_path.glob("cso/*/templates")
+             if "upgrade" not in path.parent.name]
+    for helm in ("helm3", "helm4"):
+        def render(directory):
+            return run(tool(helm), "template", "--include-crds", directory).objects
+        assert by_label(render(tmp_path / "chart")) == as_chart
+        rendered = by_label(item for step in steps for item in render(step))
+        assert {name: rendered[name] for name in as_cso} == as_cso
+
+
+def test_the_uninstall_job_is_only_in_its_own_bundle(tmp_path):
+    uninstall = "tigera-operator-uninstall"
+    assert f"Job/{uninstall}" not in on("tigera-operator").labels
+    assert on("tigera-operator", "--only", "pre-delete").labels == [f"Job/{uninstall}"]
+    on("tigera-operator", "split", "-o", tmp_path / "bundles")
+    on("tigera-operator", "split", "--layout=cso", "-o", tmp_path / "cso")
+    assert [path for path in tmp_path.rglob("*.*") if uninstall in path.read_text()] == [
+        tmp_path / "bundles/hooks/pre-delete.hook"]
+
+
+@pytest.mark.parametrize("name, task", [
+    ("airflow-community", "demo-db-migrations"), ("bitnami-airflow", "demo-airflow-setup-db"),
+    ("bitnami-kong", "demo-kong-migrate"), ("bitnami-mastodon", "demo-mastodon-init"),
+    ("cockroachdb", "demo-cockroachdb-init"), ("openfga", "demo-openfga-migrate")])
+def test_a_migration_runs_with_main(name, task):
+    assert wave(on(name, "-e", "sync").find(f"Job/{task}")) == 0
+
+
+@pytest.mark.parametrize("name", ["ingress-nginx", "cert-manager", "gatekeeper", "karpenter",
+                                  "kong", "posthog"])
+def test_other_post_tasks_stay_after_main(name):
+    post = {label(item) for item in inputs(Path(CORPUS) / f"{name}.yaml")
+            if is_task(item) and events(item) & {"post-install", "post-upgrade"}}
+    waves = {original_label(item): wave(item) for item in on(name, "-e", "sync").objects}
+    assert post and all(waves[task] > 0 for task in post)
+
+
+@pytest.mark.parametrize("name, rule, subject", [
+    ("gitlab", "early-delete", "ServiceAccount/demo-shared-secrets"),
+    ("bitnami-influxdb", "durable-hook", "PersistentVolumeClaim/demo-influxdb"),
+    ("jupyterhub", "leftover-hook", "DaemonSet/hook-image-puller"),
+    ("openfga", "missing-dependency", "Job/demo-openfga-migrate")])
+def test_lint_finds_the_known_faults(name, rule, subject):
+    assert subject in found_by(on(name, "lint", "--format=json", code=1).json, rule)
+
+
+@pytest.mark.parametrize("name", ["old-etcd", "old-velero", "old-vsphere-cpi"])
+def test_a_chart_without_hooks_and_jobs_gets_no_finding(name):
+    assert on(name, "lint").out == "no findings\n"
+
+
+@pytest.mark.parametrize("name", ["gitlab", "old-prometheus-operator",
+                                  "ingress-nginx-static-0.34.1"])
+def test_for_old_argo_cd_support_outlives_its_jobs(name):
+    output = on(name, "-t", "argocd", "--argocd-version", "1.6").objects
+    support = [item for item in output if ARGO + "hook" in annotations(item) and not is_task(item)]
+    assert {"ServiceAccount", "Role", "RoleBinding"} <= {item["kind"] for item in support}
+    assert {annotations(item)[ARGO + "hook-delete-policy"] for item in support} == {
+        "BeforeHookCreation"}

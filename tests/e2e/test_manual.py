@@ -1,0 +1,68 @@
+"""The manual says what the program does."""
+
+import os
+import re
+
+import pytest
+
+from support import FIXTURES, ROOT, hookfilter, load, recipe, run
+
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
+COMMANDS = ["plan", "lint", "split", "apply", "delete", "test", "template"]
+
+
+@pytest.mark.parametrize("page, marker", [("README.md", "filter"), ("README.md", "plan"),
+                                          ("docs/split.md", "bundles")])
+def test_an_example_prints_what_is_shown(page, marker, tmp_path, use_tools):
+    use_tools()
+    (tmp_path / "fixtures").symlink_to(FIXTURES)
+    command, shown = recipe(page, marker).removeprefix("$ ").split("\n", 1)
+    assert run("bash", "-c", command + " 2>&1", cwd=tmp_path).out == shown
+
+
+def test_the_page_of_rules_is_the_table():
+    assert (ROOT / "docs/rules.md").read_text() == hookfilter("rules").out
+
+
+def test_the_reference_and_the_man_page_have_every_option(tmp_path):
+    (tmp_path / "page.1").write_text(hookfilter("__man").out)
+    man = run("man", "--warnings", "-l", tmp_path / "page.1", env={"LC_ALL": "C"})
+    assert man.err == ""
+    helps = "".join(hookfilter(command, "--help").out for command in COMMANDS)
+    flags = set(re.findall(r"(?m)^  (?:-\w,|   ) (--[a-z-]+)", helps)) - {"--help", "--version"}
+    assert len(flags) > 30
+    for text in ((ROOT / "docs/reference.md").read_text(), man.out):
+        assert not flags - set(re.findall("--[a-z-]+", text))
+
+
+def test_every_link_leads_somewhere():
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            text = (page.parent / (target or page.name)).read_text()
+            headings = {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
+                        for heading in re.findall(r"(?m)^#+ (.*)", text)}
+            assert not anchor or anchor in headings, (page, target, anchor)
+
+
+def test_the_plugins_have_the_programs_version():
+    for path in ("plugin.yaml", "packaging/helm-post-renderer/plugin.yaml"):
+        (plugin,) = load((ROOT / path).read_text())
+        assert hookfilter("--version").out == f"hookfilter {plugin['version']}\n"
+
+
+@pytest.mark.parametrize("shell, script", [
+    ("bash", "source <(hookfilter completion bash); COMP_WORDS=(hookfilter plan --target = a);"
+             "COMP_CWORD=4; _hookfilter; echo ${COMPREPLY[@]}"),
+    ("zsh", "compdef() { :; }; compadd() { echo ${@:2}; }; source <(hookfilter completion zsh);"
+            "words=(hookfilter plan -t a); CURRENT=4; _hookfilter"),
+    ("fish", "hookfilter completion fish | source; complete -C 'hookfilter plan -t ar'")])
+def test_completion_in_each_shell(shell, script, use_tools, tmp_path):
+    use_tools()
+    assert run(shell, "-c", script, cwd=tmp_path).out == "argocd\n"
+
+
+def test_completion_knows_the_commands_and_their_flags():
+    assert hookfilter("__complete", "sp").out == "split\n:0\n"
+    assert hookfilter("__complete", "-q", "apply", "--wa").out == "--wait\n--wait-before-post\n:4\n"
+    assert hookfilter("__complete", "lint", "--format=s").out == "--format=sarif\n:4\n"
+    assert hookfilter("__complete", "-o", os.devnull).out == ":0\n"

@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Installs what the tests need, builds them and runs them. Arguments go to pytest, and limit the run
+# to it: tests/run.sh -k flux
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+cd "$root"
+# shellcheck source=scripts/packages.sh
+source scripts/packages.sh
+# shellcheck source=scripts/tools.sh
+source scripts/tools.sh
+
+ensure_build_packages
+ensure_packages doctest-dev python3-pytest python3-yaml git openssl strace file man-db zsh fish
+ensure_cluster_tools
+ensure_consumer_tools
+
+werror=OFF
+[[ ${CI:-} != true ]] || werror=ON
+export PYTHONDONTWRITEBYTECODE=1
+pytest() { /usr/bin/python3 -m pytest "$@"; }
+
+echo "== Building the release"
+configure "$root" build/release -DCMAKE_BUILD_TYPE=Release -DHOOKFILTER_WERROR=$werror
+compile build/release
+if (($# > 0)); then
+  pytest "$@"
+  exit
+fi
+
+echo "== Building with ASan and UBSan"
+configure "$root" build/sanitize -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-g1 \
+  -DHOOKFILTER_TESTS=ON -DHOOKFILTER_SANITIZE=ON -DHOOKFILTER_WERROR=$werror
+compile build/sanitize
+
+echo "== Unit tests, under the sanitizers"
+build/sanitize/tests/unit_tests
+
+echo "== End-to-end tests, under the sanitizers"
+# A sanitizer's own exit code must not pass for one of ours.
+ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 HOOKFILTER_BINARY=$root/build/sanitize/hookfilter \
+  pytest tests/e2e/test_{filter,input,rules,reports,targets,split,properties,apply}.py \
+  -k 'not real_charts and not as_under_helm and not killed_at_any_step'
+
+echo "== End-to-end tests, on the release"
+pytest
