@@ -72,5 +72,5 @@ while IFS= read -r file || [[ -n $file ]]; do
 done <"$build/install_manifest.txt" >"$prefix/$list"
 
 echo "Installed in $prefix. Filtering fixtures/uninstall-job.yaml:"
-"$prefix/bin/hookfilter" "$root/fixtures/uninstall-job.yaml" 2>&1 >/dev/null
+{ "$prefix/bin/hookfilter" "$root/fixtures/uninstall-job.yaml" >/dev/null; } 2>&1
 [[ :$PATH: == *":$prefix/bin:"* ]] || echo "Add $prefix/bin to your PATH."

@@ -1,0 +1,147 @@
+"""Prints each figure beside its goal, and exits with 1 if one is missed. Run by bench/run.sh."""
+
+import os
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import objects
+from control_plane import ControlPlane
+from support import BINARY, CHARTS, CORPUS, dump, run, tool
+
+Command = Sequence[str | Path]
+Row = tuple[str, str, bool]
+
+YQ_FILTER = 'select(.metadata.annotations["helm.sh/hook"] == null)'
+LARGE = Path(CORPUS) / "kube-prometheus-stack-crds.yaml"
+SMALL = Path(CORPUS) / "ingress-nginx.yaml"
+
+
+def seconds_of(command: Command, codes: Sequence[int] = (0,)) -> float:
+    """The wall time of a whole process, with its output thrown away."""
+    words = [str(word) for word in command]
+    silence = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_WRONLY, 0) for fd in (1, 2)]
+    start = time.perf_counter()
+    _, status = os.waitpid(os.posix_spawnp(words[0], words, os.environ, file_actions=silence), 0)
+    elapsed = time.perf_counter() - start
+    if os.waitstatus_to_exitcode(status) not in codes:
+        sys.exit(f"failed: {' '.join(words)}")
+    return elapsed
+
+
+def medians(rounds: int, *commands: Command, codes: Sequence[int] = (0,)) -> list[float]:
+    """The commands take turns, so that a busy moment slows them all. The first round warms up."""
+    times = [[seconds_of(command, codes) for command in commands] for _ in range(rounds + 1)]
+    return [statistics.median(column) for column in zip(*times[1:])]
+
+
+def ms(seconds: float) -> str:
+    return f"{seconds * 1000:,.1f} ms"
+
+
+def against_yq(work: Path) -> list[Row]:
+    shutil.copy(LARGE, work / "large.yaml")
+    (work / "kustomization.yaml").write_text("resources: [large.yaml]\n")
+    ours, yq, kustomize, cat = medians(15, [BINARY, LARGE], [tool("yq"), YQ_FILTER, LARGE],
+                                       [tool("kustomize"), "build", work], ["cat", LARGE])
+    small, small_yq = medians(200, [BINARY, SMALL], [tool("yq"), YQ_FILTER, SMALL])
+    return [(f"{LARGE.name}: {ms(ours)}; yq {ms(yq)}, kustomize {ms(kustomize)}, cat {ms(cat)}",
+             f"{yq / ours:.1f} times faster than yq (goal: 25)", yq / ours >= 25),
+            (f"{SMALL.name}: {ms(small)}; yq {ms(small_yq)}",
+             f"{small_yq / small:.1f} times faster than yq (goal: 5)", small_yq / small >= 5)]
+
+
+def small_objects(count: int) -> str:
+    """A tenth are tasks, and each uses a ServiceAccount and a ConfigMap among the others."""
+    def group(hook: str) -> str:
+        return dump([objects.job("job-@", hook, account="account-@", config="config-@-0"),
+                     objects.account("account-@"),
+                     *(objects.config_map(f"config-@-{i}") for i in range(8))])
+    groups = group(objects.PRE), group(objects.POST)
+    return "".join(groups[i % 2].replace("@", str(i)) for i in range(count // 10))
+
+
+def scale(work: Path) -> list[Row]:
+    paths = [work / f"{count}.yaml" for count in (10_000, 100_000)]
+    for path in paths:
+        path.write_text(small_objects(int(path.stem)))
+    rows = []
+    for words in ([], ["plan"], ["lint"]):
+        few, many = medians(9, *([BINARY, *words, path] for path in paths), codes=(0, 1))
+        rows.append((f"{''.join(words) or 'filter'}: 10,000 objects {ms(few)}, 100,000 {ms(many)}",
+                     f"{many / few:.1f} times as long (goal: at most 12)", many / few <= 12))
+    return rows
+
+
+def memory(work: Path) -> list[Row]:
+    crds = [text for text in LARGE.read_text().split("\n---\n")
+            if "\nkind: CustomResourceDefinition\n" in text]
+    path = work / "crds.yaml"
+    with open(path, "w") as file:
+        while file.tell() < 55e6:
+            for text in crds:
+                file.write("---\n" + text.replace("\n  name: ", f"\n  name: n{file.tell()}") + "\n")
+    size = path.stat().st_size / 1e6
+    rows = []
+    scripts = {"a file": '$0 -f %M "$1" -q "$2"', "a pipe": 'cat "$2" | $0 -f %M "$1" -q'}
+    for how, script in scripts.items():
+        report = run("bash", "-c", script + " >/dev/null", "/usr/bin/time", BINARY, path).err
+        peak = int(report) * 1024 / 1e6
+        rows.append((f"{size:.0f} MB of CRDs from {how}",
+                     f"{peak:.0f} MB at the peak (goal: at most {2 * size + 20:.0f})",
+                     peak <= 2 * size + 20))
+    return rows
+
+
+def limits(work: Path) -> list[Row]:
+    (work / "deep").write_text("a: " + "[" * 1_000_000)
+    (work / "aliases").write_text("a0: &a0 x\n" + "".join(
+        f"a{i}: &a{i} [{f'*a{i - 1}, ' * 10}]\n" for i in range(1, 20)))
+    rows = []
+    for cause, source in (("512 MiB", "cat /dev/zero"), ("500 levels", 'cat "$1/deep"'),
+                          ("a million nodes", 'cat "$1/aliases"')):
+        command = ["bash", "-c", f'ulimit -v 1464843; {source} | "$0"', BINARY, work]
+        is_refused = cause in run(*command, code=2).err
+        (elapsed,) = medians(3, command, codes=(2,))
+        rows.append((f"over the limit of {cause}, with 1.5 GB of address space",
+                     f"refused in {ms(elapsed)} (goal: 2 s)", is_refused and elapsed <= 2))
+    return rows
+
+
+def against_helm(work: Path) -> list[Row]:
+    chart = CHARTS / "every-policy"
+    with ControlPlane(work) as cluster:
+        os.environ.update(KUBECONFIG=str(cluster.kubeconfig), KUBECTL=str(tool("kubectl")),
+                          HOME=str(work))
+        pipe = ["bash", "-c", '"$0" template app "$1" | "$2" apply -n "$3"', tool("helm4"), chart,
+                BINARY]
+        commands = [pipe, *([tool(helm), "install", "app", chart, "-n"]
+                            for helm in ("helm3", "helm4"))]
+        times = [[seconds_of([*command, cluster.namespace()]) for command in commands]
+                 for _ in range(6)]
+    ours, helm3, helm4 = (statistics.median(column) for column in zip(*times[1:]))
+    ratio = ours / min(helm3, helm4)
+    return [(f"helm template | apply: {ms(ours)}; helm install {ms(helm3)} (3), {ms(helm4)} (4)",
+             f"{ratio:.2f} times the faster Helm (goal: at most 1.5)", ratio <= 1.5)]
+
+
+MEASURES: dict[str, Callable[[Path], list[Row]]] = {
+    "filter": against_yq, "scale": scale, "memory": memory, "limits": limits, "apply": against_helm}
+
+
+def main(names: list[str]) -> int:
+    missed = 0
+    for name in names or MEASURES:
+        with tempfile.TemporaryDirectory() as work:
+            for figures, result, is_met in MEASURES[name](Path(work)):
+                print(f"{figures}\n  {'met' if is_met else 'MISSED'}: {result}", flush=True)
+                missed += not is_met
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
