@@ -117,10 +117,11 @@ Mentions find_mentions(Plan& plan, const std::vector<Step*>& tasks) {
     if (object.is_crd()) {
       continue;
     }
-    // Only an object whose text has one of the names, beyond its own, is worth a tree.
+    // Only an object whose text has one of the names, beyond its own, is worth a tree; or one
+    // with an escape, which can hide a name.
     std::size_t hits = 0;
     for_each_name(object.text, [&](std::string_view name) { hits += mentions.count(name); });
-    if (hits > mentions.count(object.name)) {
+    if (hits > mentions.count(object.name) || contains(object.text, "\\")) {
       Finder(step, mentions, shared).walk(*parse(object.text).root);
     }
   }

@@ -9,7 +9,7 @@ from oracle import bare
 from styles import ENCODINGS, STYLES
 from support import BINARY, annotations, dump, hookfilter, run, tool
 
-CHART = [config_map("a", value="é\u2028😀 /\x7f\x85\n---\nb: c\n\n"), job("b", PRE, ttl=0),
+CHART = [config_map("a", value="é\u2028😀 /\x7f\x85\n---\nb: c\n\n"), job("seed", PRE, ttl=0),
          job("c", "pre-delete")]
 HEAD = "apiVersion: v1\nkind: ConfigMap\n"
 GOOD = HEAD + "metadata: {name: good}\n"

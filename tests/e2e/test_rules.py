@@ -134,7 +134,7 @@ def test_an_exact_argument_follows_a_new_name_and_any_other_reference_keeps_the_
     assert name != "app-seed"
     assert pod_of(result.find("Deployment/"))["initContainers"][0]["args"] == ["job", name]
     assert pod_of(result.find("Job/"))["serviceAccountName"] == "app-seed"
-    for user in (deployment(init=["wait job/app-seed"]), config_map("c", value="app-seed"),
+    for user in (deployment(init=["wait job/app-seed"]), config_map("c", value="\tapp-seed"),
                  job("ordinary", args=["app-seed"])):
         assert ("immutable-job", "Job/app-seed", False) in findings([task, user], "-e", "sync")
     verb = deployment(args=["manage.py", "migrate"])
