@@ -3,19 +3,13 @@
 #include <fmt/format.h>
 #include <yaml.h>
 
-#include <array>
 #include <new>
 #include <stdexcept>
 
-#include "base/text.hpp"
+#include "manifest/encoding.hpp"
 
 namespace hookfilter {
 namespace {
-
-using namespace std::string_view_literals;
-
-/// The line breaks of YAML 1.1 that other readers take for text: NEL, LS and PS.
-constexpr std::array kOddBreaks{"\xc2\x85"sv, "\xe2\x80\xa8"sv, "\xe2\x80\xa9"sv};
 
 const yaml_char_t* chars(const std::string& text) {
   return reinterpret_cast<const yaml_char_t*>(text.c_str());
@@ -24,7 +18,7 @@ const yaml_char_t* chars(const std::string& text) {
 const yaml_char_t* tag_of(const Node& node) { return node.tag.empty() ? nullptr : chars(node.tag); }
 
 yaml_scalar_style_t style_for(const Node& node) {
-  if (std::ranges::any_of(kOddBreaks, [&](auto odd) { return contains(node.text, odd); })) {
+  if (has_odd_break(node.text)) {
     return YAML_DOUBLE_QUOTED_SCALAR_STYLE;
   }
   switch (node.style) {

@@ -60,6 +60,11 @@ std::string from_utf16(std::string_view bytes, bool big_endian) {
 
 }  // namespace
 
+bool has_odd_break(std::string_view text) {
+  return contains(text, "\xc2\x85") || contains(text, "\xe2\x80\xa8") ||
+         contains(text, "\xe2\x80\xa9");
+}
+
 std::string decode(std::string bytes) {
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
     bytes = from_utf16(std::string_view(bytes).substr(2), bytes[0] == '\xfe');

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace hookfilter {
 
@@ -8,5 +9,8 @@ namespace hookfilter {
 /// would end it. UTF-16 needs its mark. Throws SyntaxError for broken UTF-16; broken UTF-8 is left
 /// for the parser to find.
 [[nodiscard]] std::string decode(std::string bytes);
+
+/// Whether `text` has a line break of YAML 1.1 that other readers take for text: NEL, LS or PS.
+[[nodiscard]] bool has_odd_break(std::string_view text);
 
 }  // namespace hookfilter

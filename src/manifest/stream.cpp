@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "manifest/encoding.hpp"
 #include "manifest/json.hpp"
 
 namespace hookfilter {
@@ -81,7 +82,7 @@ Preamble read_preamble(std::string_view text) {
 
 class Splitter {
  public:
-  void add(Chunk chunk) {
+  void add(Chunk chunk, bool follows_marker) {
     drop_noise(chunk);
     if (chunk.text.empty()) {
       return;
@@ -91,7 +92,10 @@ class Splitter {
     // Helm prints a file from crds/ as it is, so one comment heads all of its documents.
     inherited_ = content.empty() || contains(chunk.source, "/crds/") ? chunk.source : "";
 
-    const std::vector<std::string_view> objects = json_objects(chunk.text);
+    std::vector<std::string_view> objects = json_objects(chunk.text);
+    if (!objects.empty() && follows_marker && has_odd_break(chunk.text)) {
+      objects.clear();  // After a marker kubectl reads it as YAML, and here the two differ.
+    }
     // JSON that YAML can read where it stands keeps the white space around it.
     if (objects.empty() || (objects.size() == 1 && !contains(chunk.text, "\t"))) {
       chunk.is_json = !objects.empty();
@@ -178,12 +182,12 @@ std::vector<Chunk> split_stream(std::string_view text) {
   for (LineScanner lines(text); !lines.at_end(); lines.advance()) {
     const std::string_view line = first_line(text.substr(lines.offset()));
     if (const std::size_t marker = marker_length(line); marker > 0) {
-      splitter.add({text.substr(begin, lines.offset() - begin), begin_line});
+      splitter.add({text.substr(begin, lines.offset() - begin), begin_line}, begin > 0);
       begin = lines.offset() + marker;
       begin_line = lines.number() + (marker == line.size() ? 1 : 0);
     }
   }
-  splitter.add({text.substr(begin), begin_line});
+  splitter.add({text.substr(begin), begin_line}, begin > 0);
   return splitter.take();
 }
 
