@@ -139,6 +139,7 @@ void sleep_for(std::chrono::milliseconds time) {
 
 CommandResult run_command(const Command& command) {
   throw_if_interrupted();
+  std::signal(SIGPIPE, SIG_IGN);  // The child need not read all of its input.
   Pipe in;
   Pipe out;
   Pipe err;

@@ -84,20 +84,24 @@ void confirm_delete(const Descriptor& terminal, const Plan& plan, const Connecti
   }
 }
 
-/// A dry run is useful without a cluster too, so `reach` may fail in one.
-template <class Reach, class Result>
-Result unless_dry(const Job& job, Reach reach, Result fallback) {
+/// A dry run is useful without a cluster too. Returns whether `reach` got through.
+template <class Reach>
+bool try_to_reach(const Job& job, Reach reach) {
   const auto tolerate = [&](const std::exception& error) {
+    if (!job.options.dry_run) {
+      throw;
+    }
     job.log.warning(
         fmt::format("assuming an empty cluster: {}", hookfilter::split(error.what(), '\n').back()));
-    return std::move(fallback);
+    return false;
   };
   try {
-    return reach();
+    reach();
+    return true;
   } catch (const ClusterError& error) {
-    return job.options.dry_run ? tolerate(error) : throw;
+    return tolerate(error);
   } catch (const Error& error) {
-    return job.options.dry_run ? tolerate(error) : throw;
+    return tolerate(error);
   }
 }
 
@@ -127,9 +131,8 @@ int run(Job& job) {
   refuse_filtered(job.objects);
   const Descriptor terminal = terminal_to_ask(options);
   options.connection.ns = options.ns;
-  const Connection given = from_environment(options.connection);
-  const Connection connection = unless_dry(
-      job, [&] { return pinned(given); }, given);
+  Connection connection = from_environment(options.connection);
+  const bool has_context = try_to_reach(job, [&] { connection = pinned(connection); });
   options.ns = connection.ns;
 
   const Consumer consumer = runner_consumer(options.wait);
@@ -153,13 +156,10 @@ int run(Job& job) {
                   options.force_conflicts);
   Session session(cluster, clock, narrator, options.timeout, options.dry_run);
   const bool must_be_new = options.verb == Verb::apply && !options.event;
-  // Without a context kubectl would try localhost, which nobody asked for.
-  const bool has_cluster = !connection.server.empty() || !options.dry_run;
-  Survey found =
-      has_cluster
-          ? unless_dry(
-                job, [&] { return survey(plan, session, must_be_new, options.secrets); }, Survey{})
-          : Survey{};
+  Survey found;
+  if (has_context) {  // Otherwise kubectl would try localhost, which nobody asked for.
+    try_to_reach(job, [&] { found = survey(plan, session, must_be_new, options.secrets); });
+  }
   try {
     run_plan(plan, std::move(found), session, options.wait);
   } catch (const Failure& failure) {

@@ -5,93 +5,17 @@
 
 #include <algorithm>
 #include <map>
-#include <new>
 #include <unordered_map>
 #include <utility>
 
-#include "base/text.hpp"
-#include "manifest/feed.hpp"
+#include "manifest/events.hpp"
 
 namespace hookfilter {
 namespace {
 
-constexpr std::string_view kUnrendered =
-    "this is an unrendered {{ }} template; pipe the output of `helm template` instead";
-
 std::string_view view(const yaml_char_t* text) {
   return text == nullptr ? "" : reinterpret_cast<const char*>(text);
 }
-
-Mark to_mark(const yaml_mark_t& mark) {
-  return {.index = static_cast<std::uint32_t>(mark.index),
-          .line = static_cast<std::uint32_t>(mark.line),
-          .column = static_cast<std::uint32_t>(mark.column)};
-}
-
-/// libyaml's events for one text, one at a time.
-class Events {
- public:
-  explicit Events(std::string_view text) : text_(text) {
-    if (yaml_parser_initialize(&parser_) == 0) {
-      throw std::bad_alloc();
-    }
-    feed_.emplace(parser_, text);
-  }
-  Events(const Events&) = delete;
-  Events& operator=(const Events&) = delete;
-  ~Events() {
-    yaml_event_delete(&event_);
-    yaml_parser_delete(&parser_);
-  }
-
-  [[nodiscard]] const yaml_event_t& current() const { return event_; }
-
-  yaml_event_type_t advance() {
-    yaml_event_delete(&event_);
-    if (yaml_parser_parse(&parser_, &event_) == 0) {
-      fail();
-    }
-    return event_.type;
-  }
-
-  /// Blames a template if the line of `mark` holds one, since that is the fault to fix.
-  [[noreturn]] void fail_at(const yaml_mark_t& mark, const std::string& cause) const {
-    throw SyntaxError(mark.line, has_template(mark) ? std::string(kUnrendered) : cause);
-  }
-
- private:
-  [[nodiscard]] bool has_template(const yaml_mark_t& mark) const {
-    const std::size_t at = byte_offset(text_, to_mark(mark));
-    const std::size_t begin = at == 0 ? 0 : text_.rfind('\n', at - 1) + 1;
-    return contains(text_.substr(begin, text_.find('\n', at) - begin), "{{");
-  }
-
-  [[noreturn]] void fail() const {
-    if (parser_.error == YAML_MEMORY_ERROR) {
-      throw std::bad_alloc();
-    }
-    if (parser_.error == YAML_READER_ERROR) {
-      const auto line = std::ranges::count(text_.substr(0, parser_.problem_offset), '\n');
-      throw SyntaxError(static_cast<std::size_t>(line),
-                        fmt::format("binary data, or text that is not UTF-8: {}", parser_.problem));
-    }
-    if (parser_.context == nullptr) {
-      fail_at(parser_.problem_mark, fmt::format("invalid YAML: {}", parser_.problem));
-    }
-    // An open quote or a key without a colon is noticed lines after the place that needs fixing.
-    const bool began_earlier =
-        parser_.error == YAML_SCANNER_ERROR &&
-        (contains(parser_.context, "quoted scalar") || contains(parser_.context, "simple key"));
-    const bool ran_out = byte_offset(text_, to_mark(parser_.problem_mark)) == text_.size();
-    fail_at(began_earlier || ran_out ? parser_.context_mark : parser_.problem_mark,
-            fmt::format("invalid YAML: {} {}", parser_.problem, parser_.context));
-  }
-
-  std::string_view text_;
-  yaml_parser_t parser_{};
-  std::optional<Feed> feed_;
-  yaml_event_t event_{};
-};
 
 /// A finished value, with the size and height that it has once its aliases are expanded.
 struct Value {

@@ -60,6 +60,18 @@ class Fingerprints {
   std::unordered_map<const Item*, std::string> config_maps_;
 };
 
+bool is_named_by_consumer(const Context& context, const Step& step) {
+  if (step.is_lasting() && !context.is_authors(step)) {
+    return false;
+  }
+  if (context.consumer.runs_helm_hooks) {
+    return !context.leaves_helm(step);
+  }
+  // A delete hook without a name never matches its live copy, and is created again and again.
+  const bool is_delete_hook = step.item->hook && step.item->hook->lists(Event::remove);
+  return context.consumer.generates_names && deploys(step.event) && !is_delete_hook;
+}
+
 bool is_applied_over_itself(const Context& context, const Step& step) {
   if (!step.is_task() || step.item->is_settled() || step.create_once ||
       step.object().name.empty()) {
@@ -75,21 +87,16 @@ bool is_applied_over_itself(const Context& context, const Step& step) {
 bool can_follow(const Mention& mention, const Step& task) {
   const Step& by = *mention.by;
   const bool is_immutable = by.object().is_job() || by.object().is_pod();
-  return mention.is_argument && (!is_immutable || (by.is_task() && &by > &task));
+  const bool is_nearby =
+      by.object().ns == task.object().ns || by.object().ns.empty() || task.object().ns.empty();
+  return mention.is_argument && is_nearby && (!is_immutable || (by.is_task() && &by > &task));
 }
 
 }  // namespace
 
 void generate_name(Context& context) {
   const auto needs_name = [&](const Step& step) {
-    const bool is_generated =
-        context.consumer.runs_helm_hooks
-            ? !context.leaves_helm(step)
-            : context.consumer.generates_names && deploys(step.event) &&
-                  !(step.item->hook && step.item->as_hook().lists(Event::remove));
-    const bool is_hook = !step.is_lasting() || context.is_authors(step);
-    const bool is_deleted = step.event == Event::remove && step.phase() == Phase::main;
-    return step.object().name.empty() && (is_deleted || !is_generated || !is_hook);
+    return step.object().name.empty() && !is_named_by_consumer(context, step);
   };
   if (std::ranges::none_of(context.plan.steps, needs_name)) {
     return;

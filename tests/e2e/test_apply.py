@@ -276,3 +276,10 @@ def test_every_call_names_the_cluster_that_was_announced(cluster, tmp_path):
                             (["--context=test"], {"HELM_KUBECONTEXT": "other"})]:
         result = hookfilter("apply", *flags, stdin=[config_map("a")], env=override, code=2)
         assert next(iter(override)) in result.err and "hunter2" not in result.err
+
+
+def test_only_a_dry_run_goes_on_without_a_cluster():
+    env = {"KUBECTL": tool("kubectl")}
+    result = hookfilter("apply", "--dry-run", stdin=[config_map("a")], env=env)
+    assert result.out == "wave 0 (main): apply ConfigMap/a\n" and "empty cluster" in result.err
+    assert "no context" in hookfilter("apply", stdin=[config_map("a")], env=env, code=2).err

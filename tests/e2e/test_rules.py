@@ -137,6 +137,8 @@ def test_an_exact_argument_follows_a_new_name_and_any_other_reference_keeps_the_
     for user in (deployment(init=["wait job/app-seed"]), config_map("c", value="\tapp-seed"),
                  job("ordinary", args=["app-seed"])):
         assert ("immutable-job", "Job/app-seed", False) in findings([task, user], "-e", "sync")
+    apart = [job("app-seed", PRE, ns="a"), deployment(init=["job", "app-seed"], ns="b")]
+    assert ("immutable-job", "Job/app-seed", False) in findings(apart, "-e", "sync")
     verb = deployment(args=["manage.py", "migrate"])
     assert hookfilter("-e", "sync", stdin=[job("migrate", PRE), verb]).find("Deployment/") == verb
 

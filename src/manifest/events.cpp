@@ -1,0 +1,65 @@
+#include "manifest/events.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <new>
+
+#include "base/text.hpp"
+#include "manifest/parse.hpp"
+
+namespace hookfilter {
+
+Events::Events(std::string_view text) : text_(text) {
+  if (yaml_parser_initialize(&parser_) == 0) {
+    throw std::bad_alloc();
+  }
+  feed_.emplace(parser_, text);
+}
+
+Events::~Events() {
+  yaml_event_delete(&event_);
+  yaml_parser_delete(&parser_);
+}
+
+yaml_event_type_t Events::advance() {
+  yaml_event_delete(&event_);
+  if (yaml_parser_parse(&parser_, &event_) == 0) {
+    fail();
+  }
+  return event_.type;
+}
+
+void Events::fail_at(const yaml_mark_t& mark, const std::string& cause) const {
+  const std::size_t at = byte_offset(text_, to_mark(mark));
+  const std::size_t begin = at == 0 ? 0 : text_.rfind('\n', at - 1) + 1;
+  if (contains(text_.substr(begin, text_.find('\n', at) - begin), "{{")) {
+    throw SyntaxError(
+        mark.line,
+        "this is an unrendered {{ }} template; pipe the output of `helm template` instead");
+  }
+  throw SyntaxError(mark.line, cause);
+}
+
+void Events::fail() const {
+  if (parser_.error == YAML_MEMORY_ERROR) {
+    throw std::bad_alloc();
+  }
+  if (parser_.error == YAML_READER_ERROR) {
+    const auto line = std::ranges::count(text_.substr(0, parser_.problem_offset), '\n');
+    throw SyntaxError(static_cast<std::size_t>(line),
+                      fmt::format("binary data, or text that is not UTF-8: {}", parser_.problem));
+  }
+  if (parser_.context == nullptr) {
+    fail_at(parser_.problem_mark, fmt::format("invalid YAML: {}", parser_.problem));
+  }
+  // An open quote or a key without a colon is noticed lines after the place that needs fixing.
+  const bool began_earlier =
+      parser_.error == YAML_SCANNER_ERROR &&
+      (contains(parser_.context, "quoted scalar") || contains(parser_.context, "simple key"));
+  const bool ran_out = byte_offset(text_, to_mark(parser_.problem_mark)) == text_.size();
+  fail_at(began_earlier || ran_out ? parser_.context_mark : parser_.problem_mark,
+          fmt::format("invalid YAML: {} {}", parser_.problem, parser_.context));
+}
+
+}  // namespace hookfilter
