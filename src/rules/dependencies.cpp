@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "base/text.hpp"
@@ -97,7 +98,7 @@ bool is_present(const Context& context, const StepIndex& index, const Twins& twi
 void late_dependency(Context& context) {
   Plan& plan = context.plan;
   const StepIndex index(plan);
-  std::vector<Step> copies;
+  std::map<std::pair<Identity, Phase>, Step> copies;
   bool moved = false;
   for (const Step& user : plan.steps) {
     const bool runs_apart = !is_ordinary(context, user) || user.in_hook_phase();
@@ -114,11 +115,16 @@ void late_dependency(Context& context) {
         context.warn(*user.item, std::move(message));
         continue;
       }
-      context.warn(*user.item, std::move(message), "that now comes first");
+      // Where each phase has its own steps, the support stays for the tasks of its own.
       if (needed->phase() != user.phase() && needed->item->role == Role::support &&
           !context.consumer.refuses_twins) {
-        copies.push_back(*needed);  // Its own phase may need it too.
+        const auto [copy, is_new] = copies.try_emplace({use.identity, user.phase()}, *needed);
+        if (!is_new) {
+          continue;
+        }
+        needed = &copy->second;
       }
+      context.warn(*user.item, std::move(message), "that now comes first");
       Place place = user.place;
       place.tier = needed->object().is_claim() ? Place::Tier::beside : Place::Tier::ahead;
       move_step(*needed, place);
@@ -126,12 +132,11 @@ void late_dependency(Context& context) {
       moved = true;
     }
   }
-  if (moved) {
-    plan.steps.insert(plan.steps.end(), copies.begin(), copies.end());
-    arrange(plan);
+  for (const auto& [key, copy] : copies) {
+    plan.steps.push_back(copy);
   }
-  if (!copies.empty()) {
-    late_dependency(context);  // A copy may be late for the tasks of its own phase.
+  if (moved) {
+    arrange(plan);
   }
 }
 
