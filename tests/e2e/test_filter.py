@@ -96,7 +96,7 @@ def test_one_stream_holds_each_identity_once():
     result = hookfilter("-n", "app", stdin=[
         config_map("twin", value="ordinary"), config_map("twin", PRE, value="hook", ns="app"),
         config_map("twin", ns="other"), account("both", both), job("x", both)])
-    assert waves(result) == [("ServiceAccount/both", -1), ("ConfigMap/twin", -1), ("Job/x", -1),
+    assert waves(result) == [("ConfigMap/twin", -1), ("ServiceAccount/both", -1), ("Job/x", -1),
                              ("ConfigMap/twin", 0)]
     assert bare(result.objects[0]) == config_map("twin", value="ordinary")
     assert "differs from its duplicate" in result.err and "loses its second run" in result.err

@@ -13,7 +13,7 @@ from support import (BINARY, annotations, dump, files_in, hookfilter, label, loa
 
 FLUX = "kustomize.toolkit.fluxcd.io/"
 BOTH = f"{PRE},{POST}"
-CHART = [namespace("n"), account("a", BOTH, weight=-5), job("certs", PRE, account="a", ttl=0),
+CHART = [namespace("app"), account("a", BOTH, weight=-5), job("certs", PRE, account="a", ttl=0),
          secret("key", "pre-install", weight=-5), claim("data", "pre-install"),
          deployment(secret="key", claim="data"), job("notify", POST, account="a"),
          job("uninstall", "pre-delete"), job("probe", "test"), job("typo", "pre-instal")]
@@ -31,7 +31,7 @@ def labels_in(path):
 def test_bundles_are_numbered_and_the_rest_is_out_of_a_scans_reach(tmp_path):
     result = split(tmp_path)
     assert {path: labels_in(tmp_path / path) for path in files_in(tmp_path) if path[0] != "."} == {
-        "00-setup.yaml": ["Namespace/n"],
+        "00-setup.yaml": ["Namespace/app"],
         "10-pre-install.yaml": ["ServiceAccount/a", "Secret/key", "Job/certs"],
         "20-main.yaml": ["PersistentVolumeClaim/data", "Deployment/web"],
         "30-post-install.yaml": ["ServiceAccount/a", "Job/notify"],
@@ -127,7 +127,8 @@ def flux_chain(directory):
 
 
 def test_flux_gets_a_chain_whose_owners_a_new_hook_does_not_change(tmp_path):
-    flags = ["--layout=flux", "--name=on", "--source=OCIRepository/apps", "--path=a/b/", "-n", "n"]
+    flags = ["--layout=flux", "--name=on", "--source=OCIRepository/apps", "--path=a/b/",
+             "-n", "app"]
     split(tmp_path, *flags)
     chain = flux_chain(tmp_path)
     names = ["setup", "pre-hooks-of-weight-minus5", "pre-certs", "main", "post-notify"]
@@ -137,12 +138,12 @@ def test_flux_gets_a_chain_whose_owners_a_new_hook_does_not_change(tmp_path):
         None, *([{"name": name}] for name in list(chain)[:-1])]
     assert [n for n in chain if chain[n].get("force")] == ["on-pre-certs", "on-post-notify"]
     assert chain["on-main"]["sourceRef"] == {"kind": "OCIRepository", "name": "apps"}
-    assert chain["on-main"]["targetNamespace"] == "n" and chain["on-main"]["wait"]
+    assert chain["on-main"]["targetNamespace"] == "app" and chain["on-main"]["wait"]
 
     marks = {label(item): annotations(item) for path in tmp_path.glob("*/*-*.yaml")
              for item in load(path.read_text())}
     assert {name for name in marks if marks[name].get(FLUX + "prune") == "disabled"} == {
-        "Namespace/n", "Secret/key", "PersistentVolumeClaim/data"}
+        "Namespace/app", "Secret/key", "PersistentVolumeClaim/data"}
     assert marks["Secret/key"][FLUX + "ssa"] == "IfNotPresent"
 
     before = set(files_in(tmp_path))
@@ -181,7 +182,7 @@ def test_cso_runs_and_awaits_each_task_and_deletes_nothing_else(tmp_path):
                 assert held == [f"Job/{wait['objects'][0]['name']}"] and held[0] in deleted
                 assert "c.type == 'Complete'" in wait["conditions"]
         assert deleted == ["Job/certs", "Job/notify"]
-        order = ["Namespace/n", "Job/certs", "Deployment/web", "Job/notify"]
+        order = ["Namespace/app", "Job/certs", "Deployment/web", "Job/notify"]
         assert [name for name in applied if name in order] == order
         assert {"Secret/key", "PersistentVolumeClaim/data"} <= set(applied)
     assert not any(b"ttlSeconds" in content for content in files_in(tmp_path).values())
