@@ -13,6 +13,11 @@ namespace {
 
 bool is_guarded(const Item& item) { return item.hook && !item.hook->is_deployed(); }
 
+/// Whether `pattern` would take any name of this kind, going by one that no chart has.
+bool matches_whole_kind(const RE2& pattern, const Object& object) {
+  return RE2::FullMatch(object.kind + "/qzx", pattern);
+}
+
 /// For each item, the move that decides on it, or nullptr.
 std::vector<const Move*> match(Plan& plan, std::span<const Move> moves) {
   const std::vector<Item>& items = plan.inventory->items;
@@ -33,7 +38,7 @@ std::vector<const Move*> match(Plan& plan, std::span<const Move> moves) {
     const bool only_guarded = std::ranges::all_of(matched, [](auto* i) { return is_guarded(*i); });
     for (const Item* item : matched) {
       const bool by_name =
-          !has_wildcard || (only_guarded && !RE2::FullMatch(item->object.kind + "/qzx", pattern));
+          !has_wildcard || (only_guarded && !matches_whole_kind(pattern, item->object));
       if (by_name || !move.phase || !is_guarded(*item)) {
         deciding[plan.inventory->index_of(item)] = &move;
       } else if (deploys(plan.event)) {
