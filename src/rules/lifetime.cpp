@@ -98,6 +98,17 @@ void report_absent_secrets(Context& context) {
   }
 }
 
+void report_tasks_that_leave_helm(Context& context) {
+  for (const Step& step : context.plan.steps) {
+    if (step.is_task() && context.leaves_helm(step) && !step.pinned &&
+        step.item->as_hook().is_install_only()) {
+      context.warn(*step.item,
+                   "is meant for the install only, but as an ordinary object it runs again at each "
+                   "upgrade that changes it");
+    }
+  }
+}
+
 }  // namespace
 
 void durable_hook(Context& context) {
@@ -149,7 +160,11 @@ void durable_hook(Context& context) {
 void install_only(Context& context) {
   Plan& plan = context.plan;
   const Consumer& consumer = context.consumer;
-  if (consumer.runs_helm_hooks || !deploys(plan.event)) {
+  if (!deploys(plan.event)) {
+    return;
+  }
+  if (consumer.runs_helm_hooks) {
+    report_tasks_that_leave_helm(context);
     return;
   }
   if (consumer.creates_once || consumer.upgrades_hold_everything) {

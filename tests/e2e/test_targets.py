@@ -124,6 +124,13 @@ def test_for_helm_a_deadlocked_task_is_ordinary_and_stays_a_hook_for_its_other_e
     assert annotations(hook) == {"helm.sh/hook": "pre-upgrade"} and bare(hook) == bare(chart[3])
 
 
+@pytest.mark.parametrize("events, warns", [("post-install", True), (POST, False)])
+def test_for_helm_an_install_only_task_that_becomes_ordinary_gets_a_warning(events, warns):
+    result = hookfilter("-t", "helm", stdin=[deployment(), job("app-init", events)])
+    assert "helm.sh/hook" not in annotations(result.find("Job/app-init-"))
+    assert ("[install-only]" in result.err) == warns
+
+
 def test_for_helm_late_support_gets_a_lower_weight_and_an_ordinary_object_stays_one():
     chart = [job("a", "pre-delete", weight=3, account="z"), account("z", "pre-delete", weight=3),
              job("b", "pre-install", config="c"), config_map("c")]
