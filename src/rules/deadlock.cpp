@@ -3,91 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <unordered_map>
 #include <utility>
 
 #include "plan/index.hpp"
 #include "plan/order.hpp"
 #include "rules/checks.hpp"
-#include "rules/words.hpp"
+#include "rules/signs.hpp"
 
 namespace hookfilter::checks {
 namespace {
-
-bool mentions_migration(std::string_view text) { return contains(lower(text), "migrat"); }
-
-/// Init containers do not count: in a task they usually wait for another task's migration.
-bool command_migrates(const Object& task) {
-  return std::ranges::any_of(task.spec.containers, [](const Container& container) {
-    return !container.is_init &&
-           (mentions_migration(container.name) || mentions_migration(container.command_line));
-  });
-}
-
-bool migrates(const Object& task) {
-  return mentions_migration(task.given_name()) || command_migrates(task);
-}
-
-bool name_prepares(const Object& task) {
-  constexpr auto kWords = std::to_array<std::string_view>(
-      {"migrate", "migration", "migrations", "init", "initdb", "setup", "prepare", "bootstrap"});
-  const std::string name = replace_all(lower(task.given_name()), ".", "-");
-  return std::ranges::any_of(split(name, '-'), [&](auto word) { return holds(kWords, word); });
-}
-
-bool name_provisions(const Object& task) { return contains(lower(task.given_name()), "provision"); }
-
-/// What a plan shows of workloads that wait for tasks.
-struct Signs {
-  std::unordered_map<std::string_view, const Item*> named_by_init_container;
-  const Item* awaits_migration = nullptr;
-  bool migrates_first = false;  ///< A pre-install task migrates.
-  bool has_main_task = false;   ///< An earlier run moved the first post task.
-  int last_workload_wave = 0;   ///< Of the workloads that the chart makes post hooks.
-
-  explicit Signs(const Plan& plan) {
-    for (const Step& step : plan.steps) {
-      const Object& object = step.object();
-      if (step.is_task()) {
-        migrates_first |= step.phase() == Phase::pre &&
-                          step.item->as_hook().lists(Event::install) && migrates(object);
-        has_main_task |= step.phase() == Phase::main && step.item->is_settled();
-      } else if (step.item->hook && object.spec.is_workload() && object.kind != "CronJob") {
-        last_workload_wave = std::max(last_workload_wave, step.wave);
-      } else if (!step.item->hook && step.wave <= 0 && object.kind != "CronJob") {
-        read_init_containers(*step.item);
-      }
-    }
-  }
-
-  void read_init_containers(const Item& workload) {
-    const auto remember = [&](std::string_view name) {
-      named_by_init_container.try_emplace(name, &workload);
-    };
-    for (const Container& container : workload.object.spec.containers) {
-      if (!container.is_init) {
-        continue;
-      }
-      for_each_name(container.command_line, remember);
-      for_each_name(container.environment, remember);
-      // An ordinary Job that migrates is not waiting for a migration.
-      if (awaits_migration == nullptr && !workload.object.is_job() &&
-          (mentions_migration(container.name) || mentions_migration(container.command_line))) {
-        awaits_migration = &workload;
-      }
-    }
-  }
-
-  /// The workload that cannot start before `task` has run, or nullptr.
-  [[nodiscard]] const Item* waiter_for(const Object& task) const {
-    if (const auto found = named_by_init_container.find(task.name);
-        found != named_by_init_container.end()) {
-      return found->second;
-    }
-    return migrates(task) ? awaits_migration : nullptr;
-  }
-};
 
 /// Moves `tasks` to main, and the post hooks that they need with them.
 void run_with_main(Context& context, const std::vector<Step*>& tasks) {
@@ -154,13 +78,12 @@ void wait_deadlock(Context& context) {
     return;
   }
   const Signs signs(plan);
-  const bool installs = plan.event == Event::install || plan.event == Event::sync;
   constexpr std::string_view kConsequence =
       "but a consumer that waits runs it only once the workloads are ready";
 
   std::vector<Step*> moving;
   std::vector<Step*> provisioning;
-  bool is_first = !signs.has_main_task;
+  bool is_first = !signs.has_main_task();
   for (Step& step : plan.steps) {
     if (!step.is_task() || step.phase() != Phase::post) {
       continue;
@@ -171,10 +94,9 @@ void wait_deadlock(Context& context) {
       continue;
     }
     const Object& task = step.object();
-    const bool looks_needed = installs && name_prepares(task) && !signs.migrates_first &&
-                              step.wave >= signs.last_workload_wave;
+    const bool looks_needed = signs.looks_needed(step);
     std::string why;
-    if (const Item* waiter = signs.waiter_for(task)) {
+    if (const Item* waiter = signs.waiter_for(*step.item)) {
       why = fmt::format("must run before {} can start", waiter->object.label());
     } else if (looks_needed && (was_first || command_migrates(task))) {
       why = "prepares what the workloads need to start";

@@ -10,6 +10,7 @@ from oracle import original_label, pod_of
 from support import FIXTURES, hookfilter, wave
 
 RULES = re.findall(r"(?m)^## (\S+)$", hookfilter("rules").out)
+MAKES_TLS = ["sh", "-c", 'kubectl create secret tls "web-tls" --cert=c --key=k']
 
 
 def waves(chart, *flags):
@@ -46,6 +47,18 @@ def test_a_fixture_trips_the_rule_and_one_nearly_does(rule, tmp_path):
     ("install", [job("a", POST)], job("app-setup", POST), False),
     ("install", [job("migrate-db", PRE)], job("app-init", POST), False),
     ("install", [deployment("late", POST, weight=5)], job("app-init", POST), False),
+    ("install", [deployment(secret="web-tls")], job("certs", POST, args=MAKES_TLS), True),
+    ("sync", [deployment(config="web-tls")], job("certs", POST, args=MAKES_TLS), True),
+    ("upgrade", [deployment(secret="web-tls")], job("certs", POST, args=MAKES_TLS), False),
+    ("install", [deployment(secret="web")], job("certs", POST, args=MAKES_TLS), False),
+    ("install", [deployment(secret="web-tls"), secret("web-tls")],
+     job("certs", POST, args=MAKES_TLS), False),
+    ("install", [deployment(secret="web-tls"), job("early", PRE, args=MAKES_TLS)],
+     job("certs", POST, args=MAKES_TLS), False),
+    ("install", [deployment(secret="web-tls")],
+     job("certs", POST, args=["patch", "--secret-name=web-tls"]), False),
+    ("install", [deployment(secret="web-tls")],
+     job("user", POST, args=["create", "--key=/run/web-tls"], secret="web-tls"), False),
 ])
 def test_the_signs_of_a_deadlock(event, others, task, moves):
     assert (waves([*others, task], "-e", event)[original_label(task)] == 0) == moves
