@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/file.hpp"
 #include "cli/commands.hpp"
 #include "report/report.hpp"
 #include "report/resource_list.hpp"
@@ -26,6 +27,10 @@ Plan plan_for(const Job& job, const Inventory& inventory, Consumer consumer) {
   return plan;
 }
 
+bool is_for_helm(const Consumer& consumer) {
+  return consumer.runs_helm_hooks || environment("HELM_PLUGIN_NAME") == "hookfilter-render";
+}
+
 }  // namespace
 
 int filter(Job& job) {
@@ -43,7 +48,7 @@ int filter(Job& job) {
   if (job.is_function) {
     answer = as_resource_list(documents, plan);
     pieces = {answer};
-  } else if (documents.empty() && consumer.runs_helm_hooks) {
+  } else if (documents.empty() && is_for_helm(consumer)) {
     pieces = {"# no objects\n"};  // Helm 4 takes a post-renderer without output for a broken one.
   }
   if (job.write(pieces, holds_secrets)) {

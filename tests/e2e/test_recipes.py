@@ -101,6 +101,8 @@ def test_the_post_renderer_flattens_on_request_and_names_the_template(work, use_
     flat = run(*words, "--post-renderer-args=--target=plain", "--post-renderer-args=--log-file=log")
     assert "helm.sh/hook" not in flat.out and "Pod/drain" not in flat.labels
     assert "(every-policy/templates/both-phases.yaml): Pod/twice" in open("log").read()
+    assert run(*words, "--post-renderer-args=--target=plain",
+               "--post-renderer-args=--move=.*=drop").objects == []
 
 
 def test_as_helm_3s_post_renderer_it_harms_nothing(work, use_tools):
