@@ -80,6 +80,11 @@ void tidy_omissions(Plan& plan) {
 }
 
 void narrow_to(Plan& plan, Phase phase) {
+  for (Omission& omission : plan.omitted) {
+    if (omission.cause == Omission::Cause::kept) {
+      omission = {omission.item, "kept by a delete", Omission::Cause::elsewhere};
+    }
+  }
   for (const auto* steps : {&plan.steps, &plan.deferred}) {
     for (const Step& step : *steps) {
       plan.omitted.push_back(

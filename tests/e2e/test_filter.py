@@ -69,6 +69,12 @@ def test_ordinary_objects_keep_helms_kind_order_with_webhooks_last():
     assert annotations(result.objects[1]) == {"hookfilter/wave": "-1"}
 
 
+def test_the_summary_of_a_delete_bundle_only_counts_what_a_delete_keeps():
+    chart = [crd("Widget"), namespace("app"), config_map("c"), job("bye", "pre-delete")]
+    assert hookfilter("--only", "pre-delete", stdin=chart).err.endswith(
+        "left out 2 objects (kept by a delete), 1 object (in main)\n")
+
+
 def test_only_the_hook_annotations_change():
     def text(annotation_lines):
         return ("---\n# Source: a/templates/job.yaml\napiVersion: 'batch/v1'\nkind: Job\n"
