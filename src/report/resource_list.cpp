@@ -30,6 +30,7 @@ std::string as_resource_list(std::span<const Text> documents, const Plan& plan) 
     items.push_back(parse(document.str()).root);
   }
   std::vector<NodePtr> results;
+  results.reserve(plan.findings.size() + plan.omitted.size());
   for (const Finding& finding : plan.findings) {
     results.push_back(result(finding.is_open() ? name_of(finding.severity) : "info",
                              fmt::format("{}: {}", finding.rule, sentence(finding)),
