@@ -174,6 +174,11 @@ Readiness absence(const Step& /*step*/, const Node* live) {
   for (const NodePtr& finalizer : (*live)["metadata"]["finalizers"].items) {
     finalizers.push_back(finalizer->text);
   }
+  if (holds(finalizers, "kubernetes.io/pvc-protection")) {
+    return pending(
+        "held by kubernetes.io/pvc-protection while any Pod uses it, even a finished "
+        "hook's, which a delete leaves");
+  }
   return pending(finalizers.empty() ? "still terminating" : "held by " + join(finalizers, ", "));
 }
 

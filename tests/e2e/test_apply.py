@@ -283,3 +283,13 @@ def test_only_a_dry_run_goes_on_without_a_cluster():
     result = hookfilter("apply", "--dry-run", stdin=[config_map("a")], env=env)
     assert result.out == "wave 0 (main): apply ConfigMap/a\n" and "empty cluster" in result.err
     assert "no context" in hookfilter("apply", stdin=[config_map("a")], env=env, code=2).err
+
+
+def test_a_claim_that_will_not_go_says_what_may_hold_it(cluster):
+    ns = cluster.namespace()
+    chart = [claim("data"), job("seed", POST, claim="data"), job("bye", "post-delete")]
+    hookfilter("apply", "-n", ns, stdin=chart)
+    # No controller here ever releases a claim.
+    result = hookfilter("delete", "--yes", "--timeout=1s", "-n", ns, stdin=chart, code=1)
+    assert "PersistentVolumeClaim/data to be deleted" in result.err
+    assert "even a finished hook's" in result.err and not cluster.has_run(ns, "bye")
