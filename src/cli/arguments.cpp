@@ -24,13 +24,8 @@ constexpr std::size_t kLargestConfig = std::size_t{1} << 20U;
     const std::string_view name = info_of(verb).name;
     throw Error(fmt::format("{} is not an option of {}", flag, name.empty() ? "the filter" : name));
   }
-  std::vector<std::string> flags{"--help", "--version"};
-  for (const Option& option : all_options()) {
-    if (option.serves(verb)) {
-      flags.push_back(fmt::format("--{}", option.name));
-    }
-  }
-  throw Error(fmt::format("unknown option {}; did you mean {}?", flag, nearest(flag, flags)));
+  throw Error(
+      fmt::format("unknown option {}; did you mean {}?", flag, nearest(flag, long_flags(verb))));
 }
 
 void parse_flags(std::vector<std::string> words, Invocation& invocation) {

@@ -1,7 +1,5 @@
 #include "cli/completion.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 
 #include "base/error.hpp"
@@ -81,12 +79,7 @@ Candidates candidates_for(std::span<const std::string> before, std::string_view 
   }
   Candidates candidates{.or_file = !current.starts_with('-')};
   if (current.starts_with('-')) {
-    candidates.words = {"--help", "--version"};
-    for (const Option& option : all_options()) {
-      if (option.serves(verb)) {
-        candidates.words.push_back(fmt::format("--{}", option.name));
-      }
-    }
+    candidates.words = long_flags(verb);
   } else if (!position) {
     for (const VerbInfo& info : all_verbs().subspan(1)) {
       candidates.words.emplace_back(info.name);

@@ -1,5 +1,7 @@
 #include "cli/verbs.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -60,6 +62,16 @@ const Option* option_named(std::string_view word) {
     }
   }
   return nullptr;
+}
+
+std::vector<std::string> long_flags(Verb verb) {
+  std::vector<std::string> flags{"--help", "--version"};
+  for (const Option& option : all_options()) {
+    if (option.serves(verb)) {
+      flags.push_back(fmt::format("--{}", option.name));
+    }
+  }
+  return flags;
 }
 
 std::pair<Verb, std::optional<std::size_t>> find_verb(std::span<const std::string> words) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "cli/options.hpp"
 
@@ -27,5 +29,8 @@ struct VerbInfo {
 
 /// The option that a word such as `--event` or `-e` names, or nullptr.
 [[nodiscard]] const Option* option_named(std::string_view word);
+
+/// Every long flag that a command takes, with its dashes.
+[[nodiscard]] std::vector<std::string> long_flags(Verb verb);
 
 }  // namespace hookfilter
