@@ -6,7 +6,14 @@
 #include <map>
 #include <utility>
 
+#include "base/text.hpp"
+
 namespace hookfilter {
+
+std::string headline(const Plan& plan) {
+  return fmt::format("{}: {} in {}", name_of(plan.event), count_of(plan.steps.size(), "object"),
+                     count_of(waves_of(plan.steps).size(), "wave"));
+}
 
 std::vector<Row> rows_of(std::span<const Step> wave, bool verbose) {
   constexpr std::size_t kLargestListed = 8;

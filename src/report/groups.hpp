@@ -8,6 +8,9 @@
 
 namespace hookfilter {
 
+/// "install: 4 objects in 3 waves".
+[[nodiscard]] std::string headline(const Plan& plan);
+
 /// One line of a wave's picture: an object, or a group of them folded into a count.
 struct Row {
   std::string label;

@@ -50,9 +50,7 @@ std::string_view status_of(const Finding& finding) {
 }
 
 std::string summary(const Plan& plan) {
-  std::string line =
-      fmt::format("{}: {} in {}", name_of(plan.event), count_of(plan.steps.size(), "object"),
-                  count_of(waves_of(plan.steps).size(), "wave"));
+  std::string line = headline(plan);
   if (!plan.deferred.empty()) {
     line += ", and the hooks of other events";
   }

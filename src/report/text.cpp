@@ -96,8 +96,7 @@ void add_findings(Lines& lines, const Plan& plan, bool verbose) {
 
 std::string plan_as_text(const Plan& plan, bool verbose) {
   Lines lines;
-  lines.add("{}: {} in {}", name_of(plan.event), count_of(plan.steps.size(), "object"),
-            count_of(waves_of(plan.steps).size(), "wave"));
+  lines.add("{}", headline(plan));
   add_waves(lines, plan.steps, verbose);
   if (!plan.deferred.empty()) {
     lines.heading("kept for other events:");
