@@ -41,8 +41,6 @@ int filter(Job& job) {
 
   const std::vector<Output> outputs = job.target().express(plan, job.options.annotations);
   std::vector<Text> documents = render(outputs, job.options.threads);
-  const bool holds_secrets = std::ranges::any_of(
-      outputs, [](const Output& output) { return output.step->object().is_secret(); });
   std::vector<std::string_view> pieces = stream_pieces(documents);
   std::string answer;
   if (job.is_function) {
@@ -51,7 +49,7 @@ int filter(Job& job) {
   } else if (documents.empty() && is_for_helm(consumer)) {
     pieces = {"# no objects\n"};  // Helm 4 takes a post-renderer without output for a broken one.
   }
-  if (job.write(pieces, holds_secrets)) {
+  if (job.write(pieces, holds_secrets(outputs))) {
     job.log.info(summary(plan));
   }
   return 0;

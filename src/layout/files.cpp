@@ -11,8 +11,6 @@
 namespace hookfilter {
 namespace {
 
-bool is_secret(const Output& output) { return output.step->object().is_secret(); }
-
 /// The name in the input counts, so a task that is named after its content keeps its file.
 std::string file_stem(const Step& step) {
   const Object& object = step.object();
@@ -38,8 +36,7 @@ std::string slug(std::string_view text, std::size_t limit) {
 }
 
 File stream_file(std::string path, std::span<const Output> outputs, unsigned threads) {
-  return {std::move(path), stream_text(render(outputs, threads)),
-          std::ranges::any_of(outputs, is_secret)};
+  return {std::move(path), stream_text(render(outputs, threads)), holds_secrets(outputs)};
 }
 
 std::vector<File> object_files(const std::string& directory, std::span<const Output> outputs,
@@ -52,7 +49,7 @@ std::vector<File> object_files(const std::string& directory, std::span<const Out
     const int count = ++taken[stem];  // Helm may get a hook and an ordinary object of one identity.
     files.push_back(
         {fmt::format("{}/{}{}.yaml", directory, stem, count == 1 ? "" : fmt::format(".{}", count)),
-         stream_text({&texts[i], 1}), is_secret(outputs[i])});
+         stream_text({&texts[i], 1}), holds_secrets(outputs.subspan(i, 1))});
   }
   return files;
 }

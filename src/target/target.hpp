@@ -56,4 +56,7 @@ extern const Target kHelmTarget;
 /// The text of each output. The results point into the objects.
 [[nodiscard]] std::vector<Text> render(std::span<const Output> outputs, unsigned threads);
 
+/// Whether a file with these outputs must be private.
+[[nodiscard]] bool holds_secrets(std::span<const Output> outputs);
+
 }  // namespace hookfilter
