@@ -28,7 +28,7 @@ bool name_prepares(const Object& task) {
 }
 
 /// Whether a consumer that waits would hold back the post tasks for it.
-bool is_awaited(const Step& step) {
+bool holds_back_post(const Step& step) {
   return !step.item->hook && step.wave <= 0 && step.object().kind != "CronJob";
 }
 
@@ -72,7 +72,7 @@ Signs::Signs(const Plan& plan)
       has_main_task_ |= step.phase() == Phase::main && step.item->is_settled();
     } else if (step.item->hook && object.spec.is_workload() && object.kind != "CronJob") {
       last_workload_wave_ = std::max(last_workload_wave_, step.wave);
-    } else if (is_awaited(step)) {
+    } else if (holds_back_post(step)) {
       read_init_containers(*step.item);
     }
   }
@@ -106,7 +106,7 @@ void Signs::find_creators(const Plan& plan) {
   for (const Step& step : plan.steps) {
     for (const Reference& reference : step.object().spec.references) {
       if (is_data(reference.kind) && !reference.optional && step.object().spec.is_workload() &&
-          is_awaited(step)) {
+          holds_back_post(step)) {
         lacking.try_emplace(reference.name, step.item);
       }
     }

@@ -32,7 +32,6 @@ class Session {
         dry_run_(dry_run) {}
 
   [[nodiscard]] Progress& progress() const { return progress_; }
-  [[nodiscard]] bool is_dry_run() const { return dry_run_; }
 
   [[nodiscard]] std::vector<NodePtr> get(const Steps& steps);
 
