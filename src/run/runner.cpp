@@ -11,6 +11,8 @@
 namespace hookfilter {
 namespace {
 
+bool has_ttl(const Step& step) { return step.is_task() && !step.object().spec.ttl.empty(); }
+
 class Runner {
  public:
   Runner(const Plan& plan, Survey survey, Session& session, WorkloadWait wait)
@@ -27,6 +29,21 @@ class Runner {
   }
 
   void run() {
+    try {
+      run_phases();
+    } catch (const WaitFailure& failure) {
+      try {
+        restore_ttls();
+        remove(spent_);
+      } catch (const Failure& second) {
+        throw Failure(fmt::format("{}\ncleaning up failed too: {}", failure.what(), second.what()));
+      }
+      throw;
+    }
+  }
+
+ private:
+  void run_phases() {
     run_steps(steps_of(Phase::setup));
     run_steps(steps_of(Phase::pre));
     clean_up();
@@ -39,13 +56,12 @@ class Runner {
       await_workloads_before_post();
     }
     run_steps(steps_of(Phase::post));
-    clean_up();
     if (wait_ == WorkloadWait::after_post) {
       await_workloads();
     }
+    clean_up();  // Only now: a workload that polls for a task would miss one that went at once.
   }
 
- private:
   [[nodiscard]] Steps steps_of(Phase phase) const {
     Steps steps;
     for (const Step& step : plan_.steps) {
@@ -95,7 +111,7 @@ class Runner {
       manifest.changes.insert(manifest.changes.end(), kept->second.begin(), kept->second.end());
     }
     // A TTL could take the result away before we have read it, so the Job gets it afterwards.
-    if (step.is_task() && !step.object().spec.ttl.empty()) {
+    if (has_ttl(step)) {
       manifest.changes.push_back({{"spec", "ttlSecondsAfterFinished"}, std::nullopt});
     }
     survey_.live.try_emplace(step.item->identity, std::make_shared<const Node>());
@@ -142,11 +158,20 @@ class Runner {
     }
   }
 
+  /// Whether an earlier version of the hook exists and has to go first: by its policy, because it
+  /// is going anyway, or because a run ended before it could clean up.
+  [[nodiscard]] bool is_in_the_way(const Step& hook) const {
+    if (!exists(hook)) {
+      return false;
+    }
+    const Node& live = *survey_.live.at(hook.item->identity);
+    return hook.policy.before_creation || !live["metadata"]["deletionTimestamp"].is_null() ||
+           (hook.is_task() && hook.policy.on_success &&
+            readiness(hook, &live).state == Readiness::State::done);
+  }
+
   void run_hook(const Step& step) {
-    const auto live = survey_.live.find(step.item->identity);
-    const bool is_terminating =
-        live != survey_.live.end() && !(*live->second)["metadata"]["deletionTimestamp"].is_null();
-    if (exists(step) && (step.policy.before_creation || is_terminating)) {
+    if (is_in_the_way(step)) {
       remove({&step});
     }
     if (step.is_task()) {
@@ -168,34 +193,37 @@ class Runner {
       session_.await_ready({&task});
     } catch (const WaitFailure& failure) {
       session_.progress().verdict(task, Verdict::failed);
-      std::string message = failure.what();
-      if (!task.policy.before_creation && !task.policy.on_failure &&
-          task.object().spec.ttl.empty()) {
-        message +=
-            fmt::format("\n{}its delete policy keeps it, so delete {} before running it again",
-                        is_leftover ? "it is left from an earlier run, and " : "", task.label());
+      if (task.policy.on_failure) {
+        spent_.insert(spent_.begin(), &task);  // Helm deletes it ahead of the earlier ones.
+      } else if (has_ttl(task)) {
+        expiring_.push_back(&task);
+      } else if (!task.policy.before_creation) {
+        throw WaitFailure(
+            fmt::format("{}\n{}its delete policy keeps it, so delete {} before running it again",
+                        failure.what(), is_leftover ? "it is left from an earlier run, and " : "",
+                        task.label()),
+            failure.timed_out());
       }
-      try {
-        finish(task, task.policy.on_failure);
-        remove(task.policy.on_failure ? Steps{&task} : Steps{});
-        remove(spent_);
-      } catch (const ClusterError& error) {
-        message += fmt::format("\ncleaning up failed too: {}", error.what());
-      }
-      throw WaitFailure(message, failure.timed_out());
+      throw;
     }
     session_.progress().verdict(task, Verdict::passed);
-    finish(task, task.policy.on_success);
-  }
-
-  void finish(const Step& task, bool will_be_deleted) {
-    if (!will_be_deleted && !task.object().spec.ttl.empty()) {
-      session_.restore_ttl(task);
+    if (has_ttl(task) && !task.policy.on_success) {
+      expiring_.push_back(&task);
+    }
+    if (wait_ == WorkloadWait::never || task.phase() == Phase::pre) {
+      restore_ttls();
     }
   }
 
-  /// Deletes the hooks with `hook-succeeded`, last first, now that their whole phase has.
+  void restore_ttls() {
+    for (const Step* job : std::exchange(expiring_, {})) {
+      session_.restore_ttl(*job);
+    }
+  }
+
+  /// Ends a phase that has succeeded. The hooks with `hook-succeeded` go last first, as under Helm.
   void clean_up() {
+    restore_ttls();
     Steps steps;
     // Support that runs both with main and after it is one object.
     for (; !spent_.empty(); spent_.pop_back()) {
@@ -264,7 +292,8 @@ class Runner {
   const Step* current_ = nullptr;
   std::vector<Manifest> queue_;  ///< To be applied in one call.
   Steps postponed_;
-  Steps spent_;  ///< The hooks to delete if their phase succeeds.
+  Steps spent_;     ///< The hooks to delete when their phase ends.
+  Steps expiring_;  ///< The finished Jobs that still lack their TTL.
 };
 
 }  // namespace

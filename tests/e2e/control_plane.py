@@ -2,7 +2,8 @@
 
 No container runs. The stand-in gives each Pod the status that its image asks for: `fail` fails,
 `hang` stays pending, and anything else succeeds or becomes ready. A Pod with an init container
-whose arguments are `job NAME` is held back until that Job has completed.
+whose arguments are `job NAME` is held back until that Job has stood completed for a second: a real
+one polls, and misses a Job that is deleted as soon as it ends.
 """
 
 import contextlib
@@ -42,6 +43,7 @@ class ControlPlane:
         self.tokens = {user: secrets.token_hex() for user in ("client", "system", "nobody")}
         self.kubeconfig = folder / "client.kubeconfig"
         self.started_pods = []
+        self._seen_completed = {}
         self._stack = contextlib.ExitStack()
         self._numbers = itertools.count()
         self._stopping = threading.Event()
@@ -171,13 +173,18 @@ class ControlPlane:
                     self.request(f"/api/v1/namespaces/{namespace}/pods/{name}/status", "PATCH",
                                  {"status": status})
 
+    def _has_stood_completed(self, namespace, name):
+        code, job = self.request(f"/apis/batch/v1/namespaces/{namespace}/jobs/{name}")
+        if code != 200 or not job["status"].get("succeeded"):
+            return False
+        now = time.monotonic()
+        return now - self._seen_completed.setdefault(job["metadata"]["uid"], now) >= 1
+
     def _status_for(self, namespace, spec):
         for container in spec.get("initContainers", []):
             match container.get("args"):
-                case ["job", name]:
-                    _, job = self.request(f"/apis/batch/v1/namespaces/{namespace}/jobs/{name}")
-                    if job.get("kind") != "Job" or not job["status"].get("succeeded"):
-                        return None
+                case ["job", name] if not self._has_stood_completed(namespace, name):
+                    return None
         image = spec["containers"][0]["image"]
         if image.startswith("example.com/hang"):
             return None

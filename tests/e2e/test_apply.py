@@ -12,7 +12,7 @@ import pytest
 
 from control_plane import wait_until
 from objects import (CLEANED, POST, PRE, account, claim, config_map, crd, deployment, job, make,
-                     namespace, secret)
+                     namespace, pod_spec, secret)
 from support import BINARY, CHARTS, CORPUS, dump, hookfilter, run, tool
 
 POLICIES = CHARTS / "every-policy"
@@ -122,12 +122,40 @@ def test_crds_are_established_and_objects_keep_their_own_namespace(cluster):
     assert cluster.contents(other) == {"ConfigMap/there"}
 
 
-def test_waiting_comes_after_the_post_hooks_or_with_the_repair(cluster):
+@pytest.mark.parametrize("flag", ["--wait", "--wait-before-post"])
+@pytest.mark.parametrize("removal", [{"policy": CLEANED}, {"ttl": 0}], ids=["policy", "ttl"])
+def test_a_task_that_a_workload_watches_goes_only_after_the_wait(cluster, flag, removal):
+    ns = cluster.namespace()
+    chart = [deployment(init=["job", "schema"]), job("schema", POST, **removal)]
+    hookfilter("apply", "-n", ns, flag, "--timeout=1m", stdin=chart)
+    assert cluster.get(ns, "deploy/web")["status"]["availableReplicas"] == 1
+    wait_until(lambda: cluster.contents(ns) == {"Deployment/web"})
+
+
+@pytest.mark.parametrize("flag", ["--wait", "--wait-before-post"])
+def test_a_wait_that_fails_still_cleans_up_after_the_tasks(cluster, flag):
+    ns = cluster.namespace()
+    chart = [make("v1", "Pod", "web", spec={**pod_spec(image="example.com/fail"),
+                                            "restartPolicy": "Never"}),
+             account("a", POST, policy=CLEANED), job("a", POST, account="a", policy=CLEANED),
+             job("b", POST, ttl=0)]
+    result = hookfilter("apply", "-n", ns, flag, "--move=.*/[ab]=main", stdin=chart, code=1)
+    assert "Pod/web failed" in result.err and cluster.has_run(ns, "b-")
+    wait_until(lambda: cluster.contents(ns) == {"Pod/web"})
+
+
+def test_a_task_that_an_interrupted_run_did_not_clean_up_runs_again(cluster, tmp_path):
+    def chart(image):
+        return [job("schema", POST, policy="hook-succeeded", image=image)]
+    ns = cluster.namespace()
+    killed = wrap_kubectl(tmp_path, '[ "$1" != delete ] || { kill -9 $PPID; exit; }')
+    hookfilter("apply", "-n", ns, stdin=chart("example.com/app:1"), env=killed, code=-9)
+    hookfilter("apply", "-n", ns, "-e", "upgrade", stdin=chart("example.com/app:2"))
+    assert cluster.audit(ns) == ["create jobs/schema", "delete jobs/schema"] * 2
+
+
+def test_a_deadlock_before_the_post_hooks_names_the_move_that_ends_it(cluster):
     chart = [deployment(init=["job", "schema"]), job("schema", POST)]
-    for flag in ("--wait", "--wait-before-post"):
-        ns = cluster.namespace()
-        hookfilter("apply", "-n", ns, flag, stdin=chart)
-        assert cluster.get(ns, "deploy/web")["status"]["availableReplicas"] == 1
     result = hookfilter("apply", "-n", cluster.namespace(), "--wait-before-post", "--timeout=2s",
                         "--disable=wait-deadlock", stdin=chart, code=1)
     assert "timed out after 2s waiting for Deployment/web" in result.err
