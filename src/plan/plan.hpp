@@ -42,6 +42,7 @@ struct Step {
   bool create_once = false;  ///< Left alone if it exists.
   bool runs_twice = false;   ///< It runs after main as well.
   bool ttl_removed = false;
+  bool watched = false;  ///< A workload polls for it, so its success must not remove it.
   std::string new_name;  ///< Empty unless a rule renamed it.
   Changes repairs;       ///< What the rules changed in its text.
 
@@ -54,6 +55,10 @@ struct Step {
   }
   /// Whether it stays for the life of the release, so that no repair or re-run may delete it.
   [[nodiscard]] bool is_lasting() const { return !item->hook || durable; }
+  /// Whether a consumer that cleans up is to delete it once it has succeeded.
+  [[nodiscard]] bool goes_on_success() const {
+    return (policy.on_success || ttl_removed) && !watched;
+  }
   [[nodiscard]] const std::string& name() const {
     return new_name.empty() ? object().given_name() : new_name;
   }

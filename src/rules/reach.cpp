@@ -35,7 +35,7 @@ void unsupported_hook(Context& context) {
                                "only if the hook has no other event",
                                bundle));
     } else if (other != nullptr && step.is_task() && step.phase() == Phase::pre &&
-               !other->policy.on_success && !other->ttl_removed) {
+               !other->goes_on_success()) {
       context.warn(*step.item,
                    "is also a pre-delete hook, which the consumer takes for done as long "
                    "as the Job of the last sync exists");

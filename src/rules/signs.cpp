@@ -125,10 +125,14 @@ void Signs::find_creators(const Plan& plan) {
   }
 }
 
+const Item* Signs::watcher_of(const Item& task) const {
+  const auto found = named_by_init_container_.find(task.object.name);
+  return found == named_by_init_container_.end() ? nullptr : found->second;
+}
+
 const Item* Signs::waiter_for(const Item& task) const {
-  if (const auto found = named_by_init_container_.find(task.object.name);
-      found != named_by_init_container_.end()) {
-    return found->second;
+  if (const Item* watcher = watcher_of(task)) {
+    return watcher;
   }
   if (const auto found = waiter_by_creator_.find(&task); found != waiter_by_creator_.end()) {
     return found->second;

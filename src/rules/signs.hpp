@@ -7,11 +7,14 @@
 
 namespace hookfilter {
 
-/// What a plan shows of workloads that cannot start before a post task has run. Manifests never say
-/// so outright, so these are heuristics over names and commands.
+/// What a plan shows of workloads that cannot start before a task has run. Manifests never say so
+/// outright, so these are heuristics over names and commands.
 class Signs {
  public:
   explicit Signs(const Plan& plan);
+
+  /// The ordinary workload whose init container names `task`, or nullptr.
+  [[nodiscard]] const Item* watcher_of(const Item& task) const;
 
   /// The ordinary workload that waits for `task`, or nullptr.
   [[nodiscard]] const Item* waiter_for(const Item& task) const;

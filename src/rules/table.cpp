@@ -83,11 +83,12 @@ constexpr std::array kRules{
     Rule{.name = "early-delete",
          .explanation = "A support hook has `hook-succeeded`. Argo CD before 1.8 deletes it "
                         "before the task that needs it starts; later versions delete it after a "
-                        "sync even if a delete hook needs it.",
+                        "sync even if a delete hook needs it. Any version can delete a finished "
+                        "task before a workload that polls for it has seen it.",
          .repair = "Where the consumer would delete it too early, it is deleted only before it "
                    "is created again. Elsewhere the clean-up stays, since such RBAC is often "
                    "powerful, and `lint` gives a note.",
-         .fix = "Use only before-hook-creation on the hooks that a task needs.",
+         .fix = "Use only before-hook-creation on the hooks that a task or a workload needs.",
          .run = checks::early_delete},
     Rule{.name = "leftover-hook",
          .explanation = "Helm would delete this RBAC or workload after the event, and the "

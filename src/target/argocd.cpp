@@ -186,7 +186,7 @@ std::string phases_text(const Resource& resource, const Consumer& argocd) {
 
 std::string policy_of(const Step& step) {
   DeletePolicy policy = step.policy;
-  policy.on_success |= step.ttl_removed;
+  policy.on_success = step.goes_on_success();
   // Hooks are applied, not created, so a named task that stays behind would never run again.
   const bool is_named = !step.object().name.empty() || !step.new_name.empty();
   policy.before_creation |=

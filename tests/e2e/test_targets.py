@@ -40,6 +40,24 @@ def test_argocd_gets_its_own_hooks_waves_and_policies():
         "Job/x": hook("PreDelete", 2), "Job/y": hook("PostDelete", 3)}
 
 
+@pytest.mark.parametrize("events", [PRE, POST])
+@pytest.mark.parametrize("removal", [{"policy": CLEANED}, {"ttl": 3600}], ids=["policy", "ttl"])
+def test_argocd_leaves_a_task_that_a_workload_watches(events, removal):
+    def policy(watched, *flags):
+        chart = [deployment(init=["job", watched]), job("schema", events, **removal)]
+        return argo(chart, *flags)["Job/schema"]["hook-delete-policy"]
+    assert policy("schema") == "BeforeHookCreation"
+    assert policy("another") == "BeforeHookCreation,HookSucceeded"
+    assert policy("schema", "--disable=early-delete") == "BeforeHookCreation,HookSucceeded"
+
+
+def test_lint_notes_a_watched_task_and_argocd_warns_if_it_would_block_a_delete():
+    chart = [deployment(init=["job", "schema"]), job("schema", PRE + ",pre-delete", policy=CLEANED)]
+    assert "Deployment/web, which waits to see it" in hookfilter("lint", stdin=chart, code=1).out
+    assert "takes for done" in hookfilter("-t", "argocd", stdin=chart).err
+    assert "takes for done" not in hookfilter("-t", "argocd", stdin=chart[1:]).err
+
+
 def test_a_hook_with_an_ordinary_object_on_its_other_side_is_a_sync_hook():
     found = argo([job("a", PRE), job("b", PRE, account="web"), account("web"), job("c", POST),
                   deployment("late", POST, weight=1), job("d", POST, weight=2)])
