@@ -1,7 +1,9 @@
 """Running the binary and the real tools, and reading what they print."""
 
+import contextlib
 import json
 import os
+import pty
 import subprocess
 from pathlib import Path
 
@@ -101,6 +103,21 @@ def run(*command, stdin=b"", code=0, env=None, timeout=180, **options):
 
 def hookfilter(*arguments, **options):
     return run(BINARY, *arguments, **options)
+
+
+def on_a_terminal(*arguments, typed=b"", **variables):
+    """The exit code and the screen of a run whose stdin and stderr are its own terminal."""
+    ours, theirs = pty.openpty()
+    os.write(ours, typed)
+    with open(ours, "rb", buffering=0) as terminal, subprocess.Popen(
+            ["setsid", "--ctty", "--wait", BINARY, *arguments], stdin=theirs, stderr=theirs,
+            stdout=subprocess.DEVNULL, env={**os.environ, "TERM": "xterm", **variables}) as process:
+        os.close(theirs)
+        screen = b""
+        with contextlib.suppress(OSError):  # A terminal's output ends with EIO.
+            while chunk := terminal.read(4096):
+                screen += chunk
+    return process.returncode, screen.decode()
 
 
 def label(item):

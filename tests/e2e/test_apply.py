@@ -2,7 +2,6 @@
 
 import base64
 import os
-import pty
 import shlex
 import signal
 import subprocess
@@ -13,7 +12,7 @@ import pytest
 from control_plane import wait_until
 from objects import (CLEANED, POST, PRE, account, claim, config_map, crd, deployment, job, make,
                      namespace, pod_spec, secret)
-from support import BINARY, CHARTS, CORPUS, dump, hookfilter, run, tool
+from support import BINARY, CHARTS, CORPUS, dump, hookfilter, on_a_terminal, run, tool
 
 POLICIES = CHARTS / "every-policy"
 ORDINARY = ("configmaps/settings", "serviceaccounts/web", "deployments/web")
@@ -222,11 +221,7 @@ def test_delete_asks_on_the_terminal_and_shows_a_live_line(cluster, tmp_path, an
     ns = cluster.namespace()
     (tmp_path / "chart.yaml").write_text(dump([config_map("a")]))
     hookfilter("apply", "-n", ns, tmp_path / "chart.yaml")
-    ours, theirs = pty.openpty()
-    os.write(ours, answer)
-    subprocess.run(["setsid", "--ctty", "--wait", BINARY, "delete", "-n", ns, "chart.yaml"],
-                   stdin=theirs, stderr=theirs, cwd=tmp_path, env={**os.environ, "TERM": "xterm"})
-    screen = os.read(ours, 65536).decode()
+    _, screen = on_a_terminal("delete", "-n", ns, tmp_path / "chart.yaml", typed=answer)
     assert f"delete 1 object in context test, namespace {ns}?" in screen
     assert ("\r\x1b[Kwave 0 (main)" in screen) == (not left)
     assert cluster.contents(ns) == left
@@ -239,7 +234,10 @@ def test_each_test_gets_a_result(cluster):
 
 
 def test_a_timeout_shows_the_latest_events_and_a_failure_the_log(cluster, tmp_path):
-    result = hookfilter("apply", "-n", cluster.namespace(), "--timeout", "3s",
+    # A busy controller may need longer than the timeout to write its event.
+    patient = wrap_kubectl(tmp_path, f'[ "$2" != events ] ||\n'
+                           f'  until {tool("kubectl")} "$@" | grep -q .; do sleep 0.1; done')
+    result = hookfilter("apply", "-n", cluster.namespace(), "--timeout", "1s", env=patient,
                         stdin=[job("seed", PRE, account="absent")], code=1)
     assert "waiting for Job/seed to complete" in result.err
     assert 'serviceaccount "absent" not found' in result.err

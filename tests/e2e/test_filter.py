@@ -1,15 +1,14 @@
 """The filter: what it takes, in which order, and how it talks."""
 
 import os
-import pty
 import stat
-import subprocess
 
 import pytest
 
 from objects import (POST, PRE, account, config_map, crd, deployment, job, make, namespace, secret)
 from oracle import bare
-from support import ARGO, BINARY, FIXTURES, annotations, dump, hookfilter, label, run, wave
+from support import (ARGO, BINARY, FIXTURES, annotations, dump, hookfilter, label, on_a_terminal,
+                     run, wave)
 
 EVERY_EVENT = [job(name, name) for name in (
     "pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback",
@@ -144,13 +143,6 @@ def test_quiet_verbose_and_the_log_file(tmp_path):
     hookfilter("--log-file", log, "--evnt", code=2)
     assert "unknown option" in log.read_text()
     assert "Job/b: pre-install, wave -1: task" in hookfilter("-v", stdin=chart).err
-
-
-def on_a_terminal(*arguments, **variables):
-    ours, theirs = pty.openpty()
-    process = subprocess.run([BINARY, *arguments], stdin=theirs, stdout=subprocess.DEVNULL,
-                             stderr=theirs, env={**os.environ, "TERM": "xterm", **variables})
-    return process.returncode, os.read(ours, 65536).decode()
 
 
 def test_colour_and_usage_are_for_terminals():
