@@ -135,7 +135,10 @@ void Kubectl::apply(std::span<const Manifest> manifests) {
     }
     documents.push_back(edit(step->object(), changes));
   }
-  std::vector<std::string> words{"apply", "--server-side", "--field-manager=hookfilter"};
+  // A server-side apply refuses unknown fields by itself, and kubectl takes longer to load the
+  // schemas for its own validation than to apply.
+  std::vector<std::string> words{"apply", "--server-side", "--field-manager=hookfilter",
+                                 "--validate=false"};
   if (force_conflicts_) {
     words.emplace_back("--force-conflicts");
   }

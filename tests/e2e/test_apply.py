@@ -121,6 +121,15 @@ def test_crds_are_established_and_objects_keep_their_own_namespace(cluster):
     assert cluster.contents(other) == {"ConfigMap/there"}
 
 
+@pytest.mark.parametrize("api_version, kind", [("v1", "ConfigMap"), ("example.com/v1", "Gizmo")])
+def test_a_misspelt_field_is_refused(cluster, api_version, kind):
+    ns = cluster.namespace()
+    chart = [crd("Gizmo"), make(api_version, kind, "one", dta={"a": "b"})]
+    result = hookfilter("apply", "-n", ns, stdin=chart, code=1)
+    assert ".dta: field not declared in schema" in result.err
+    assert cluster.audit(ns) == []
+
+
 @pytest.mark.parametrize("flag", ["--wait", "--wait-before-post"])
 @pytest.mark.parametrize("removal", [{"policy": CLEANED}, {"ttl": 0}], ids=["policy", "ttl"])
 def test_a_task_that_a_workload_watches_goes_only_after_the_wait(cluster, flag, removal):
