@@ -71,7 +71,7 @@ def scale(work: Path) -> list[Row]:
         path.write_text(small_objects(int(path.stem)))
     rows = []
     for words in ([], ["plan"], ["lint"]):
-        few, many = medians(9, *([BINARY, *words, path] for path in paths), codes=(0, 1))
+        few, many = medians(25, *([BINARY, *words, path] for path in paths), codes=(0, 1))
         rows.append((f"{''.join(words) or 'filter'}: 10,000 objects {ms(few)}, 100,000 {ms(many)}",
                      f"{many / few:.1f} times as long (goal: at most 12)", many / few <= 12))
     return rows
