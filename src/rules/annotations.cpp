@@ -35,6 +35,12 @@ std::vector<Merge> ordinary_twins(const Plan& plan) {
   return twins;
 }
 
+/// What to ask about an unknown item of a comma list. A template's condition can leave one empty.
+std::string question_for(std::string_view item, std::span<const std::string> names) {
+  return item.empty() ? "is there a stray comma, or a missing value?"
+                      : fmt::format(R"(did you mean "{}"?)", nearest(item, names));
+}
+
 }  // namespace
 
 void unknown_event(Context& context) {
@@ -43,9 +49,9 @@ void unknown_event(Context& context) {
       continue;
     }
     for (const std::string& event : item.hook->unknown_events) {
-      context.warn(item, fmt::format(R"(lists the unknown event "{}"{}; did you mean "{}"?)", event,
+      context.warn(item, fmt::format(R"(lists the unknown event "{}"{}; {})", event,
                                      item.hook->bundles.empty() ? ", so it never runs" : "",
-                                     nearest(event, event_names(item.hook->dialect))));
+                                     question_for(event, event_names(item.hook->dialect))));
     }
   }
 }
@@ -63,9 +69,8 @@ void bad_policy(Context& context) {
   for_each_hook(context.plan, [&](const Item& item, const Hook& hook) {
     for (const std::string& policy : hook.unknown_policies) {
       context.warn(item,
-                   fmt::format(R"(has the unknown delete policy "{}", which deletes nothing; )"
-                               R"(did you mean "{}"?)",
-                               policy, nearest(policy, policy_names(hook.dialect))));
+                   fmt::format(R"(has the unknown delete policy "{}", which deletes nothing; {})",
+                               policy, question_for(policy, policy_names(hook.dialect))));
     }
   });
 }

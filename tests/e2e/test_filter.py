@@ -115,6 +115,12 @@ def test_an_unknown_event_drops_the_hook_and_suggests_a_name():
     assert result.labels == ["ConfigMap/b"] and 'did you mean "post-upgrade"' in result.err
 
 
+@pytest.mark.parametrize("hook, policy", [("pre-install,", None), (PRE, "hook-succeeded,")])
+def test_an_empty_item_of_a_list_is_not_taken_for_a_typo(hook, policy):
+    said = hookfilter(stdin=[job("a", hook, policy=policy), config_map("b")]).err
+    assert "a stray comma" in said and "did you mean" not in said
+
+
 def test_an_object_with_only_argos_annotations_is_read_as_a_hook():
     chart = [job(name.lower(), notes={ARGO + "hook": name})
              for name in ("PreDelete", "PostSync", "Skip", "SyncFail", "Sync", "PreSync")]
