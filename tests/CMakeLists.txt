@@ -1,7 +1,8 @@
 if(HOOKFILTER_FUZZ)
   # Built from the sources, so that only what it exercises is instrumented.
   file(GLOB fuzzed ${PROJECT_SOURCE_DIR}/src/manifest/*.cpp)
-  add_executable(manifest_fuzz fuzz/manifest_fuzz.cpp ${fuzzed} ${PROJECT_SOURCE_DIR}/src/base/text.cpp)
+  add_executable(manifest_fuzz fuzz/manifest_fuzz.cpp ${fuzzed}
+    ${PROJECT_SOURCE_DIR}/src/base/buffer.cpp ${PROJECT_SOURCE_DIR}/src/base/text.cpp)
   target_include_directories(manifest_fuzz PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_compile_options(manifest_fuzz PRIVATE -fsanitize=fuzzer)
   target_link_options(manifest_fuzz PRIVATE -fsanitize=fuzzer)

@@ -12,7 +12,7 @@
 namespace hookfilter::test {
 
 inline std::vector<Object> objects_of(std::string text) {
-  return read_manifests({{"test", std::move(text)}}).objects;
+  return read_manifests({"test", std::move(text)}).objects;
 }
 
 inline Inventory inventory_of(std::string text, std::string ns = "") {

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -13,10 +12,10 @@
 #include <climits>
 #include <cstdlib>
 #include <filesystem>
-#include <memory>
 #include <system_error>
 #include <vector>
 
+#include "base/buffer.hpp"
 #include "base/error.hpp"
 
 namespace hookfilter {
@@ -29,19 +28,6 @@ bool can_retry(int fd, short event) {
   }
   pollfd ready{.fd = fd, .events = event, .revents = 0};
   return ::poll(&ready, 1, -1) >= 0 || errno == EINTR;
-}
-
-/// Makes room for `size` bytes, and for a final line break so that adding one copies nothing.
-void grow(std::string& bytes, std::size_t size) {
-  constexpr std::size_t kHugePage = std::size_t{2} << 20U;
-  std::string larger;
-  larger.reserve(size + 2);
-  // Page faults are most of the cost of reading a large file; huge pages have few of them.
-  void* start = larger.data();
-  if (std::align(kHugePage, kHugePage, start, size) != nullptr) {
-    ::madvise(start, size, MADV_HUGEPAGE);
-  }
-  bytes = std::move(larger.append(bytes));
 }
 
 mode_t current_umask() {
@@ -63,43 +49,49 @@ void throw_errno(std::string_view action, std::string_view name) {
   throw Error(fmt::format("cannot {} {}: {}", action, name, cause));
 }
 
-std::optional<std::string> read_all(int fd, std::string_view name, std::size_t limit) {
-  constexpr std::size_t kBlock = std::size_t{1} << 17U;
-  std::string bytes;
-  struct stat status {};
-  if (::fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
-    if (static_cast<std::size_t>(status.st_size) > limit) {
-      return std::nullopt;
-    }
-    grow(bytes, static_cast<std::size_t>(status.st_size));
+Descriptor open_to_read(const std::string& path) {
+  Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) {
+    throw_errno("read", path);
   }
+  return file;
+}
+
+std::size_t size_of(int fd) {
+  struct stat status {};
+  const bool is_file = ::fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+  return is_file ? static_cast<std::size_t>(status.st_size) : 0;
+}
+
+std::size_t read_some(int fd, std::string_view name, std::span<char> room) {
   while (true) {
-    const std::size_t size = bytes.size();
-    if (size == bytes.capacity()) {
-      // Growing by eight keeps copies rare; pages that are never touched cost nothing.
-      grow(bytes, std::min(std::max(size * 8, kBlock), limit));
+    if (const ssize_t got = ::read(fd, room.data(), room.size()); got >= 0) {
+      return static_cast<std::size_t>(got);
     }
-    bytes.resize(std::min(size + kBlock, bytes.capacity()));
-    const ssize_t got = ::read(fd, bytes.data() + size, bytes.size() - size);
-    if (got < 0 && !can_retry(fd, POLLIN)) {
+    if (!can_retry(fd, POLLIN)) {
       throw_errno("read", name);
-    }
-    bytes.resize(size + static_cast<std::size_t>(std::max<ssize_t>(got, 0)));
-    if (bytes.size() > limit) {
-      return std::nullopt;
-    }
-    if (got == 0) {
-      return bytes;
     }
   }
 }
 
-std::optional<std::string> read_file(const std::string& path, std::size_t limit) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file) {
-    throw_errno("read", path);
+std::optional<std::string> read_all(int fd, std::string_view name, std::size_t limit) {
+  Buffer buffer(std::min(size_of(fd), limit));
+  while (buffer.fill([&](std::span<char> room) { return read_some(fd, name, room); }) > 0) {
+    if (buffer.pending().size() > limit) {
+      return std::nullopt;
+    }
   }
-  return read_all(file.get(), path, limit);
+  return buffer.release();
+}
+
+std::optional<std::string> read_file(const std::string& path, std::size_t limit) {
+  return read_all(open_to_read(path).get(), path, limit);
+}
+
+void widen_if_pipe([[maybe_unused]] int fd) {
+#ifdef F_SETPIPE_SZ
+  ::fcntl(fd, F_SETPIPE_SZ, 1 << 20);
+#endif
 }
 
 bool write_all(int fd, std::string_view name, std::span<const std::string_view> pieces) {

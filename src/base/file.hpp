@@ -33,11 +33,22 @@ class Descriptor {
 /// Throws an Error of the form "cannot ACTION NAME: what errno says".
 [[noreturn]] void throw_errno(std::string_view action, std::string_view name);
 
-/// Reads to the end. Returns nullopt as soon as it is clear that there are over `limit` bytes.
+[[nodiscard]] Descriptor open_to_read(const std::string& path);
+
+/// The size of a regular file; 0 for anything else.
+[[nodiscard]] std::size_t size_of(int fd);
+
+/// Waits for bytes, puts them at the start of `room`, and returns their number; 0 at the end.
+[[nodiscard]] std::size_t read_some(int fd, std::string_view name, std::span<char> room);
+
+/// Reads to the end. Returns nullopt if there are over `limit` bytes.
 [[nodiscard]] std::optional<std::string> read_all(int fd, std::string_view name, std::size_t limit);
 
 /// As read_all, for the file at `path`.
 [[nodiscard]] std::optional<std::string> read_file(const std::string& path, std::size_t limit);
+
+/// Lets a pipe hold 1 MiB. With the usual 64 KiB, its two ends mostly take turns waking each other.
+void widen_if_pipe(int fd);
 
 /// Writes all pieces in order. Returns false if the reader has gone; other errors throw.
 bool write_all(int fd, std::string_view name, std::span<const std::string_view> pieces);

@@ -8,6 +8,7 @@
 
 #include "base/file.hpp"
 #include "base/process.hpp"
+#include "base/text.hpp"
 
 namespace hookfilter {
 namespace {
@@ -51,24 +52,40 @@ bool has_flag(std::span<const std::string> arguments, std::string_view flag) {
                              [&](const std::string& word) { return word.starts_with(flag); });
 }
 
+/// `room` is how many more bytes the whole input may have.
+void read_input(int fd, const std::string& name, std::size_t& room, const TakePiece& take) {
+  const std::size_t size = size_of(fd);
+  if (size > room) {
+    refuse_size(name);
+  }
+  widen_if_pipe(fd);
+  const auto read = [&](std::span<char> space) {
+    const std::size_t got = read_some(fd, name, space);
+    if (got > room) {
+      refuse_size(name);
+    }
+    room -= got;
+    return got;
+  };
+  cut(InputStream{name, size, read}, take);
+}
+
 }  // namespace
 
-std::vector<InputFile> read_inputs(std::span<const std::string> operands) {
+std::string read_inputs(std::span<const std::string> operands, const TakePiece& take) {
   const std::string standard_input = "-";
-  std::vector<InputFile> inputs;
+  std::vector<std::string> names;
   std::size_t room = kMaxInput;
   for (const std::string& operand : operands.empty() ? std::span(&standard_input, 1) : operands) {
     for (const std::string& path : files_of(operand)) {
-      const std::string name(path == "-" ? kStdinName : path);
-      auto bytes = path == "-" ? read_all(STDIN_FILENO, name, room) : read_file(path, room);
-      if (!bytes) {
-        refuse_size(name);
+      if (path == standard_input) {
+        read_input(STDIN_FILENO, names.emplace_back(kStdinName), room, take);
+      } else {
+        read_input(open_to_read(path).get(), names.emplace_back(path), room, take);
       }
-      room -= bytes->size();
-      inputs.push_back({name, *std::move(bytes)});
     }
   }
-  return inputs;
+  return names.size() == 1 ? names.front() : join(operands, ", ");
 }
 
 InputFile render_chart(std::span<const std::string> arguments, bool is_upgrade,

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <thread>
 #include <tuple>
 
 #include "base/error.hpp"
@@ -18,40 +17,29 @@
 namespace hookfilter {
 namespace {
 
-std::vector<InputFile> inputs_for(const Invocation& invocation, Options& options) {
-  if (invocation.verb != Verb::render) {
-    return read_inputs(invocation.operands);
-  }
+InputFile render(const Invocation& invocation, Options& options) {
   if (!options.event && holds(invocation.operands, "--is-upgrade")) {
     options.event = Event::upgrade;
   }
   const auto event = options.only_event ? options.only_event : options.event;
-  std::vector<InputFile> inputs;
-  inputs.push_back(render_chart(invocation.operands, event == Event::upgrade, options.ns));
-  return inputs;
-}
-
-unsigned threads_for(const Options& options, std::span<const InputFile> inputs) {
-  constexpr std::size_t kBytesWorthAThread = std::size_t{64} << 10U;
-  std::size_t bytes = 0;
-  for (const InputFile& input : inputs) {
-    bytes += input.bytes.size();
-  }
-  const std::size_t cores = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
-  return options.threads != 0
-             ? options.threads
-             : static_cast<unsigned>(std::min(cores, 1 + bytes / kBytesWorthAThread));
+  return render_chart(invocation.operands, event == Event::upgrade, options.ns);
 }
 
 }  // namespace
 
 Job start_job(const Invocation& invocation, Log& log) {
   Job job{invocation, log, invocation.options()};
-  std::vector<InputFile> inputs = inputs_for(invocation, job.options);
-  const std::string name =
-      inputs.size() == 1 ? inputs.front().name : join(invocation.operands, ", ");
-  const unsigned threads = threads_for(job.options, inputs);
-  Manifests manifests = read_manifests(std::move(inputs), threads);
+  std::string name;
+  const auto produce = [&](const TakePiece& take) {
+    if (invocation.verb == Verb::render) {
+      InputFile chart = render(invocation, job.options);
+      name = chart.name;
+      cut(std::move(chart), take);
+    } else {
+      name = read_inputs(invocation.operands, take);
+    }
+  };
+  Manifests manifests = read_manifests(produce, job.options.threads);
   if (manifests.function) {
     job.is_function = true;
     job.options = invocation.options(read_function_config(*manifests.function));
@@ -63,7 +51,7 @@ Job start_job(const Invocation& invocation, Log& log) {
                     "delete everything (--allow-empty accepts it)",
                     name));
   }
-  job.options.threads = threads;
+  job.options.threads = manifests.threads;
   job.objects = std::move(manifests.objects);
   job.warnings = std::move(manifests.warnings);
   return job;
@@ -117,6 +105,7 @@ void Job::review(const Plan& plan) const {
 
 bool Job::write(std::span<const std::string_view> pieces, bool holds_secrets) const {
   if (options.output.empty() || options.output == "-") {
+    widen_if_pipe(STDOUT_FILENO);
     return write_all(STDOUT_FILENO, "to stdout", pieces);
   }
   replace_file(options.output, pieces, holds_secrets ? S_IRUSR | S_IWUSR : DEFFILEMODE);

@@ -20,7 +20,7 @@ void collect(const std::string& path, const std::string& content, Secrets& secre
   }
   try {
     const std::string text = contains(path, "templates/") ? rendered_template(content) : content;
-    for (const Object& object : read_manifests({{path, text}}).objects) {
+    for (const Object& object : read_manifests({path, text}).objects) {
       if (object.is_secret()) {
         secrets[{object.ns, object.label()}] = secret_data(*parse(object.text).root);
       }

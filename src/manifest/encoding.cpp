@@ -1,7 +1,9 @@
 #include "manifest/encoding.hpp"
 
+#include <utf8.h>
+
 #include <algorithm>
-#include <string_view>
+#include <iterator>
 
 #include "base/text.hpp"
 #include "manifest/parse.hpp"
@@ -10,55 +12,40 @@
 namespace hookfilter {
 namespace {
 
-void append_utf8(std::string& out, char32_t code) {
-  const auto put = [&](char32_t byte) { out += static_cast<char>(byte); };
-  const auto put_bits = [&](unsigned shift) { put(0x80U | ((code >> shift) & 0x3fU)); };
-  if (code < 0x80) {
-    put(code);
-    return;
-  }
-  if (code < 0x800) {
-    put(0xc0U | (code >> 6U));
-  } else if (code < 0x10000) {
-    put(0xe0U | (code >> 12U));
-    put_bits(6);
-  } else {
-    put(0xf0U | (code >> 18U));
-    put_bits(12);
-    put_bits(6);
-  }
-  put_bits(0);
-}
-
 std::string from_utf16(std::string_view bytes, bool big_endian) {
-  std::string out;
-  out.reserve(bytes.size() / 2 + 2);
-  const auto require = [&](bool holds) {
-    if (!holds) {
-      throw SyntaxError(static_cast<std::size_t>(std::ranges::count(out, '\n')),
-                        "binary data, or UTF-16 text that is cut short");
-    }
-  };
-  const auto next_unit = [&]() -> char32_t {
-    require(bytes.size() >= 2);
-    const char32_t first = static_cast<unsigned char>(bytes[0]);
-    const char32_t second = static_cast<unsigned char>(bytes[1]);
-    bytes.remove_prefix(2);
-    return big_endian ? first << 8U | second : second << 8U | first;
-  };
-  while (!bytes.empty()) {
-    char32_t code = next_unit();
-    if (code >= 0xd800 && code < 0xe000) {
-      const char32_t low = next_unit();
-      require(code < 0xdc00 && low >= 0xdc00 && low < 0xe000);
-      code = 0x10000 + ((code - 0xd800) << 10U) + (low - 0xdc00);
-    }
-    append_utf8(out, code);
+  std::u16string units;
+  for (; bytes.size() >= 2; bytes.remove_prefix(2)) {
+    units += static_cast<char16_t>(static_cast<unsigned char>(bytes[big_endian ? 0 : 1]) << 8U |
+                                   static_cast<unsigned char>(bytes[big_endian ? 1 : 0]));
   }
-  return out;
+  std::string text;
+  const auto fault = [&] {
+    return SyntaxError(static_cast<std::size_t>(std::ranges::count(text, '\n')),
+                       "binary data, or UTF-16 text that is cut short");
+  };
+  try {
+    utf8::utf16to8(units.begin(), units.end(), std::back_inserter(text));
+  } catch (const utf8::exception&) {
+    throw fault();
+  }
+  if (!bytes.empty()) {
+    throw fault();
+  }
+  return text;
 }
 
 }  // namespace
+
+bool is_utf16(std::string_view bytes) {
+  return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+}
+
+std::string_view missing_line_break(std::string_view text, std::string_view line_break) {
+  if (text.empty() || text.ends_with('\n')) {
+    return {};
+  }
+  return text.ends_with('\r') ? "\n" : line_break;
+}
 
 bool has_odd_break(std::string_view text) {
   return contains(text, "\xc2\x85") || contains(text, "\xe2\x80\xa8") ||
@@ -66,7 +53,7 @@ bool has_odd_break(std::string_view text) {
 }
 
 std::string decode(std::string bytes) {
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
+  if (is_utf16(bytes)) {
     bytes = from_utf16(std::string_view(bytes).substr(2), bytes[0] == '\xfe');
   } else if (bytes.starts_with("\xef\xbb\xbf")) {
     bytes.erase(0, 3);
@@ -74,9 +61,7 @@ std::string decode(std::string bytes) {
   if (!contains(bytes, "\n")) {
     std::ranges::replace(bytes, '\r', '\n');  // Classic Mac OS; YAML reads both alike.
   }
-  if (!bytes.empty() && !bytes.ends_with('\n')) {
-    bytes += bytes.ends_with('\r') ? "\n" : line_break_of(bytes);
-  }
+  bytes += missing_line_break(bytes, line_break_of(bytes));
   return bytes;
 }
 

@@ -14,7 +14,11 @@ Events::Events(std::string_view text) : text_(text) {
   if (yaml_parser_initialize(&parser_) == 0) {
     throw std::bad_alloc();
   }
-  feed_.emplace(parser_, text);
+  // libyaml wants a pointer even to nothing.
+  const char* bytes = text.empty() ? "" : text.data();
+  yaml_parser_set_input_string(&parser_, reinterpret_cast<const unsigned char*>(bytes),
+                               text.size());
+  yaml_parser_set_encoding(&parser_, YAML_UTF8_ENCODING);
 }
 
 Events::~Events() {

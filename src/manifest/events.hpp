@@ -2,11 +2,9 @@
 
 #include <yaml.h>
 
-#include <optional>
 #include <string>
 #include <string_view>
 
-#include "manifest/feed.hpp"
 #include "manifest/node.hpp"
 
 namespace hookfilter {
@@ -37,7 +35,6 @@ class Events {
 
   std::string_view text_;
   yaml_parser_t parser_{};
-  std::optional<Feed> feed_;
   yaml_event_t event_{};
 };
 

@@ -4,53 +4,16 @@
 
 #include <algorithm>
 #include <iterator>
+#include <thread>
 
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "manifest/change.hpp"
 #include "manifest/emit.hpp"
-#include "manifest/encoding.hpp"
-#include "manifest/json.hpp"
 #include "manifest/parse.hpp"
-#include "manifest/stream.hpp"
 
 namespace hookfilter {
 namespace {
-
-using Storage = std::shared_ptr<const std::string>;
-
-/// One document that is yet to be parsed.
-struct Piece {
-  Storage storage;
-  std::string_view file;
-  Chunk chunk;
-
-  [[nodiscard]] Location location(std::size_t line) const {
-    return {std::string(file), chunk.line + line, std::string(chunk.source)};
-  }
-
-  [[noreturn]] void fail(const SyntaxError& error) const {
-    throw Error(fmt::format("{}: {}", location(error.line()).str(), error.what()));
-  }
-};
-
-void cut(InputFile& file, std::vector<Piece>& pieces) {
-  Storage storage;
-  try {
-    storage = std::make_shared<const std::string>(decode(std::move(file.bytes)));
-  } catch (const SyntaxError& error) {
-    Piece{.file = file.name}.fail(error);
-  }
-  for (const Chunk& chunk : split_stream(*storage)) {
-    Piece& piece = pieces.emplace_back(Piece{storage, file.name, chunk});
-    if (chunk.is_json) {
-      piece.storage = std::make_shared<const std::string>(
-          json_as_yaml(chunk.text).value_or(std::string(chunk.text)) +
-          (chunk.text.ends_with('\n') ? "" : "\n"));
-      piece.chunk.text = *piece.storage;
-    }
-  }
-}
 
 std::size_t head_size(std::string_view text, const Document& document) {
   const Node& root = *document.root;
@@ -165,21 +128,16 @@ void move_to(std::vector<T>& to, std::vector<T>& from) {
   from = std::vector<T>();
 }
 
-}  // namespace
-
-Manifests read_manifests(std::vector<InputFile> files, unsigned threads) {
-  std::vector<Piece> pieces;
-  for (InputFile& file : files) {
-    cut(file, pieces);
+unsigned threads_worth(std::size_t bytes) {
+  constexpr std::size_t kBytesWorthAThread = std::size_t{64} << 10U;
+  if (bytes < kBytesWorthAThread) {
+    return 1;
   }
-  std::vector<Manifests> parts = parallel_map(pieces.size(), threads, [&](std::size_t i) {
-    try {
-      return read_piece(pieces[i]);
-    } catch (const SyntaxError& error) {
-      pieces[i].fail(error);
-    }
-  });
+  static const std::size_t cores = std::clamp(std::thread::hardware_concurrency(), 1U, 16U);
+  return static_cast<unsigned>(std::min(cores, 1 + bytes / kBytesWorthAThread));
+}
 
+Manifests joined(std::vector<Manifests> parts) {
   Manifests all;
   all.objects.reserve(parts.size());
   for (Manifests& part : parts) {
@@ -197,15 +155,39 @@ Manifests read_manifests(std::vector<InputFile> files, unsigned threads) {
   return all;
 }
 
+}  // namespace
+
+Manifests read_manifests(const std::function<void(const TakePiece&)>& produce, unsigned threads) {
+  ParallelMap<Piece, Manifests> parser([](const Piece& piece) {
+    try {
+      return read_piece(piece);
+    } catch (const SyntaxError& error) {
+      piece.fail(error);
+    }
+  });
+  std::size_t bytes = 0;
+  const auto thread_count = [&] { return threads == 0 ? threads_worth(bytes) : threads; };
+  produce([&](Piece piece) {
+    bytes += piece.chunk.text.size();
+    parser.add(std::move(piece));
+    parser.use_threads(thread_count());
+  });
+  Manifests all = joined(parser.finish());
+  all.threads = thread_count();
+  return all;
+}
+
+Manifests read_manifests(InputFile file) {
+  return read_manifests([&](const TakePiece& take) { cut(std::move(file), take); }, 1);
+}
+
 std::pair<NodePtr, Location> read_document(InputFile file) {
-  std::vector<Piece> pieces;
-  cut(file, pieces);
   std::pair result{std::make_shared<const Node>(), Location{.file = file.name, .line = 1}};
-  for (const Piece& piece : pieces) {
+  cut(std::move(file), [&](const Piece& piece) {
     try {
       const NodePtr root = parse(piece.chunk.text).root;
       if (root->is_null()) {
-        continue;
+        return;
       }
       if (!result.first->is_null()) {
         throw SyntaxError(root->begin.line, "expected one document, but a second starts here");
@@ -214,7 +196,7 @@ std::pair<NodePtr, Location> read_document(InputFile file) {
     } catch (const SyntaxError& error) {
       piece.fail(error);
     }
-  }
+  });
   return result;
 }
 

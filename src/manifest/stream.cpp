@@ -80,47 +80,12 @@ Preamble read_preamble(std::string_view text) {
   return preamble;
 }
 
-class Splitter {
- public:
-  void add(Chunk chunk, bool follows_marker) {
-    drop_noise(chunk);
-    if (chunk.text.empty()) {
-      return;
-    }
-    const auto [source, content] = read_preamble(chunk.text);
-    chunk.source = source.empty() ? inherited_ : source;
-    // Helm prints a file from crds/ as it is, so one comment heads all of its documents.
-    inherited_ = content.empty() || contains(chunk.source, "/crds/") ? chunk.source : "";
-
-    std::vector<std::string_view> objects = json_objects(chunk.text);
-    if (!objects.empty() && follows_marker && has_odd_break(chunk.text)) {
-      objects.clear();  // After a marker kubectl reads it as YAML, and here the two differ.
-    }
-    // JSON that YAML can read where it stands keeps the white space around it.
-    if (objects.empty() || (objects.size() == 1 && !contains(chunk.text, "\t"))) {
-      chunk.is_json = !objects.empty();
-      chunks_.push_back(chunk);
-      return;
-    }
-    const char* counted = chunk.text.data();
-    for (const std::string_view object : objects) {
-      chunk.line += static_cast<std::size_t>(std::count(counted, object.data(), '\n'));
-      counted = object.data();
-      chunks_.push_back({object, chunk.line, chunk.source, true});
-    }
-  }
-
-  [[nodiscard]] std::vector<Chunk> take() { return std::move(chunks_); }
-
- private:
-  std::vector<Chunk> chunks_;
-  std::string_view inherited_;
-};
-
 /// Finds the lines that may be markers, counting the lines on the way.
 class LineScanner {
  public:
-  explicit LineScanner(std::string_view text) : text_(text) {}
+  /// Starts at `offset`, where the line `number` begins.
+  LineScanner(std::string_view text, std::size_t offset, std::size_t number)
+      : text_(text), at_(offset), number_(number) {}
 
   [[nodiscard]] bool at_end() const { return at_ >= text_.size(); }
   [[nodiscard]] std::size_t offset() const { return at_; }
@@ -150,7 +115,7 @@ class LineScanner {
                                       static_cast<int>(c == kByteOrderMark.front()));
   }
 
-  // No thread can start before this is done, so the inner loop is one that compilers vectorize.
+  // Every parse waits for this, so the inner loop is one that compilers vectorize.
   void skip_blocks() {
     for (; at_ + kBlock < text_.size(); at_ += kBlock) {
       const char* block = text_.data() + at_;
@@ -169,26 +134,64 @@ class LineScanner {
   }
 
   std::string_view text_;
-  std::size_t at_ = 0;
-  std::size_t number_ = 1;
+  std::size_t at_;
+  std::size_t number_;
 };
 
 }  // namespace
 
-std::vector<Chunk> split_stream(std::string_view text) {
-  Splitter splitter;
+void StreamSplitter::add(std::string_view text, std::vector<Chunk>& chunks) {
+  Chunk chunk{text, line_};
+  drop_noise(chunk);
+  if (chunk.text.empty()) {
+    return;
+  }
+  const auto [source, content] = read_preamble(chunk.text);
+  chunk.source = source.empty() ? inherited_source_ : source;
+  // Helm prints a file from crds/ as it is, so one comment heads all of its documents.
+  inherited_source_ = content.empty() || contains(chunk.source, "/crds/") ? chunk.source : "";
+
+  std::vector<std::string_view> objects = json_objects(chunk.text);
+  if (!objects.empty() && follows_marker_ && has_odd_break(chunk.text)) {
+    objects.clear();  // After a marker kubectl reads it as YAML, and here the two differ.
+  }
+  // JSON that YAML can read where it stands keeps the white space around it.
+  if (objects.empty() || (objects.size() == 1 && !contains(chunk.text, "\t"))) {
+    chunk.is_json = !objects.empty();
+    chunks.push_back(std::move(chunk));
+    return;
+  }
+  const char* counted = chunk.text.data();
+  for (const std::string_view object : objects) {
+    chunk.line += static_cast<std::size_t>(std::count(counted, object.data(), '\n'));
+    counted = object.data();
+    chunks.push_back({object, chunk.line, chunk.source, true});
+  }
+}
+
+std::vector<Chunk> StreamSplitter::take_ended(std::string_view& lines) {
+  std::vector<Chunk> chunks;
   std::size_t begin = 0;
-  std::size_t begin_line = 1;
-  for (LineScanner lines(text); !lines.at_end(); lines.advance()) {
-    const std::string_view line = first_line(text.substr(lines.offset()));
+  LineScanner scanner(lines, scanned_, scanned_line_);
+  for (; !scanner.at_end(); scanner.advance()) {
+    const std::string_view line = first_line(lines.substr(scanner.offset()));
     if (const std::size_t marker = marker_length(line); marker > 0) {
-      splitter.add({text.substr(begin, lines.offset() - begin), begin_line}, begin > 0);
-      begin = lines.offset() + marker;
-      begin_line = lines.number() + (marker == line.size() ? 1 : 0);
+      add(lines.substr(begin, scanner.offset() - begin), chunks);
+      begin = scanner.offset() + marker;
+      line_ = scanner.number() + (marker == line.size() ? 1 : 0);
+      follows_marker_ = true;
     }
   }
-  splitter.add({text.substr(begin), begin_line}, begin > 0);
-  return splitter.take();
+  lines.remove_prefix(begin);
+  scanned_ = lines.size();
+  scanned_line_ = scanner.number();
+  return chunks;
+}
+
+std::vector<Chunk> StreamSplitter::take_rest(std::string_view lines) {
+  std::vector<Chunk> chunks = take_ended(lines);
+  add(lines, chunks);
+  return chunks;
 }
 
 }  // namespace hookfilter

@@ -77,7 +77,7 @@ void check(const std::vector<Object>& objects, std::size_t choice) {
   }
   const std::string stream = stream_text(texts);
   require(count_documents(stream) == static_cast<int>(objects.size()), "one valid stream", stream);
-  const Manifests again = read_manifests({{"output", stream}});
+  const Manifests again = read_manifests({"output", stream});
   require(again.objects.size() == objects.size(), "every object comes out", stream);
   for (std::size_t i = 0; i < wanted.size(); ++i) {
     require(same_values(*parse(again.objects[i].text).root, *wanted[i]), "only the edits differ",
@@ -95,7 +95,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   std::vector<Object> objects;
   try {
     objects =
-        read_manifests({{"input", std::string(reinterpret_cast<const char*>(data), size)}}).objects;
+        read_manifests({"input", std::string(reinterpret_cast<const char*>(data), size)}).objects;
   } catch (const Error&) {
     return 0;
   }

@@ -55,7 +55,7 @@ TEST_CASE("a stream is cut at markers only, and its lines are counted") {
   const std::string filler(300, '\n');
   const std::string text =
       "a: |\n  ---\n----\n" + filler + "--- # c\nb\n...\n# Source: x/crds/y\nc\n---\nd\n";
-  const std::vector<Chunk> chunks = split_stream(text);
+  const std::vector<Chunk> chunks = StreamSplitter().take_rest(text);
   REQUIRE(chunks.size() == 4);
   CHECK(chunks[1].line == 304);
   CHECK(std::string(chunks[1].text) == "# c\nb\n");
