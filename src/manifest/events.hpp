@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "manifest/node.hpp"
 
@@ -15,13 +16,33 @@ namespace hookfilter {
           .column = static_cast<std::uint32_t>(mark.column)};
 }
 
+/// Owns a libyaml parser that reads `text`, which must outlive it.
+class Parser {
+ public:
+  explicit Parser(std::string_view text);
+  Parser(const Parser&) = delete;
+  Parser& operator=(const Parser&) = delete;
+  ~Parser() { yaml_parser_delete(&parser_); }
+
+  [[nodiscard]] yaml_parser_t* get() { return &parser_; }
+  [[nodiscard]] const yaml_parser_t* operator->() const { return &parser_; }
+
+ private:
+  yaml_parser_t parser_{};
+};
+
+/// The character indexes of the plain scalars of `text` that start with `prefix`, as far as the
+/// text can be scanned.
+[[nodiscard]] std::vector<std::size_t> plain_scalars_starting_with(std::string_view prefix,
+                                                                   std::string_view text);
+
 /// libyaml's events for one text, one at a time, and its errors as SyntaxErrors.
 class Events {
  public:
-  explicit Events(std::string_view text);
+  explicit Events(std::string_view text) : text_(text), parser_(text) {}
   Events(const Events&) = delete;
   Events& operator=(const Events&) = delete;
-  ~Events();
+  ~Events() { yaml_event_delete(&event_); }
 
   [[nodiscard]] const yaml_event_t& current() const { return event_; }
 
@@ -34,7 +55,7 @@ class Events {
   [[noreturn]] void fail() const;
 
   std::string_view text_;
-  yaml_parser_t parser_{};
+  Parser parser_;
   yaml_event_t event_{};
 };
 

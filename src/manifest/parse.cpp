@@ -5,9 +5,13 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 #include <unordered_map>
 #include <utility>
 
+#include "base/text.hpp"
+#include "manifest/abridge.hpp"
+#include "manifest/disguise.hpp"
 #include "manifest/events.hpp"
 
 namespace hookfilter {
@@ -101,6 +105,18 @@ bool is_simple_key(const yaml_event_t& event) {
          event.data.scalar.value[0] != '<';
 }
 
+bool starts_flow(const yaml_event_t& event) {
+  return event.type == YAML_MAPPING_START_EVENT
+             ? event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE
+             : event.data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
+}
+
+bool is_abridged(const yaml_event_t& scalar) {
+  const auto& data = scalar.data.scalar;
+  return data.style != YAML_SINGLE_QUOTED_SCALAR_STYLE &&
+         data.style != YAML_DOUBLE_QUOTED_SCALAR_STYLE && view(data.value).starts_with(kCutSign);
+}
+
 bool is_merge_key(const Node& key) {
   return key.text == "<<" &&
          (key.tag.empty() ? key.style == Node::Style::plain : key.tag == "tag:yaml.org,2002:merge");
@@ -111,8 +127,13 @@ bool is_merge_key(const Node& key) {
 class Builder {
  public:
   Builder(std::string_view text, Detail detail) : events_(text), detail_(detail) {}
+  Builder(const Disguise& disguise, Detail detail)
+      : events_(disguise.text), detail_(detail), disguise_(&disguise) {}
+  explicit Builder(const Abridged& abridged)
+      : events_(abridged.text), detail_(Detail::without_schemas), unconfirmed_(abridged.cuts) {}
 
-  /// Returns nullopt if a schema has an anchor or an unusual key, which only a tree can check.
+  /// Returns nullopt if a schema has an anchor or an unusual key, which only a tree can check, or
+  /// if something other than a schema's description has been abridged.
   std::optional<Document> build() {
     events_.advance();
     if (events_.advance() == YAML_STREAM_END_EVENT) {
@@ -128,11 +149,17 @@ class Builder {
     if (events_.advance() != YAML_STREAM_END_EVENT) {
       fail("a second document starts here; `---` must follow an ordinary line break");
     }
-    return std::move(document_);
+    return unconfirmed_.empty() ? std::optional(std::move(document_)) : std::nullopt;
   }
 
  private:
   struct NeedsWholeTree : std::exception {};
+
+  /// Where `mark` is in the text before it was abridged.
+  [[nodiscard]] Mark original(yaml_mark_t mark) const {
+    mark.index += characters_cut_;
+    return to_mark(mark);
+  }
 
   [[noreturn]] void fail(const std::string& cause) const {
     throw SyntaxError(events_.current().start_mark.line, cause);
@@ -175,7 +202,7 @@ class Builder {
       fail("undefined alias: no anchor before it has its name; quote a value that starts with *");
     }
     Value result = found->second;
-    result.end = to_mark(events_.current().end_mark);
+    result.end = original(events_.current().end_mark);
     check_depth(depth + result.height);
     expanded_ += result.size;
     if (expanded_ > kMaxAliasNodes) {
@@ -190,37 +217,38 @@ class Builder {
     const auto& data = event.data.scalar;
     auto node = std::make_shared<Node>();
     node->style = style_of(data.style);
-    node->begin = to_mark(event.start_mark);
-    node->end = to_mark(event.end_mark);
+    node->begin = original(event.start_mark);
+    node->end = original(event.end_mark);
     node->text.assign(reinterpret_cast<const char*>(data.value), data.length);
     node->tag = view(data.tag);
-    return {std::move(node), to_mark(event.end_mark), 1 + data.length / kBytesPerNode};
+    if (disguise_ != nullptr) {
+      disguise_->reveal(*node);
+    }
+    return {std::move(node), original(event.end_mark), 1 + data.length / kBytesPerNode};
   }
 
   Value collection(std::size_t depth) {
     check_depth(depth);
     const yaml_event_t& event = events_.current();
     const auto node = std::make_shared<Node>();
-    node->begin = to_mark(event.start_mark);
+    node->begin = original(event.start_mark);
     Value result{.node = node, .height = 1};
-    bool flow = false;
+    const bool flow = starts_flow(event);
+    node->style = flow ? Node::Style::flow : Node::Style::plain;
     if (event.type == YAML_MAPPING_START_EVENT) {
       node->shape = Node::Shape::mapping;
       node->tag = view(event.data.mapping_start.tag);
-      flow = event.data.mapping_start.style == YAML_FLOW_MAPPING_STYLE;
       read_entries(*node, result, depth);
     } else {
       node->shape = Node::Shape::sequence;
       node->tag = view(event.data.sequence_start.tag);
-      flow = event.data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
       while (events_.advance() != YAML_SEQUENCE_END_EVENT) {
         node->items.push_back(adopt(result, value(depth)));
       }
     }
     // libyaml ends a block collection at the next token; it really ends with its last value.
     if (flow) {
-      node->style = Node::Style::flow;
-      result.end = to_mark(events_.current().end_mark);
+      result.end = original(events_.current().end_mark);
     }
     node->end = result.end;
     return result;
@@ -240,8 +268,8 @@ class Builder {
       const NodePtr key = adopt(result, value(depth));
       check_key(*key);
       events_.advance();
-      const bool is_schema = detail_ == Detail::without_schemas && key->text == "openAPIV3Schema";
-      NodePtr child = adopt(result, is_schema ? skip_schema(depth) : value(depth));
+      const bool is_schema = detail_ == Detail::without_schemas && key->text == kSchemaKey;
+      NodePtr child = adopt(result, is_schema ? skip_schema(node, depth) : value(depth));
       if (is_merge_key(*key)) {
         merge(*child, entries);
         merged = document_.has_merge_keys = true;
@@ -264,50 +292,83 @@ class Builder {
                   [&](const NodePtr& item) { merge(*item, entries); });
   }
 
-  Value skip_schema(std::size_t depth) {
+  Value skip_schema(const Node& parent, std::size_t depth) {
     document_.is_whole = false;
-    skip(depth);
-    return {std::make_shared<const Node>(), to_mark(events_.current().end_mark)};
+    skip(depth, parent.style == Node::Style::flow);
+    return {std::make_shared<const Node>(), original(events_.current().end_mark)};
   }
 
-  void skip(std::size_t depth) {
+  void skip(std::size_t depth, bool is_in_flow) {
     const yaml_event_type_t type = events_.current().type;
     if (type == YAML_ALIAS_EVENT || !anchor_of(events_.current()).empty()) {
       throw NeedsWholeTree();
     }
     if (type == YAML_SCALAR_EVENT) {
+      if (!unconfirmed_.empty() && !is_in_flow && is_abridged(events_.current())) {
+        characters_cut_ += unconfirmed_.front();
+        unconfirmed_ = unconfirmed_.subspan(1);
+      }
       return;
     }
     check_depth(depth + 1);
     const bool is_mapping = type == YAML_MAPPING_START_EVENT;
+    const bool is_flow = starts_flow(events_.current());
     const auto end = is_mapping ? YAML_MAPPING_END_EVENT : YAML_SEQUENCE_END_EVENT;
     for (bool is_key = is_mapping; events_.advance() != end; is_key = is_mapping && !is_key) {
       if (is_key && !is_simple_key(events_.current())) {
         throw NeedsWholeTree();
       }
-      skip(depth + 1);
+      skip(depth + 1, is_flow);
     }
   }
 
   Events events_;
   Detail detail_;
+  const Disguise* disguise_ = nullptr;
+  std::span<const std::size_t> unconfirmed_;  ///< The cuts that no event has shown yet.
+  std::size_t characters_cut_ = 0;
   Document document_;
   std::map<std::string, Value, std::less<>> anchors_;
   std::size_t expanded_ = 0;
 };
 
+template <class Text>
+Document build(const Text& text, Detail detail) {
+  std::optional<Document> document = Builder(text, detail).build();
+  return document ? *std::move(document) : build(text, Detail::everything);
+}
+
+/// A short cut. Whatever goes wrong on it, the whole text decides.
+std::optional<Document> build_abridged(std::string_view text) {
+  const Abridged abridged = abridge(text);
+  try {
+    return abridged.cuts.empty() ? std::nullopt : Builder(abridged).build();
+  } catch (const SyntaxError&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
 Document parse(std::string_view text, Detail detail) {
-  std::optional<Document> document = Builder(text, detail).build();
-  return document ? *std::move(document) : parse(text, Detail::everything);
+  if (auto document = detail == Detail::without_schemas ? build_abridged(text) : std::nullopt) {
+    return *std::move(document);
+  }
+  try {
+    return build(text, detail);
+  } catch (const SyntaxError&) {
+    const std::optional<Disguise> disguised = disguise(text);
+    if (!disguised) {
+      throw;
+    }
+    return build(*disguised, detail);
+  }
 }
 
 std::size_t byte_offset(std::string_view text, Mark mark) {
   std::size_t characters = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    const bool starts_character = (static_cast<unsigned char>(text[at]) & 0xc0U) != 0x80;
-    if (starts_character && characters++ == mark.index) {
+    if (starts_character(text[at]) && characters++ == mark.index) {
       return at;
     }
   }

@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "manifest/change.hpp"
 #include "manifest/emit.hpp"
+#include "manifest/helm_report.hpp"
 #include "manifest/parse.hpp"
 
 namespace hookfilter {
@@ -162,7 +163,7 @@ Manifests read_manifests(const std::function<void(const TakePiece&)>& produce, u
     try {
       return read_piece(piece);
     } catch (const SyntaxError& error) {
-      piece.fail(error);
+      piece.fail(as_helm_report(piece.chunk.text).value_or(error));
     }
   });
   std::size_t bytes = 0;
