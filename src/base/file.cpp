@@ -11,7 +11,6 @@
 #include <cerrno>
 #include <climits>
 #include <cstdlib>
-#include <filesystem>
 #include <system_error>
 #include <vector>
 
@@ -28,12 +27,6 @@ bool can_retry(int fd, short event) {
   }
   pollfd ready{.fd = fd, .events = event, .revents = 0};
   return ::poll(&ready, 1, -1) >= 0 || errno == EINTR;
-}
-
-mode_t current_umask() {
-  const mode_t mask = ::umask(0);
-  ::umask(mask);
-  return mask;
 }
 
 }  // namespace
@@ -126,37 +119,6 @@ bool write_all(int fd, std::string_view name, std::span<const std::string_view> 
     }
   }
   return true;
-}
-
-void replace_file(const std::string& path, std::span<const std::string_view> pieces, mode_t mode) {
-  struct stat old {};
-  const bool exists = ::stat(path.c_str(), &old) == 0;
-  if (exists && !S_ISREG(old.st_mode)) {
-    const Descriptor device(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
-    if (!device) {
-      throw_errno("write", path);
-    }
-    write_all(device.get(), path, pieces);
-    return;
-  }
-
-  const std::filesystem::path target =
-      exists ? std::filesystem::canonical(path) : std::filesystem::path(path);
-  std::string temporary = target.parent_path() / ".hookfilter-XXXXXX";
-  const Descriptor file(::mkstemp(temporary.data()));
-  if (!file) {
-    throw_errno("write", path);
-  }
-  try {
-    write_all(file.get(), path, pieces);
-    if (::fchmod(file.get(), exists ? old.st_mode & ACCESSPERMS : mode & ~current_umask()) != 0 ||
-        ::fsync(file.get()) != 0 || ::rename(temporary.c_str(), target.c_str()) != 0) {
-      throw_errno("write", path);
-    }
-  } catch (...) {
-    ::unlink(temporary.c_str());
-    throw;
-  }
 }
 
 std::string environment(const char* name) {

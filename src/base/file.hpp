@@ -53,10 +53,6 @@ void widen_if_pipe(int fd);
 /// Writes all pieces in order. Returns false if the reader has gone; other errors throw.
 bool write_all(int fd, std::string_view name, std::span<const std::string_view> pieces);
 
-/// Replaces the file at `path`, or the one that it links to, in one step. An existing file keeps
-/// its permissions; a new one gets `mode` less the umask. Devices and pipes are written in place.
-void replace_file(const std::string& path, std::span<const std::string_view> pieces, mode_t mode);
-
 /// The value of an environment variable, or "" if it is not set.
 [[nodiscard]] std::string environment(const char* name);
 

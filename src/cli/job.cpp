@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/file.hpp"
+#include "base/output.hpp"
 #include "base/text.hpp"
 #include "cli/config.hpp"
 #include "cli/input.hpp"
@@ -108,8 +109,7 @@ bool Job::write(std::span<const std::string_view> pieces, bool holds_secrets) co
     widen_if_pipe(STDOUT_FILENO);
     return write_all(STDOUT_FILENO, "to stdout", pieces);
   }
-  replace_file(options.output, pieces, holds_secrets ? S_IRUSR | S_IWUSR : DEFFILEMODE);
-  return true;
+  return write_output(options.output, pieces, holds_secrets ? S_IRUSR | S_IWUSR : DEFFILEMODE);
 }
 
 void Job::write_report(std::string_view report) const { std::ignore = write({&report, 1}, false); }

@@ -85,20 +85,30 @@ int split(Job& job) {
 
   const Inventory& inventory = job.take_inventory(consumer);
   Directory directory(options.output);
-  Tree tree =
-      layout.build({.inventory = inventory,
-                    .planning = job.planning(event, consumer),
-                    .target = target,
-                    .annotations = options.annotations,
-                    .options = options.layout_options,
-                    .default_namespace = options.ns,
-                    .threads = options.threads,
-                    .existing = [&](const std::string& path) { return directory.read(path); }});
-  const Update update = prepare_update(directory, tree);
-  std::ranges::move(secret_drift(directory, update), std::back_inserter(tree.plan.warnings));
-  job.review(tree.plan);
-
+  const LayoutRequest request{
+      .inventory = inventory,
+      .planning = job.planning(event, consumer),
+      .target = target,
+      .annotations = options.annotations,
+      .options = options.layout_options,
+      .default_namespace = options.ns,
+      .threads = options.threads,
+      .existing = [&](const std::string& path) { return directory.read(path); }};
+  Tree tree;
+  Update update;
+  const auto prepare = [&] {
+    tree = layout.build(request);
+    update = prepare_update(directory, tree);
+    std::ranges::move(secret_drift(directory, update), std::back_inserter(tree.plan.warnings));
+    job.review(tree.plan);
+  };
+  prepare();  // Before the directory is created, so that a run that is refused leaves none.
   if (!options.dry_run) {
+    if (directory.create()) {
+      job.log.info(
+          fmt::format("another run has just written to {}; starting again", options.output));
+      prepare();
+    }
     carry_out(directory, update);
   }
   print(options.dry_run ? dry_run_text(directory, update) : tree_text(options.output, update));

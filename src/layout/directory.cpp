@@ -7,14 +7,18 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
 #include <filesystem>
 #include <limits>
+#include <thread>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace hookfilter {
 namespace {
+
+using namespace std::chrono_literals;
 
 constexpr int kFolderFlags = O_RDONLY | O_DIRECTORY | O_CLOEXEC;
 
@@ -27,14 +31,19 @@ void Directory::open() {
   if (!root_ && errno != ENOENT) {
     throw_errno("open the directory", path_);
   }
-  if (root_ && ::flock(root_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    throw Error(fmt::format("another run is writing to {}", path_));
+  // Runs for several add-ons may well start together, and each is over in a moment.
+  const auto deadline = std::chrono::steady_clock::now() + 10s;
+  while (root_ && ::flock(root_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (std::chrono::steady_clock::now() > deadline) {
+      throw Error(fmt::format("another run is writing to {}", path_));
+    }
+    std::this_thread::sleep_for(10ms);
   }
 }
 
-void Directory::create() {
+bool Directory::create() {
   if (root_) {
-    return;
+    return false;
   }
   std::error_code error;
   std::filesystem::create_directories(path_, error);
@@ -42,6 +51,7 @@ void Directory::create() {
     throw Error(fmt::format("cannot create {}: {}", path_, error.message()));
   }
   open();
+  return !std::filesystem::is_empty(path_);
 }
 
 std::string Directory::name_of(const std::string& relative) const {

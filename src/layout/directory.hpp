@@ -17,7 +17,7 @@ class Directory {
     other,  ///< A link or a folder is there, or something other than a folder is on the way.
   };
 
-  /// Opens and locks `path` if it exists. Throws an Error if another run holds it.
+  /// Opens and locks `path` if it exists. Throws an Error if another run holds it for long.
   explicit Directory(std::string path);
 
   [[nodiscard]] bool exists() const { return static_cast<bool>(root_); }
@@ -29,8 +29,9 @@ class Directory {
   /// Whether `path` is a file that its owner alone can read.
   [[nodiscard]] bool is_private(const std::string& path) const;
 
-  /// Creates the directory itself if it is missing.
-  void create();
+  /// Creates and locks the directory itself if it was missing. Returns whether another run has
+  /// filled it meanwhile, in which case what was read before is out of date.
+  [[nodiscard]] bool create();
   void make_folders_for(const std::string& path);
   /// Writes a new file in a folder that exists.
   void write(const std::string& path, std::string_view content, mode_t mode);

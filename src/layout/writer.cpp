@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "base/error.hpp"
+#include "base/output.hpp"
 
 namespace hookfilter {
 namespace {
@@ -122,7 +123,7 @@ Update prepare_update(const Directory& directory, const Tree& tree) {
 }
 
 void carry_out(Directory& directory, const Update& update) {
-  directory.create();
+  const SignalsDeferred deferred;  // The staged files hold Secrets too.
   clear_staging(directory);
   try {
     stage(directory, update);

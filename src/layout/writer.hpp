@@ -28,6 +28,8 @@ struct Update {
 /// Changes nothing. Throws an Error if a file of `tree` would replace one that no run wrote.
 [[nodiscard]] Update prepare_update(const Directory& directory, const Tree& tree);
 
+/// `directory` must exist, and hold what it held when `update` was prepared.
+///
 /// Writes everything aside first, so that a full disk leaves the old contents, and lists the new
 /// files before they appear, so that the run after a kill knows them for its own.
 void carry_out(Directory& directory, const Update& update);

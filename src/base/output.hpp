@@ -1,0 +1,31 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <csignal>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace hookfilter {
+
+/// While it lives, a signal that would end the program waits, so temporary files get cleaned up.
+class SignalsDeferred {
+ public:
+  SignalsDeferred();
+  SignalsDeferred(const SignalsDeferred&) = delete;
+  SignalsDeferred& operator=(const SignalsDeferred&) = delete;
+  ~SignalsDeferred();
+
+ private:
+  sigset_t before_{};
+};
+
+/// Writes to the path that a user gave for the output. Returns false if its reader has gone.
+///
+/// A file, or the one that `path` links to, is replaced in one step. It keeps its permissions, and
+/// a new one gets `mode` less the umask. A device, a pipe and the name of an open descriptor, such
+/// as /dev/stdout, are written to as they are.
+bool write_output(const std::string& path, std::span<const std::string_view> pieces, mode_t mode);
+
+}  // namespace hookfilter
