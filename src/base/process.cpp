@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -14,8 +15,6 @@
 
 namespace hookfilter {
 namespace {
-
-using namespace std::chrono_literals;
 
 volatile std::sig_atomic_t interrupted = 0;
 
@@ -39,17 +38,38 @@ struct Pipe {
   }
 };
 
+/// `words` as exec wants them.
+std::vector<char*> pointers_to(const std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (const std::string& word : words) {
+    pointers.push_back(const_cast<char*>(word.c_str()));
+  }
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+std::vector<std::string> environment_with(const std::vector<std::string>& added) {
+  std::vector<std::string> variables;
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    variables.emplace_back(*variable);
+  }
+  for (const std::string& variable : added) {
+    const std::string name = variable.substr(0, variable.find('=') + 1);
+    std::erase_if(variables, [&](const std::string& other) { return other.starts_with(name); });
+    variables.push_back(variable);
+  }
+  return variables;
+}
+
 /// A running child, which is killed unless it is waited for.
 class Child {
  public:
   /// `streams` become its stdin, stdout and stderr.
-  Child(const std::vector<std::string>& arguments, const std::array<int, 3>& streams) {
-    std::vector<char*> argv;
-    argv.reserve(arguments.size() + 1);
-    for (const std::string& argument : arguments) {
-      argv.push_back(const_cast<char*>(argument.c_str()));
-    }
-    argv.push_back(nullptr);
+  Child(const std::vector<std::string>& arguments, const std::vector<std::string>& variables,
+        const std::array<int, 3>& streams) {
+    const std::vector<char*> argv = pointers_to(arguments);
+    std::vector<char*> envp = pointers_to(variables);
 
     Pipe failure;  // Closed by a successful exec; otherwise it carries errno.
     pid_ = ::fork();
@@ -63,6 +83,7 @@ class Child {
       for (std::size_t fd = 0; fd < streams.size(); ++fd) {
         ::dup2(streams.at(fd), static_cast<int>(fd));
       }
+      environ = envp.data();
       ::execvp(argv.front(), argv.data());
       const int cause = errno;
       ::_exit(::write(failure.write.get(), &cause, sizeof cause) > 0 ? 127 : 126);
@@ -121,6 +142,19 @@ void feed(const pollfd& ready, Descriptor& to, std::string_view& rest) {
   }
 }
 
+Child start(const Command& command, const Pipe& in, const Pipe& out, const Pipe& err) {
+  std::vector<std::string> arguments = command.arguments;
+  int standard_input = command.input ? in.read.get() : STDIN_FILENO;
+  if (command.terminal >= 0) {
+    standard_input = command.terminal;
+    ::fcntl(in.read.get(), F_SETFD, 0);
+    std::ranges::replace(arguments, "-", "/dev/fd/" + std::to_string(in.read.get()));
+  }
+  return {arguments,
+          environment_with(command.environment),
+          {standard_input, out.write.get(), command.input ? err.write.get() : STDERR_FILENO}};
+}
+
 }  // namespace
 
 void catch_interrupts() {
@@ -143,8 +177,7 @@ CommandResult run_command(const Command& command) {
   Pipe in;
   Pipe out;
   Pipe err;
-  Child child(command.arguments, {command.input ? in.read.get() : STDIN_FILENO, out.write.get(),
-                                  command.input ? err.write.get() : STDERR_FILENO});
+  Child child = start(command, in, out, err);
   in.read = Descriptor();
   out.write = Descriptor();
   err.write = Descriptor();
@@ -153,23 +186,23 @@ CommandResult run_command(const Command& command) {
   CommandResult result;
   std::string_view unsent = command.input.value_or("");
   std::size_t shown = 0;
-  const auto start = std::chrono::steady_clock::now();
+  auto last_output = std::chrono::steady_clock::now();
   while (out.read || err.read) {
     std::array<pollfd, 3> ready{
         {{in.write.get(), POLLOUT, 0}, {out.read.get(), POLLIN, 0}, {err.read.get(), POLLIN, 0}}};
-    ::poll(ready.data(), ready.size(), 200);
+    const bool has_paused = ::poll(ready.data(), ready.size(), 200) == 0;
     throw_if_interrupted();
     feed(ready[0], in.write, unsent);
     drain(ready[1], out.read, result.out);
     drain(ready[2], err.read, result.err);
 
-    const auto elapsed = std::chrono::steady_clock::now() - start;
-    if (command.may_prompt && elapsed > 3s) {
-      const std::string_view news =
-          std::string_view(result.err).substr(std::exchange(shown, result.err.size()));
-      write_all(STDERR_FILENO, "stderr", {&news, 1});
+    if (has_paused && command.on_prompt && shown < result.err.size()) {
+      command.on_prompt(
+          std::string_view(result.err).substr(std::exchange(shown, result.err.size())));
     }
-    if ((command.time_limit && elapsed > *command.time_limit) ||
+    const auto now = std::chrono::steady_clock::now();
+    last_output = ready[1].revents == 0 ? last_output : now;
+    if ((command.silence_limit && now - last_output > *command.silence_limit) ||
         result.out.size() > command.output_limit) {
       result.status = 128 + SIGKILL;
       result.exceeded_limit = true;

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <string>
@@ -28,10 +29,15 @@ struct Command {
   std::vector<std::string> arguments;  ///< The first is looked up on PATH. No shell sees them.
   /// Without input the child shares our stdin and stderr, and only its stdout is captured.
   std::optional<std::string_view> input;
-  std::optional<std::chrono::milliseconds> time_limit;
+  /// If it is open, it is the child's stdin. The input then comes as a file, whose name takes the
+  /// place of the argument `-`.
+  int terminal = -1;
+  std::vector<std::string> environment;  ///< `NAME=value`, in addition to our own or instead.
+  /// The child is killed if it goes on for this long without adding to its stdout.
+  std::optional<std::chrono::milliseconds> silence_limit;
   std::size_t output_limit = std::numeric_limits<std::size_t>::max();
-  /// If it runs for long, pass its stderr on: it may be asking the user to log in.
-  bool may_prompt = false;
+  /// Gets what the child has said on stderr whenever it then pauses, as it would for an answer.
+  std::function<void(std::string_view)> on_prompt;
 };
 
 struct CommandResult {

@@ -32,8 +32,8 @@ void Narrator::wave(const Step& step) {
 }
 
 void Narrator::act(Act act, const Steps& steps) {
-  constexpr std::array kVerbs{"apply", "delete", "keep the existing", "wait for",
-                              "wait for the end of"};
+  constexpr std::array kVerbs{
+      "apply", "delete", "keep the existing", "wait for", "wait for the end of", "take over"};
   const std::string_view verb = kVerbs.at(static_cast<std::size_t>(act));
   std::vector<std::string> labels;
   for (const Step* step : steps) {

@@ -161,7 +161,7 @@ constexpr std::array kOptions{
            [](Options& o, Value v) { o.connection.context = values::nonempty(v); }},
     Option{"kubeconfig", 0, "FILE", kRunning, "The kubeconfig file",
            [](Options& o, Value v) { o.connection.kubeconfig = values::nonempty(v); }},
-    Option{"timeout", 0, "TIME", kRunning, "The limit for each wait (default: 5m)",
+    Option{"timeout", 0, "TIME", kRunning, "The limit for each wait, and for each answer of the cluster (default: 5m)",
            [](Options& o, Value v) { o.timeout = values::duration(v); }},
     Option{"wait", 0, "", bit(Verb::apply), "Wait for the workloads, after the post hooks",
            set_mode<&Options::wait, WorkloadWait::after_post, WorkloadWait::never>},
@@ -174,6 +174,8 @@ constexpr std::array kOptions{
            secret_choices},
     Option{"force-conflicts", 0, "", kRunning, "Take over fields that another manager owns",
            set_flag<&Options::force_conflicts>},
+    Option{"take-ownership", 0, "", kRunning, "Go on even if an object belongs to a release in another namespace",
+           set_flag<&Options::take_ownership>},
     Option{"yes", 'y', "", bit(Verb::remove), "Do not ask", set_flag<&Options::yes>},
 
     Option{"config", 0, "FILE", kReading, "Read options from a YAML file; flags win"},

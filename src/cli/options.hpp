@@ -65,6 +65,7 @@ struct Options {
   SecretPolicy secrets = SecretPolicy::ask;
   std::chrono::milliseconds timeout = std::chrono::minutes(5);
   bool force_conflicts = false;
+  bool take_ownership = false;
   bool yes = false;
 };
 

@@ -18,8 +18,6 @@
 namespace hookfilter::commands {
 namespace {
 
-using namespace std::chrono_literals;
-
 class SystemClock final : public Clock {
  public:
   Duration now() override {
@@ -70,11 +68,27 @@ Descriptor terminal_to_ask(const Options& options) {
   return terminal;
 }
 
-void confirm_delete(const Descriptor& terminal, const Plan& plan, const Connection& connection) {
-  const auto count = std::ranges::count(plan.steps, Phase::main, &Step::phase);
-  const std::string question = printable(fmt::format(
-      "Run the delete hooks and delete {} in context {}, namespace {}? [y/N] ",
-      count_of(static_cast<std::size_t>(count), "object"), connection.context, connection.ns));
+/// How many ordinary objects a delete is about, and how many of them exist.
+struct Tally {
+  std::size_t listed = 0;
+  std::size_t existing = 0;
+};
+
+Tally tally_of(const Plan& plan, const Survey& survey) {
+  Tally tally;
+  for (const Step& step : plan.steps) {
+    if (step.phase() == Phase::main) {
+      ++tally.listed;
+      tally.existing += survey.live.count(step.item->identity);
+    }
+  }
+  return tally;
+}
+
+void confirm_delete(const Descriptor& terminal, std::size_t count, const Connection& connection) {
+  const std::string question = printable(
+      fmt::format("Run the delete hooks and delete {} in context {}, namespace {}? [y/N] ",
+                  count_of(count, "object"), connection.context, connection.ns));
   write_all(terminal.get(), "to the terminal", std::array{std::string_view(question)});
   std::array<char, 256> line{};
   const ssize_t size = std::max<ssize_t>(::read(terminal.get(), line.data(), line.size()), 0);
@@ -105,7 +119,7 @@ bool try_to_reach(const Job& job, Reach reach) {
   }
 }
 
-void report_end(const Job& job, const Plan& plan, Clock::Duration elapsed) {
+void report_end(const Job& job, const Plan& plan, Tally tally, Clock::Duration elapsed) {
   const bool has_tasks = std::ranges::any_of(plan.steps, &Step::is_task);
   for (const auto& [reason, cause, labels] : omission_groups(plan)) {
     if (cause == Omission::Cause::kept) {
@@ -114,13 +128,21 @@ void report_end(const Job& job, const Plan& plan, Clock::Duration elapsed) {
       job.log.info(fmt::format("left out {} ({})", some_of(labels, 12), reason));
     }
   }
+  const std::string finished = fmt::format("{} finished in {:.1f}s", name_of(plan.event),
+                                           std::chrono::duration<double>(elapsed).count());
+  const std::string existed =
+      fmt::format("{} of {} existed", tally.existing, count_of(tally.listed, "object"));
   if (plan.event == Event::test && !has_tasks) {
     job.log.info("the input has no tests");
   } else if (job.options.dry_run) {
     job.log.info("dry run: nothing was changed");
+  } else if (plan.event != Event::remove) {
+    job.log.info(finished);
+  } else if (tally.existing == 0 && tally.listed > 0) {
+    job.log.warning(fmt::format("{}, so none was deleted; is {} the right namespace?", existed,
+                                job.options.ns));
   } else {
-    job.log.info(fmt::format("{} finished in {:.1f}s", name_of(plan.event),
-                             std::chrono::duration<double>(elapsed).count()));
+    job.log.info(fmt::format("{}: {}", finished, existed));
   }
 }
 
@@ -144,21 +166,25 @@ int run(Job& job) {
                                or_none(connection.context), or_none(connection.server),
                                or_none(connection.ns)));
   job.review(plan);
-  if (terminal) {
-    confirm_delete(terminal, plan, connection);
-  }
 
   catch_interrupts();
   SystemClock clock;
-  const Clock::Duration start = clock.now();
+  Clock::Duration start = clock.now();
   Narrator narrator(job.log, clock, options.dry_run);
-  Kubectl cluster(connection, inventory, std::max<Clock::Duration>(options.timeout, 1min),
-                  options.force_conflicts);
+  Kubectl cluster(connection, inventory, options.timeout, options.force_conflicts);
   Session session(cluster, clock, narrator, options.timeout, options.dry_run);
-  const bool must_be_new = options.verb == Verb::apply && !options.event;
+  const Permissions permissions{.ns = connection.ns,
+                                .must_be_new = options.verb == Verb::apply && !options.event,
+                                .takes_ownership = options.take_ownership,
+                                .secrets = options.secrets};
   Survey found;
   if (has_context) {  // Otherwise kubectl would try localhost, which nobody asked for.
-    try_to_reach(job, [&] { found = survey(plan, session, must_be_new, options.secrets); });
+    try_to_reach(job, [&] { found = survey(plan, session, permissions); });
+  }
+  const Tally tally = tally_of(plan, found);
+  if (terminal) {
+    confirm_delete(terminal, tally.existing, connection);
+    start = clock.now();
   }
   try {
     run_plan(plan, std::move(found), session, options.wait);
@@ -168,7 +194,7 @@ int run(Job& job) {
                               failure.what(), narrator.position(), resume_command(job)));
   }
   narrator.end_wave("done");
-  report_end(job, plan, clock.now() - start);
+  report_end(job, plan, tally, clock.now() - start);
   return 0;
 }
 

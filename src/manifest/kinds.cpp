@@ -57,4 +57,14 @@ bool is_cluster_scoped(std::string_view group, std::string_view kind) {
   return is_built_in && holds(kClusterScoped, kind);
 }
 
+std::string_view current_group(std::string_view group, std::string_view kind) {
+  if (group != "extensions") {
+    return group;
+  }
+  if (kind == "Ingress" || kind == "NetworkPolicy") {
+    return "networking.k8s.io";
+  }
+  return kind == "PodSecurityPolicy" ? "policy" : "apps";
+}
+
 }  // namespace hookfilter

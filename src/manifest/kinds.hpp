@@ -15,4 +15,7 @@ namespace hookfilter {
 /// Whether a built-in kind has no namespace, whatever its manifest says.
 [[nodiscard]] bool is_cluster_scoped(std::string_view group, std::string_view kind);
 
+/// The API group that has a kind today. That is `group`, unless Kubernetes has moved the kind.
+[[nodiscard]] std::string_view current_group(std::string_view group, std::string_view kind);
+
 }  // namespace hookfilter

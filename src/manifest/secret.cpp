@@ -1,5 +1,9 @@
 #include "manifest/secret.hpp"
 
+#include <algorithm>
+
+#include "base/text.hpp"
+
 namespace hookfilter {
 namespace {
 
@@ -42,6 +46,23 @@ std::string from_base64(std::string_view text) {
   return bytes;
 }
 
+/// Adds the scalars of `node`. Without its quotes, the password `{abc}` is a key with no value.
+void add_scalars(const Node& node, std::vector<std::string>& values) {
+  values.emplace_back(node.string());
+  for (const NodePtr& item : node.items) {
+    add_scalars(*item, values);
+  }
+  for (const Entry& entry : node.entries) {
+    add_scalars(entry.value->is_null() ? *entry.key : *entry.value, values);
+  }
+}
+
+bool is_valid_key(std::string_view key) {
+  return std::ranges::all_of(key, [](char c) {
+    return is_alphanumeric(c) || contains("-._", {&c, 1});
+  });
+}
+
 }  // namespace
 
 SecretData secret_data(const Node& secret) {
@@ -66,12 +87,23 @@ std::vector<std::string> differing_keys(const SecretData& a, const SecretData& b
   return keys;
 }
 
-std::vector<std::string> secret_spellings(const Node& secret) {
-  std::vector<std::string> spellings;
+std::vector<std::string> secret_values(const Node& secret) {
+  std::vector<std::string> values;
   for (const auto& [key, value] : secret_data(secret)) {
-    spellings.insert(spellings.end(), {value, from_base64(value)});
+    values.insert(values.end(), {value, from_base64(value)});
+    if (!is_valid_key(key)) {
+      values.push_back(key);  // Such as `password:abc`, which lacks a space.
+    }
   }
-  return spellings;
+  for (const Node* field : {&secret["data"], &secret["stringData"]}) {
+    if (!field->is_mapping()) {
+      add_scalars(*field, values);
+    }
+    for (const Entry& entry : field->entries) {
+      add_scalars(*entry.value, values);
+    }
+  }
+  return values;
 }
 
 }  // namespace hookfilter

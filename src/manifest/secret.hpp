@@ -16,7 +16,8 @@ using SecretData = std::map<std::string, std::string>;
 /// The keys that both have, with different values.
 [[nodiscard]] std::vector<std::string> differing_keys(const SecretData& a, const SecretData& b);
 
-/// The values of a Secret, each both as text and in base64.
-[[nodiscard]] std::vector<std::string> secret_spellings(const Node& secret);
+/// All that a Secret keeps secret, as text and in base64. That includes what a malformed one holds
+/// where a mapping of strings should be.
+[[nodiscard]] std::vector<std::string> secret_values(const Node& secret);
 
 }  // namespace hookfilter

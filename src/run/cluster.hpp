@@ -1,5 +1,8 @@
 #pragma once
 
+#include <chrono>
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,15 +23,23 @@ struct Manifest {
 
 class ClusterError : public Failure {
  public:
-  ClusterError(const std::string& message, bool is_refusal)
-      : Failure(message), is_refusal_(is_refusal) {}
+  enum class Cause : std::uint8_t {
+    other,
+    refusal,  ///< The server does not know the user, or forbids the request.
+    silence,  ///< No answer came in time.
+  };
 
-  /// Whether the server said no, so that asking again is pointless.
-  [[nodiscard]] bool is_refusal() const { return is_refusal_; }
+  explicit ClusterError(const std::string& message, Cause cause = Cause::other)
+      : Failure(message), cause_(cause) {}
+
+  [[nodiscard]] Cause cause() const { return cause_; }
 
  private:
-  bool is_refusal_;
+  Cause cause_;
 };
+
+/// How long to wait for an answer; nullopt leaves that to the cluster's own setting.
+using Patience = std::optional<std::chrono::milliseconds>;
 
 /// All that a run does to a cluster. Objects are handled in the order given. Throws ClusterError.
 class Cluster {
@@ -38,9 +49,12 @@ class Cluster {
   Cluster& operator=(const Cluster&) = delete;
   virtual ~Cluster() = default;
 
-  /// The live object of each step, or nullptr if there is none.
-  virtual std::vector<NodePtr> get(const Steps& steps) = 0;
+  /// The live object of each step, under whichever API version, or nullptr if there is none.
+  virtual std::vector<NodePtr> get(const Steps& steps, Patience patience) = 0;
+  /// Cluster-scoped objects get the mark of the release's namespace.
   virtual void apply(std::span<const Manifest> manifests) = 0;
+  /// Gives live objects that mark in place of another release's.
+  virtual void take_over(const Steps& steps) = 0;
   /// Starts to delete those that exist.
   virtual void remove(const Steps& steps) = 0;
   /// Gives a Job the TTL of its manifest, if the Job still exists.

@@ -75,7 +75,8 @@ Connection from_environment(Connection connection) {
 Connection pinned(Connection connection) {
   std::vector<std::string> words = connection.command();
   words.insert(words.end(), {"config", "view", "--minify", "--output=json"});
-  const CommandResult result = run_command({.arguments = words, .input = ""});
+  const CommandResult result =
+      run_command({.arguments = words, .input = "", .environment = {std::string(kWithoutKuberc)}});
   if (result.status != 0) {
     if (connection.command().size() == 1 && !environment("KUBERNETES_SERVICE_HOST").empty()) {
       return in_cluster(std::move(connection));
@@ -92,6 +93,9 @@ Connection pinned(Connection connection) {
   }
   connection.ns = connection.ns.empty() ? "default" : connection.ns;
   connection.server = first_of((*config)["clusters"])["cluster"]["server"].string();
+  const Node& plugin = first_of((*config)["users"])["user"]["exec"];
+  connection.has_credential_plugin = plugin.is_mapping();
+  connection.plugin_may_prompt = plugin.is_mapping() && plugin["interactiveMode"].text != "Never";
   return connection;
 }
 

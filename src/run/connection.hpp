@@ -1,9 +1,13 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace hookfilter {
+
+/// Turns off the user's default flags, which could make kubectl ask, skip or only pretend.
+constexpr std::string_view kWithoutKuberc = "KUBERC=off";
 
 /// Which cluster to reach, and with what.
 struct Connection {
@@ -12,6 +16,8 @@ struct Connection {
   std::string context;
   std::string ns;
   std::string server;  ///< For the user to read; nothing is sent to it directly.
+  bool has_credential_plugin = false;
+  bool plugin_may_prompt = false;
 
   /// The program and the flags that every call starts with.
   [[nodiscard]] std::vector<std::string> command() const;

@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <re2/re2.h>
 
 #include <algorithm>
-#include <map>
+#include <iterator>
 #include <tuple>
 
 #include "base/text.hpp"
@@ -13,102 +12,142 @@
 #include "manifest/emit.hpp"
 #include "manifest/json.hpp"
 #include "manifest/parse.hpp"
-#include "manifest/secret.hpp"
+#include "run/ownership.hpp"
 
 namespace hookfilter {
 namespace {
 
-/// Whether kubectl complains only that objects, or the CRDs of their kinds, do not exist.
-bool is_only_absence(std::string_view errors) {
-  static const RE2 absent(R"(no matches for kind|\(NotFound\))");
-  static const RE2 remark(R"(^(ensure CRDs|Warning:|[EWI]\d{4} |$))");
-  const std::vector<std::string_view> lines = split(errors, '\n');
-  return RE2::PartialMatch(errors, absent) && std::ranges::all_of(lines, [](std::string_view line) {
-           return RE2::PartialMatch(line, absent) || RE2::PartialMatch(line, remark);
-         });
-}
+using namespace std::chrono_literals;
 
-bool is_refusal(std::string_view errors) {
-  static const RE2 refusal("(?i)forbidden|unauthorized|must be logged in|provide credentials");
-  return RE2::PartialMatch(errors, refusal);
-}
+/// For the calls that only explain a failure.
+constexpr std::chrono::milliseconds kShortPatience = 10s;
+constexpr const char* kFieldManager = "--field-manager=hookfilter";
 
-/// The objects in the output of `kubectl get --output=json`: none, one, or a List.
-std::vector<NodePtr> objects_in(const std::string& json) {
-  if (trim(json).empty()) {
-    return {};
-  }
+NodePtr json_in(const std::string& output) {
   try {
-    if (json_objects(json).size() == 1) {
-      const NodePtr root = parse(json_as_yaml(json).value_or(json), Detail::without_schemas).root;
-      return (*root)["kind"].text == "List" ? (*root)["items"].items : std::vector{root};
+    if (json_objects(output).size() == 1) {
+      return parse(json_as_yaml(output).value_or(output), Detail::without_schemas).root;
     }
   } catch (const SyntaxError&) {
     // Reported below, like any other answer that is not JSON.
   }
-  throw ClusterError("kubectl get did not print JSON", false);
+  throw ClusterError("kubectl get did not print JSON");
+}
+
+/// The objects in the output of `kubectl get --output=json`: none, one, or a List.
+std::vector<NodePtr> objects_in(const std::string& output) {
+  if (trim(output).empty()) {
+    return {};
+  }
+  const NodePtr root = json_in(output);
+  return (*root)["kind"].text == "List" ? (*root)["items"].items : std::vector{root};
+}
+
+std::string stub(std::string_view api_version, std::string_view kind, std::string_view ns,
+                 std::string_view name) {
+  return fmt::format("---\napiVersion: {}\nkind: {}\nmetadata:\n  name: {}\n  namespace: {}\n",
+                     quote(api_version), quote(kind), quote(name), quote(ns));
+}
+
+/// Whether the kind could be cluster-scoped though the input does not show it, as a custom one can.
+bool has_unknown_scope(const Item& item) {
+  const std::string_view group = item.object.group();
+  return item.is_namespaced && contains(group, ".") && group != kRbacGroup;
 }
 
 }  // namespace
 
-Kubectl::Kubectl(Connection connection, const Inventory& inventory,
-                 std::chrono::milliseconds time_limit, bool force_conflicts)
-    : connection_(std::move(connection)),
+Kubectl::Kubectl(const Connection& connection, const Inventory& inventory,
+                 std::chrono::milliseconds timeout, bool force_conflicts)
+    : ns_(connection.ns),
       inventory_(inventory),
-      time_limit_(time_limit),
-      force_conflicts_(force_conflicts) {}
+      force_conflicts_(force_conflicts),
+      process_(connection, timeout, redactor_) {
+  for (const Item& item : inventory.items) {
+    if (item.object.is_secret()) {
+      redactor_.learn(*parse(item.object.text).root);
+    }
+  }
+}
 
-const std::string& Kubectl::namespace_of(const Step& step) const {
-  return step.object().ns.empty() || !step.item->is_namespaced ? connection_.ns : step.object().ns;
+const std::string& Kubectl::namespace_of(const Item& item) const {
+  return item.object.ns.empty() || !item.is_namespaced ? ns_ : item.object.ns;
+}
+
+const Serving* Kubectl::known_serving(const Step& step) const {
+  const auto found = servings_.find({step.object().api_version, step.object().kind});
+  return found == servings_.end() ? nullptr : &found->second;
+}
+
+const std::string& Kubectl::version_of(const Step& step) const {
+  const Serving* serving = known_serving(step);
+  return serving == nullptr ? step.object().api_version : serving->api_version;
 }
 
 std::string Kubectl::stubs(const Steps& steps) const {
   std::string text;
   for (const Step* step : steps) {
-    text += fmt::format("---\napiVersion: {}\nkind: {}\nmetadata:\n  name: {}\n  namespace: {}\n",
-                        quote(step->object().api_version), quote(step->object().kind),
-                        quote(step->name()), quote(namespace_of(*step)));
+    text += stub(version_of(*step), step->object().kind, namespace_of(*step->item), step->name());
   }
   return text;
 }
 
-CommandResult Kubectl::call(std::vector<std::string> words, std::string_view input) const {
-  const bool is_read = words.front() == "get";  // Always first, so a login prompt comes here.
-  const std::vector<std::string> start = connection_.command();
-  words.insert(words.begin(), start.front());
-  words.insert(words.end(), start.begin() + 1, start.end());
-  return run_command({.arguments = std::move(words),
-                      .input = input,
-                      .time_limit = time_limit_,
-                      .may_prompt = is_read});
+Steps Kubectl::discover(Steps steps, Patience patience) {
+  Discovery discovery([&](const std::string& path) {
+    return json_in(process_.run({.words = {"get", "--raw=" + path}, .patience = patience}));
+  });
+  std::erase_if(steps, [&](const Step* step) {
+    const std::optional<Serving> serving = discovery.find(step->object());
+    if (serving) {
+      servings_[{step->object().api_version, step->object().kind}] = *serving;
+    }
+    return !serving;
+  });
+  return steps;
 }
 
-std::string Kubectl::call_on(const Steps& steps, std::vector<std::string> words,
-                             std::string_view input) {
-  const std::string verb = words.front();
+std::string Kubectl::run_on(const Steps& steps, std::vector<std::string> words,
+                            std::string_view input, Patience patience) {
   words.insert(words.end(), {"-f", "-"});
   // With this flag kubectl refuses an object of another namespace.
-  if (std::ranges::all_of(
-          steps, [&](const Step* step) { return namespace_of(*step) == connection_.ns; })) {
-    words.push_back("--namespace=" + connection_.ns);
+  if (std::ranges::all_of(steps,
+                          [&](const Step* step) { return namespace_of(*step->item) == ns_; })) {
+    words.push_back("--namespace=" + ns_);
   }
-  CommandResult result = call(std::move(words), input);
-  if (result.exceeded_limit) {
-    throw ClusterError(fmt::format("kubectl {} did not answer in time", verb), false);
-  }
-  if (result.status != 0 && !(verb != "apply" && is_only_absence(result.err))) {
-    throw ClusterError(
-        fmt::format("kubectl {} failed:\n{}", verb, redacted(std::string(trim(result.err)))),
-        is_refusal(result.err));
-  }
-  return std::move(result.out);
+  return process_.run({std::move(words), input, steps.size(), patience});
 }
 
-std::vector<NodePtr> Kubectl::get(const Steps& steps) {
+std::string Kubectl::run_on_served(const Steps& steps, const std::vector<std::string>& words,
+                                   Patience patience) {
+  const std::string asked = stubs(steps);
+  try {
+    return run_on(steps, words, asked, patience);
+  } catch (const ClusterError& error) {
+    if (error.cause() == ClusterError::Cause::silence) {
+      throw;
+    }
+    // kubectl fails for a kind or a version that is not served. The server knows whether it was
+    // that.
+    Steps served;
+    try {
+      served = discover(steps, patience);
+    } catch (const ClusterError&) {
+      throw ClusterError(error);
+    }
+    const std::string corrected = stubs(served);
+    if (corrected == asked) {
+      throw;
+    }
+    return served.empty() ? "" : run_on(served, words, corrected, patience);
+  }
+}
+
+std::vector<NodePtr> Kubectl::fetch(const Steps& steps, Patience patience) {
   using Key = std::tuple<std::string_view, std::string_view, std::string_view, std::string_view>;
+  const std::vector<NodePtr> answer =
+      objects_in(run_on_served(steps, {"get", "--ignore-not-found", "--output=json"}, patience));
   std::map<Key, NodePtr> found;
-  for (const NodePtr& live :
-       objects_in(call_on(steps, {"get", "--ignore-not-found", "--output=json"}, stubs(steps)))) {
+  for (const NodePtr& live : answer) {
     const Node& metadata = (*live)["metadata"];
     found[{(*live)["apiVersion"].text, (*live)["kind"].text, metadata["namespace"].text,
            metadata["name"].text}] = live;
@@ -116,91 +155,146 @@ std::vector<NodePtr> Kubectl::get(const Steps& steps) {
   std::vector<NodePtr> result;
   for (const Step* step : steps) {
     const Object& object = step->object();
-    const NodePtr& namespaced =
-        found[{object.api_version, object.kind, namespace_of(*step), step->name()}];
-    result.push_back(namespaced ? namespaced
-                                : found[{object.api_version, object.kind, "", step->name()}]);
+    const std::string& version = version_of(*step);
+    const NodePtr namespaced =
+        found[{version, object.kind, namespace_of(*step->item), step->name()}];
+    const NodePtr live = namespaced ? namespaced : found[{version, object.kind, "", step->name()}];
+    if (live) {
+      servings_.try_emplace({object.api_version, object.kind},
+                            Serving{version, namespaced != nullptr});
+    }
+    if (live && object.is_secret()) {
+      redactor_.learn(*live);
+    }
+    result.push_back(live);
   }
   return result;
+}
+
+std::vector<NodePtr> Kubectl::get(const Steps& steps, Patience patience) {
+  std::vector<NodePtr> live = fetch(steps, patience);
+  // For hours after a version has been removed, kubectl's cache may still have it, and its objects
+  // then seem absent. An apply would fail on that, but a delete would succeed and leave them.
+  Steps doubtful;
+  std::ranges::copy_if(steps, std::back_inserter(doubtful), [&](const Step* step) {
+    return step->event == Event::remove && known_serving(*step) == nullptr &&
+           step->object().api_version != "v1";
+  });
+  const bool has_moved = std::ranges::any_of(discover(doubtful, patience), [&](const Step* step) {
+    return version_of(*step) != step->object().api_version;
+  });
+  return has_moved ? fetch(steps, patience) : live;
 }
 
 void Kubectl::apply(std::span<const Manifest> manifests) {
   Steps steps;
   std::ranges::transform(manifests, std::back_inserter(steps), &Manifest::step);
+  Steps unknown;
+  std::ranges::copy_if(steps, std::back_inserter(unknown), [&](const Step* step) {
+    return has_unknown_scope(*step->item) && known_serving(*step) == nullptr;
+  });
+  discover(unknown, {});
+
   const bool spans_namespaces = std::ranges::any_of(
-      steps, [&](const Step* step) { return namespace_of(*step) != connection_.ns; });
+      steps, [&](const Step* step) { return namespace_of(*step->item) != ns_; });
   std::vector<Text> documents;
   for (auto [step, changes] : manifests) {
-    if (spans_namespaces && step->object().ns.empty() && step->item->is_namespaced) {
-      changes.push_back({{"metadata", "namespace"}, connection_.ns});
+    const Serving* serving = known_serving(*step);
+    const bool is_namespaced =
+        serving == nullptr ? step->item->is_namespaced : serving->is_namespaced;
+    if (is_namespaced && spans_namespaces && step->object().ns.empty()) {
+      changes.push_back({{"metadata", "namespace"}, ns_});
+    } else if (!is_namespaced && can_be_owned(step->object())) {
+      changes.push_back(set_annotation(kReleaseNamespaceKey, ns_));
     }
     documents.push_back(edit(step->object(), changes));
   }
   // A server-side apply refuses unknown fields by itself, and kubectl takes longer to load the
   // schemas for its own validation than to apply.
-  std::vector<std::string> words{"apply", "--server-side", "--field-manager=hookfilter",
-                                 "--validate=false"};
+  std::vector<std::string> words{"apply", "--server-side", kFieldManager, "--validate=false"};
   if (force_conflicts_) {
     words.emplace_back("--force-conflicts");
   }
-  call_on(steps, std::move(words), stream_text(documents));
+  run_on(steps, std::move(words), stream_text(documents));
+}
+
+void Kubectl::take_over(const Steps& steps) {
+  run_on_served(
+      steps,
+      {"annotate", "--overwrite", kFieldManager, fmt::format("{}={}", kReleaseNamespaceKey, ns_),
+       fmt::format("{}-", kHelmReleaseNamespaceKey), fmt::format("{}-", kHelmReleaseNameKey)});
 }
 
 void Kubectl::remove(const Steps& steps) {
-  call_on(steps, {"delete", "--ignore-not-found", "--wait=false", "--cascade=background"},
-          stubs(steps));
+  run_on_served(steps, {"delete", "--ignore-not-found", "--wait=false", "--cascade=background"});
 }
 
 void Kubectl::restore_ttl(const Step& job) {
   const auto seconds = parse_integer<std::int64_t>(job.object().spec.ttl);
   if (!seconds) {
-    throw ClusterError(fmt::format("the TTL of {} is not an integer", job.label()), true);
+    throw ClusterError(fmt::format("the TTL of {} is not an integer", job.label()));
   }
-  call_on({&job},
-          {"patch", "--type=merge",
-           fmt::format(R"(--patch={{"spec":{{"ttlSecondsAfterFinished":{}}}}})", *seconds)},
-          stubs({&job}));
+  try {
+    run_on({&job},
+           {"patch", "--type=merge",
+            fmt::format(R"(--patch={{"spec":{{"ttlSecondsAfterFinished":{}}}}})", *seconds)},
+           stubs({&job}));
+  } catch (const ClusterError& error) {
+    if (error.cause() == ClusterError::Cause::silence || get({&job}, {}).front()) {
+      throw;
+    }
+  }
+}
+
+// A task sees the live values, which an earlier run may have kept, and Secrets that the input
+// lacks.
+void Kubectl::learn_secrets_of(const Step& task) {
+  std::string wanted;
+  for (const Item& item : inventory_.items) {
+    if (item.object.is_secret() && !item.object.name.empty()) {
+      wanted += stub("v1", "Secret", namespace_of(item), item.object.name);
+    }
+  }
+  for (const Reference& reference : task.object().spec.references) {
+    if (reference.kind == "Secret") {
+      wanted += stub("v1", "Secret", namespace_of(*task.item), reference.name);
+    }
+  }
+  if (wanted.empty()) {
+    return;
+  }
+  // kubectl prints those that the user may read, even if it fails for others.
+  const CommandResult result =
+      process_.attempt({.words = {"get", "--ignore-not-found", "--output=json", "-f", "-"},
+                        .input = wanted,
+                        .patience = kShortPatience});
+  for (const NodePtr& secret : objects_in(json_objects(result.out).size() == 1 ? result.out : "")) {
+    redactor_.learn(*secret);
+  }
 }
 
 std::string Kubectl::log_tail(const Step& task) {
-  const CommandResult result =
-      call({"logs", fmt::format("{}/{}", lower(task.object().kind), task.name()),
-            "--all-containers", "--tail=20", "--ignore-errors", "--pod-running-timeout=2s",
-            "--namespace=" + namespace_of(task)},
-           "");
-  return redacted(trim(result.out).empty() ? result.err : result.out);
+  learn_secrets_of(task);
+  const CommandResult result = process_.attempt(
+      {.words = {"logs", fmt::format("{}/{}", lower(task.object().kind), task.name()),
+                 "--all-containers", "--tail=20", "--ignore-errors", "--pod-running-timeout=2s",
+                 "--namespace=" + namespace_of(*task.item)},
+       .patience = kShortPatience});
+  return redactor_.redacted(trim(result.out).empty() ? result.err : result.out);
 }
 
 std::string Kubectl::latest_events(const Step& step) {
   constexpr std::size_t kShown = 5;
-  const CommandResult result =
-      call({"get", "events", "--no-headers", "--sort-by=.lastTimestamp",
-            "--output=custom-columns=T:.type,R:.reason,M:.message",
-            fmt::format("--field-selector=involvedObject.kind={},involvedObject.name={}",
-                        step.object().kind, step.name()),
-            "--namespace=" + namespace_of(step)},
-           "");
+  const CommandResult result = process_.attempt(
+      {.words = {"get", "events", "--no-headers", "--sort-by=.lastTimestamp",
+                 "--output=custom-columns=T:.type,R:.reason,M:.message",
+                 fmt::format("--field-selector=involvedObject.kind={},involvedObject.name={}",
+                             step.object().kind, step.name()),
+                 "--namespace=" + namespace_of(*step.item)},
+       .patience = kShortPatience});
   const std::vector<std::string_view> lines = split(trim(result.out), '\n');
-  return redacted(
+  return redactor_.redacted(
       fmt::format("{}", fmt::join(std::span(lines).last(std::min(lines.size(), kShown)), "\n")));
-}
-
-std::string Kubectl::redacted(std::string text) const {
-  constexpr std::size_t kShortestSecret = 4;  // Blanking every "1" would hide the message instead.
-  std::vector<std::string> values;
-  for (const Item& item : inventory_.items) {
-    if (item.object.is_secret()) {
-      std::ranges::move(secret_spellings(*parse(item.object.text).root),
-                        std::back_inserter(values));
-    }
-  }
-  std::ranges::sort(values, std::greater<>(), &std::string::size);
-  for (const std::string& value : values) {
-    if (trim(value).size() >= kShortestSecret) {
-      text = replace_all(text, trim(value), "[secret]");
-    }
-  }
-  return text;
 }
 
 }  // namespace hookfilter

@@ -2,9 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <map>
+#include <set>
+
 #include "base/text.hpp"
 #include "manifest/parse.hpp"
 #include "manifest/secret.hpp"
+#include "run/ownership.hpp"
 
 namespace hookfilter {
 namespace {
@@ -13,11 +17,51 @@ namespace {
   throw Error(fmt::format("{}: {} {}", object.location.str(), object.label(), why));
 }
 
-bool marks_release(const Step& step) { return !step.item->hook && !step.object().is_setup(); }
+/// What a delete spares. It is not touched, but it shows whose release this is.
+std::vector<Step> spared_steps(const Plan& plan) {
+  std::vector<Step> steps;
+  for (const Omission& omission : plan.omitted) {
+    const Object& object = omission.item->object;
+    if (omission.cause == Omission::Cause::kept && can_be_owned(object) && !object.name.empty()) {
+      steps.push_back(step_for(*omission.item, plan.event, Phase::main));
+    }
+  }
+  return steps;
+}
 
-void require_new(const Plan& plan, const Survey& survey) {
+/// The namespace of the release that has the object of `step`, if that is not `ns`; else empty.
+std::string_view other_owner(const Step& step, const Survey& survey, std::string_view ns) {
+  const auto live = survey.live.find(step.item->identity);
+  return live == survey.live.end() || !can_be_owned(step.object()) ? ""
+                                                                   : other_owner(*live->second, ns);
+}
+
+void require_own(const Steps& steps, const Survey& survey, const std::string& ns) {
+  std::map<std::string_view, std::set<std::string>> labels_by_owner;
+  for (const Step* step : steps) {
+    if (const std::string_view owner = other_owner(*step, survey, ns); !owner.empty()) {
+      labels_by_owner[owner].insert(step->label());
+    }
+  }
+  if (labels_by_owner.empty()) {
+    return;
+  }
+  std::string message;
+  for (const auto& [owner, labels] : labels_by_owner) {
+    message += fmt::format("{} {} to a release in the namespace {}\n",
+                           some_of(std::vector(labels.begin(), labels.end()), 4),
+                           labels.size() == 1 ? "belongs" : "belong", owner);
+  }
+  throw Failure(fmt::format(
+      "{}this run is for the namespace {}, so nothing was changed; if you meant that release, give "
+      "-n {}; to go on all the same, give --take-ownership",
+      message, ns, shell_word(labels_by_owner.begin()->first)));
+}
+
+void require_new(const Plan& plan, const Survey& survey, std::string_view ns) {
   for (const Step& step : plan.steps) {
-    if (marks_release(step) && survey.live.contains(step.item->identity)) {
+    if (!step.item->hook && can_be_owned(step.object()) &&
+        survey.live.contains(step.item->identity) && other_owner(step, survey, ns).empty()) {
       throw Failure(fmt::format(
           "{} already exists, and a half-done install looks like an upgrade, so nothing was "
           "changed; say which this is with -e install or -e upgrade",
@@ -83,13 +127,14 @@ void validate_names(const Plan& plan) {
   }
 }
 
-Survey survey(const Plan& plan, Session& session, bool must_be_new, SecretPolicy secrets) {
-  const bool is_deployed = deploys(plan.event);
+Survey survey(const Plan& plan, Session& session, const Permissions& permissions) {
+  const std::vector<Step> spared = spared_steps(plan);
   Steps steps;
-  for (const Step& step : plan.steps) {
-    if (step.item->hook || step.in_hook_phase() || (is_deployed && step.object().is_secret()) ||
-        (must_be_new && marks_release(step))) {
-      steps.push_back(&step);
+  for (const auto* list : {&plan.steps, &spared}) {
+    for (const Step& step : *list) {
+      if (can_be_owned(step.object()) || step.item->hook || step.in_hook_phase()) {
+        steps.push_back(&step);
+      }
     }
   }
   Survey survey;
@@ -99,12 +144,21 @@ Survey survey(const Plan& plan, Session& session, bool must_be_new, SecretPolicy
       survey.live[steps[i]->item->identity] = live[i];
     }
   }
-  if (must_be_new) {
-    require_new(plan, survey);
+  if (!permissions.takes_ownership) {
+    require_own(steps, survey, permissions.ns);
   }
-  if (is_deployed && secrets != SecretPolicy::overwrite) {
-    settle_secrets(plan, survey, secrets);
+  if (!deploys(plan.event)) {
+    return survey;
   }
+  if (permissions.must_be_new) {
+    require_new(plan, survey, permissions.ns);
+  }
+  if (permissions.secrets != SecretPolicy::overwrite) {
+    settle_secrets(plan, survey, permissions.secrets);
+  }
+  std::ranges::copy_if(steps, std::back_inserter(survey.taken_over), [&](const Step* step) {
+    return !other_owner(*step, survey, permissions.ns).empty();
+  });
   return survey;
 }
 

@@ -8,7 +8,7 @@
 
 namespace hookfilter {
 
-enum class Act : std::uint8_t { apply, remove, keep, await_ready, await_absence };
+enum class Act : std::uint8_t { apply, remove, keep, await_ready, await_absence, take_over };
 
 enum class Verdict : std::uint8_t { passed, failed, skipped };
 

@@ -44,6 +44,10 @@ class Runner {
 
  private:
   void run_phases() {
+    if (!survey_.taken_over.empty()) {
+      enter(plan_.steps.front());
+      session_.take_over(survey_.taken_over);
+    }
     run_steps(steps_of(Phase::setup));
     run_steps(steps_of(Phase::pre));
     clean_up();

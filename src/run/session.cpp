@@ -12,6 +12,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// An API server that has just started forbids everything until it has loaded the roles.
+constexpr Clock::Duration kLongestRefusal = 20s;
+/// Even the poll that starts at the deadline gets this long.
+constexpr Clock::Duration kShortestPoll = 2s;
+
 /// A titled, indented block to end a message with; nothing if `text` is empty.
 std::string block(std::string_view title, std::string_view text) {
   text = trim(text);
@@ -21,7 +26,7 @@ std::string block(std::string_view title, std::string_view text) {
 }  // namespace
 
 std::vector<NodePtr> Session::get(const Steps& steps) {
-  return steps.empty() ? std::vector<NodePtr>() : cluster_.get(steps);
+  return steps.empty() ? std::vector<NodePtr>() : cluster_.get(steps, {});
 }
 
 void Session::apply(std::span<const Manifest> manifests) {
@@ -36,6 +41,13 @@ void Session::apply(std::span<const Manifest> manifests) {
   }
   std::erase_if(steps, [](const Step* step) { return !step->object().is_crd(); });
   await_ready(steps);
+}
+
+void Session::take_over(const Steps& steps) {
+  progress_.act(Act::take_over, steps);
+  if (!dry_run_) {
+    cluster_.take_over(steps);
+  }
 }
 
 void Session::remove(const Steps& steps) {
@@ -65,40 +77,55 @@ void Session::await_ready(const Steps& steps) {
   }
 }
 
-void Session::await(Act act, Steps steps, Readiness (*check)(const Step&, const Node*)) {
+std::string Session::poll(Steps& steps, Check check, Patience patience) {
+  const std::vector<NodePtr> live = cluster_.get(steps, patience);
+  std::string reason;
+  Steps pending;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const Readiness state = check(*steps[i], live[i].get());
+    if (state.state == Readiness::State::failed) {
+      fail(*steps[i], state.reason);
+    }
+    if (state.state == Readiness::State::pending) {
+      reason = pending.empty() ? state.reason : reason;
+      pending.push_back(steps[i]);
+    }
+  }
+  steps = std::move(pending);
+  return reason;
+}
+
+void Session::await(Act act, Steps steps, Check check) {
   const Clock::Duration start = clock_.now();
+  Clock::Duration last_unrefused = start;
+  Patience patience;
+  std::string state;
   while (true) {
-    std::string reason;
+    std::string trouble;
     try {
-      const std::vector<NodePtr> live = cluster_.get(steps);
-      Steps pending;
-      for (std::size_t i = 0; i < steps.size(); ++i) {
-        const Readiness state = check(*steps[i], live[i].get());
-        if (state.state == Readiness::State::failed) {
-          fail(*steps[i], state.reason);
-        }
-        if (state.state == Readiness::State::pending) {
-          reason = pending.empty() ? state.reason : reason;
-          pending.push_back(steps[i]);
-        }
-      }
-      steps = std::move(pending);
+      state = poll(steps, check, patience);
+      last_unrefused = clock_.now();
     } catch (const ClusterError& error) {
-      if (error.is_refusal()) {
+      if (error.cause() != ClusterError::Cause::refusal) {
+        last_unrefused = clock_.now();
+      } else if (clock_.now() - last_unrefused >= kLongestRefusal) {
         throw;
       }
-      reason = split(error.what(), '\n').back();  // The API server may be back in a moment.
+      trouble = split(error.what(), '\n').back();  // The API server may be back in a moment.
     }
     if (steps.empty()) {
       return;
     }
+    const std::string reason =
+        fmt::format("{}{}{}", state, state.empty() || trouble.empty() ? "" : "; then ", trouble);
     const Clock::Duration elapsed = clock_.now() - start;
     if (elapsed >= timeout_) {
-      time_out(act, steps, reason);
+      time_out(act, steps, reason, trouble.empty() ? cluster_.latest_events(*steps.front()) : "");
     }
     progress_.waiting(fmt::format("{}: {}", steps.front()->label(), reason));
     // Pause for a twentieth of the wait so far: quick for short tasks, light for long ones.
     clock_.sleep(std::min(std::clamp<Clock::Duration>(elapsed / 20, 10ms, 2s), timeout_ - elapsed));
+    patience = std::max(start + timeout_ - clock_.now(), kShortestPoll);
   }
 }
 
@@ -109,7 +136,8 @@ void Session::fail(const Step& step, const std::string& reason) {
       false);
 }
 
-void Session::time_out(Act act, const Steps& steps, const std::string& reason) {
+void Session::time_out(Act act, const Steps& steps, const std::string& reason,
+                       const std::string& events) const {
   const Step& first = *steps.front();
   std::vector<std::string> others;
   std::transform(steps.begin() + 1, steps.end(), std::back_inserter(others),
@@ -121,7 +149,7 @@ void Session::time_out(Act act, const Steps& steps, const std::string& reason) {
       fmt::format("timed out after {}s waiting for {} to {} ({}){}{}",
                   std::chrono::duration<double>(timeout_).count(), first.label(), goal, reason,
                   others.empty() ? "" : ", and for " + some_of(others, 5),
-                  block("its latest events", cluster_.latest_events(first))),
+                  block("its latest events", events)),
       true);
 }
 

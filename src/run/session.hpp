@@ -37,6 +37,7 @@ class Session {
 
   /// Applies in one call, and waits until the CRDs among them are established.
   void apply(std::span<const Manifest> manifests);
+  void take_over(const Steps& steps);
   /// Deletes in one call, and waits until all are gone.
   void remove(const Steps& steps);
   void restore_ttl(const Step& job);
@@ -44,9 +45,14 @@ class Session {
   void await_ready(const Steps& steps);
 
  private:
-  void await(Act act, Steps steps, Readiness (*check)(const Step&, const Node*));
+  using Check = Readiness (*)(const Step&, const Node*);
+
+  /// Leaves the steps that are still pending, and returns why the first of them is.
+  std::string poll(Steps& steps, Check check, Patience patience);
+  void await(Act act, Steps steps, Check check);
   [[noreturn]] void fail(const Step& step, const std::string& reason);
-  [[noreturn]] void time_out(Act act, const Steps& steps, const std::string& reason);
+  [[noreturn]] void time_out(Act act, const Steps& steps, const std::string& reason,
+                             const std::string& events) const;
 
   Cluster& cluster_;
   Clock& clock_;
