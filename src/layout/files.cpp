@@ -9,9 +9,8 @@
 #include "manifest/emit.hpp"
 
 namespace hookfilter {
-namespace {
 
-/// The name in the input counts, so a task that is named after its content keeps its file.
+// The name in the input counts, so a task that is named after its content keeps its file.
 std::string file_stem(const Step& step) {
   const Object& object = step.object();
   const std::string& name = object.name.empty() ? step.name() : object.name;
@@ -19,8 +18,6 @@ std::string file_stem(const Step& step) {
       "{}-{}", slug(object.kind + "-" + name, 72),
       digest(fmt::format("{}/{}/{}/{}", object.group(), object.kind, object.ns, name)));
 }
-
-}  // namespace
 
 std::string slug(std::string_view text, std::size_t limit) {
   std::string result;

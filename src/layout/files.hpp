@@ -12,6 +12,9 @@ namespace hookfilter {
 /// `text` as lower-case letters, digits and inner dashes, at most `limit` of them. It may be empty.
 [[nodiscard]] std::string slug(std::string_view text, std::size_t limit);
 
+/// The name of the file for the object of `step`, without its extension.
+[[nodiscard]] std::string file_stem(const Step& step);
+
 /// One file that holds all of `outputs`.
 [[nodiscard]] File stream_file(std::string path, std::span<const Output> outputs, unsigned threads);
 

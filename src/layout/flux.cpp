@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "layout/files.hpp"
 #include "manifest/emit.hpp"
@@ -14,6 +15,8 @@ namespace hookfilter {
 namespace {
 
 using Wave = std::span<const Step>;
+
+constexpr std::string_view kPruneKey = "kustomize.toolkit.fluxcd.io/prune";
 
 Consumer flux() {
   return {.waits_for_tasks = true, .reapplies = true, .replaces_tasks = true, .creates_once = true};
@@ -90,6 +93,7 @@ class Builder {
         wave, [&](const Step& step) { return step.object().ns.empty() || step.object().ns == ns; });
     std::vector<Output> outputs;
     for (const Step& step : wave) {
+      refuse_to_strand(step);
       outputs.push_back(annotated(step));
       if (needs_namespace && !can_target && lacks_namespace(step)) {
         outputs.back().changes.push_back({{"metadata", "namespace"}, ns});
@@ -99,12 +103,28 @@ class Builder {
     add_link(wave, directory, needs_namespace && can_target);
   }
 
+  /// Flux reconciles main before any post wave, so it would prune an object that has moved there
+  /// before the new owner can protect it.
+  void refuse_to_strand(const Step& step) const {
+    if (step.phase() != Phase::post || !step.object().holds_data()) {
+      return;
+    }
+    const auto before = request_.existing(fmt::format("main/{}.yaml", file_stem(step)));
+    if (before && !contains(*before, kPruneKey)) {
+      throw Failure(fmt::format(
+          "{}: {} would move from main to a later Kustomization, and main would prune it first, so "
+          "nothing was written; let Flux apply it with --move {} once, which protects it, and move "
+          "it to post after that",
+          step.object().location.str(), step.label(), shell_word(step.object().label() + "=pre")));
+    }
+  }
+
   [[nodiscard]] Output annotated(const Step& step) const {
     Stamp stamp(step);
     stamp.flatten(request_.annotations);
-    const bool is_astray = !step.item->hook && step.phase() != Phase::main;
-    if (step.durable || is_astray || step.object().is_kept()) {
-      stamp.set_default("kustomize.toolkit.fluxcd.io/prune", "disabled");
+    const bool may_change_owner = !step.item->hook && step.phase() != Phase::main;
+    if (step.durable || may_change_owner || step.object().is_setup() || step.object().is_kept()) {
+      stamp.set_default(kPruneKey, "disabled");
     }
     if (step.create_once) {
       stamp.set_default("kustomize.toolkit.fluxcd.io/ssa", "IfNotPresent");

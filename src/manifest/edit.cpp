@@ -58,10 +58,11 @@ Text edit(const Object& object, const Changes& changes) {
   }
   const bool only_metadata = std::ranges::all_of(
       changes, [](const Change& change) { return change.path.front() == "metadata"; });
-  const std::size_t size = only_metadata ? object.head_size : object.text.size();
-  const std::string_view head = object.text.substr(0, size);
-  if (Draft draft{std::string(head), parse(head)}; splice_all(draft, changes)) {
-    return {.head = std::move(draft.text), .tail = object.text.substr(size)};
+  const std::string_view part = only_metadata ? object.metadata_text : object.text;
+  const auto begin = static_cast<std::size_t>(part.data() - object.text.data());
+  if (Draft draft{std::string(part), parse(part)}; splice_all(draft, changes)) {
+    return {.head = std::string(object.text.substr(0, begin)).append(draft.text),
+            .tail = object.text.substr(begin + part.size())};
   }
   return {.head = rewrite(object.text, *changed(parse(object.text).root, changes))};
 }

@@ -51,7 +51,7 @@ std::optional<std::string_view> Object::annotation(std::string_view key) const {
 }
 
 bool Object::is_kept() const {
-  return lower(trim(annotation("helm.sh/resource-policy").value_or(""))) == "keep";
+  return lower(trim(annotation(kResourcePolicyKey).value_or(""))) == "keep";
 }
 
 Object describe(const Node& root) {

@@ -15,6 +15,9 @@ namespace hookfilter {
 /// The annotation in which Helm 4 tells a post-renderer the template of an object.
 constexpr std::string_view kHelmFilenameKey = "postrenderer.helm.sh/postrender-filename";
 
+/// With the value `keep`, Helm deletes the object neither at an uninstall nor when it is dropped.
+constexpr std::string_view kResourcePolicyKey = "helm.sh/resource-policy";
+
 struct Location {
   std::string file;
   std::size_t line = 0;  ///< One-based, within the file.
@@ -28,9 +31,9 @@ struct Location {
 struct Object {
   std::shared_ptr<const std::string> storage;  ///< Keeps `text` alive; most objects share it.
   std::string_view text;                       ///< One document without markers.
-  /// The first `head_size` bytes are a document of their own that holds all of `metadata`, so
-  /// annotating a large object parses only a few lines again.
-  std::size_t head_size = 0;
+  /// A part of `text` that is a document of its own and holds all of `metadata`, so annotating a
+  /// large object parses only a few lines again.
+  std::string_view metadata_text;
   Location location;
 
   std::string api_version;
@@ -58,12 +61,15 @@ struct Object {
   [[nodiscard]] bool is_pod() const { return is("", "Pod"); }
   [[nodiscard]] bool is_secret() const { return is("", "Secret"); }
   [[nodiscard]] bool is_claim() const { return is("", "PersistentVolumeClaim"); }
+  [[nodiscard]] bool is_volume() const { return is("", "PersistentVolume"); }
   [[nodiscard]] bool is_namespace() const { return is("", "Namespace"); }
   [[nodiscard]] bool is_crd() const {
     return is("apiextensions.k8s.io", "CustomResourceDefinition");
   }
   /// Whether it belongs to the setup phase.
   [[nodiscard]] bool is_setup() const { return is_namespace() || is_crd(); }
+  /// Whether deleting it destroys more than applying it again can restore.
+  [[nodiscard]] bool holds_data() const { return is_setup() || is_claim() || is_volume(); }
   /// Whether the chart asks that it survive an uninstall.
   [[nodiscard]] bool is_kept() const;
 };

@@ -16,18 +16,26 @@
 namespace hookfilter {
 namespace {
 
-std::size_t head_size(std::string_view text, const Document& document) {
-  const Node& root = *document.root;
-  const Entry* next = root.find("metadata") + 1;
-  if (document.has_anchors || document.has_merge_keys || document.repeated_key ||
-      root.style == Node::Style::flow || next == root.entries.data() + root.entries.size()) {
-    return text.size();
-  }
-  const Mark mark = next->key->begin;
-  const std::string_view head = text.substr(0, byte_offset(text, mark) - mark.column);
+/// The offset of the line of a key of `root`, if the key starts that line.
+std::optional<std::size_t> line_of(const Entry& entry, const Node& root, std::string_view text) {
+  const Mark mark = entry.key->begin;
+  const std::size_t offset = byte_offset(text, mark) - mark.column;
   const bool starts_line =
-      head.ends_with('\n') && trim(text.substr(head.size(), mark.column)).empty();
-  return starts_line && mark.column == root.begin.column ? head.size() : text.size();
+      text.substr(0, offset).ends_with('\n') && trim(text.substr(offset, mark.column)).empty();
+  return starts_line && mark.column == root.begin.column ? std::optional(offset) : std::nullopt;
+}
+
+std::string_view metadata_text(std::string_view text, const Document& document) {
+  const Node& root = *document.root;
+  if (document.has_anchors || document.has_merge_keys || document.repeated_key ||
+      root.style == Node::Style::flow) {
+    return text;
+  }
+  const Entry* metadata = root.find("metadata");
+  const bool is_last = metadata == &root.entries.back();
+  const std::size_t end =
+      is_last ? text.size() : line_of(*std::next(metadata), root, text).value_or(text.size());
+  return text.substr(0, end).substr(line_of(*metadata, root, text).value_or(0));
 }
 
 bool is_resource_list(const Node& root) {
@@ -88,7 +96,7 @@ void expand(const Node& list, const Piece& piece, Manifests& out) {
     object.storage = std::make_shared<const std::string>(
         (name_source ? fmt::format("# Source: {}\n", source) : "") + emit(*item));
     object.text = *object.storage;
-    object.head_size = object.text.size();
+    object.metadata_text = object.text;
     out.objects.push_back(std::move(object));
   }
 }
@@ -113,7 +121,7 @@ Manifests read_piece(const Piece& piece) {
   Object& object = out.objects.emplace_back(locate(describe(root), root, piece));
   object.storage = piece.storage;
   object.text = text;
-  object.head_size = head_size(text, document);
+  object.metadata_text = metadata_text(text, document);
   if (const NodePtr& key = document.repeated_key) {
     out.warnings.push_back(
         fmt::format("{}: {} repeats the key `{}`; kubectl takes the last, but kustomize and Flux "

@@ -129,6 +129,10 @@ Spec read_spec(std::string_view kind, const Node& root) {
     read_binding(root, result);
   } else if (kind == "ServiceAccount") {
     references.add_pull_secrets(root);
+  } else if (kind == "Secret" && root["type"].text == "kubernetes.io/service-account-token") {
+    result.is_token = true;
+    references.add("", "ServiceAccount",
+                   root["metadata"]["annotations"]["kubernetes.io/service-account.name"].string());
   } else if (kind == "PersistentVolumeClaim") {
     references.add("storage.k8s.io", "StorageClass", spec["storageClassName"].string());
     references.add("", "PersistentVolume", spec["volumeName"].string());

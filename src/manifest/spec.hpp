@@ -35,6 +35,8 @@ struct Spec {
   std::string ttl;                    ///< A Job's `ttlSecondsAfterFinished`, if it has one.
   std::string defines;                ///< A CRD's "group/Kind".
   bool defines_cluster_scoped = false;
+  /// A Secret for a ServiceAccount's token. Kubernetes deletes it whenever that account is absent.
+  bool is_token = false;
 
   /// Whether it makes Pods.
   [[nodiscard]] bool is_workload() const { return !containers.empty(); }

@@ -167,6 +167,9 @@ std::size_t link(std::span<Item> items, std::string_view default_namespace) {
     if (const Item* crd = definition_of(item.object, definitions)) {
       item.uses.push_back({.identity = crd->identity});
     }
+    if (item.is_namespaced && !item.object.ns.empty() && item.object.ns != default_namespace) {
+      item.home = identities.find({.kind = "Namespace", .name = item.object.ns});
+    }
     edges[item.identity].insert(edges[item.identity].end(), item.uses.begin(), item.uses.end());
   }
   close_over(items, edges);

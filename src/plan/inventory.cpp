@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
 
@@ -56,7 +57,7 @@ bool is_durable(const Item& item, const Hook& hook, const Usage& usage) {
   if (!hook.is_deployed()) {
     return false;
   }
-  if (item.object.is_claim() || item.object.is_setup() || usage.by_lasting_workload) {
+  if (item.object.holds_data() || usage.by_lasting_workload) {
     return true;
   }
   // RBAC that Helm takes away again is a short loan to a task, even on a shared ServiceAccount.
@@ -85,18 +86,25 @@ void assign_roles(Inventory& inventory) {
     }
   };
 
-  // Workloads first: nothing uses them, and their roles decide those of the rest.
+  const auto classify_user = [&](Item& item) {
+    classify(item);
+    if (item.role != Role::support) {
+      record(item);
+    }
+  };
+
+  // Users come before what they use: workloads, then tokens, which need their accounts to last.
   for (Item& item : inventory.items) {
     if (item.object.spec.is_workload()) {
-      classify(item);
-      if (item.role != Role::support) {
-        record(item);
-      }
+      classify_user(item);
     }
   }
   for (Item& item : inventory.items) {
-    classify(item);
+    if (item.object.spec.is_token) {
+      classify_user(item);
+    }
   }
+  std::ranges::for_each(inventory.items, classify);
 }
 
 }  // namespace

@@ -41,6 +41,8 @@ struct Item {
   std::size_t kind_rank = 0;  ///< Orders the kinds of one input for an install.
   bool is_namespaced = true;  ///< Also for a kind whose scope is unknown.
   std::vector<Use> uses;      ///< For a workload everything that it reaches; otherwise one step.
+  /// The Namespace that it is in, if the input has that, and it is not the release's own.
+  std::optional<Identity> home;
 
   /// For an item of any role but `ordinary`.
   [[nodiscard]] const Hook& as_hook() const {

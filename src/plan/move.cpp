@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "plan/under_helm.hpp"
 
 namespace hookfilter {
 namespace {
@@ -51,6 +52,23 @@ std::vector<const Move*> match(Plan& plan, std::span<const Move> moves) {
   return deciding;
 }
 
+void withdraw_unsafe(Plan& plan, std::vector<const Move*>& deciding) {
+  for (const Item& item : plan.inventory->items) {
+    const Move*& move = deciding[plan.inventory->index_of(&item)];
+    const bool makes_hook = move != nullptr && move->phase.value_or(Phase::main) != Phase::main;
+    if (makes_hook && under_helm::loses_data_as_hook(item)) {
+      plan.unmoved.push_back(&item);
+      move = nullptr;
+    }
+  }
+}
+
+/// A hook that holds data stops being a hook when it is moved, even to the phase that it is in.
+bool changes_in_place(const Item& item) {
+  return item.object.holds_data() && !item.is_settled() &&
+         (item.hook || item.object.annotation(keys::kArgoHook));
+}
+
 }  // namespace
 
 Move parse_move(std::string_view text) {
@@ -73,11 +91,14 @@ Move parse_move(std::string_view text) {
   return move;
 }
 
-void apply_moves(Plan& plan, std::span<const Move> moves) {
+void apply_moves(Plan& plan, std::span<const Move> moves, const Consumer& consumer) {
   if (moves.empty()) {
     return;
   }
-  const std::vector<const Move*> deciding = match(plan, moves);
+  std::vector<const Move*> deciding = match(plan, moves);
+  if (consumer.runs_helm_hooks && deploys(plan.event)) {
+    withdraw_unsafe(plan, deciding);
+  }
   const auto move_for = [&](const Item* item) {
     const Move* move = deciding[plan.inventory->index_of(item)];
     return move != nullptr && (deploys(plan.event) || !move->phase) ? move : nullptr;
@@ -89,7 +110,10 @@ void apply_moves(Plan& plan, std::span<const Move> moves) {
     return move != nullptr && move->phase != step.phase();
   });
   for (Step& step : plan.steps) {
-    step.pinned |= move_for(step.item) != nullptr;
+    if (move_for(step.item) != nullptr) {
+      step.pinned = true;
+      step.moved = changes_in_place(*step.item);
+    }
     in_place[plan.inventory->index_of(step.item)] = true;
   }
   std::erase_if(plan.omitted, [&](const Omission& o) { return move_for(o.item) != nullptr; });

@@ -71,15 +71,19 @@ void number_waves(std::vector<Step>& steps) {
 
 /// The final order. Within a wave of setup or main it is Helm's kind order, then input order, with
 /// former hooks after the ordinary objects of their kind. Within a wave of hooks it is ordinary
-/// objects by kind, other hooks by name, and last the task.
+/// objects by kind, other hooks by name, tokens, which must follow their accounts, and last the
+/// task.
 class FinalKey {
  public:
   explicit FinalKey(Step& step)
       : step_(&step), item_(step.item), phase_(step.phase()), wave_(step.wave) {
     const bool is_hook = item_->hook.has_value();
     by_name_ = step.in_hook_phase() || (is_hook && phase_ == Phase::main);
-    if (step.in_hook_phase() && is_hook) {
-      rank_ = std::numeric_limits<std::size_t>::max() - (item_->is_task() ? 0 : 1);
+    constexpr std::size_t kLast = std::numeric_limits<std::size_t>::max();
+    if (step.in_hook_phase() && step.object().spec.is_token) {
+      rank_ = kLast - 1;
+    } else if (step.in_hook_phase() && is_hook) {
+      rank_ = item_->is_task() ? kLast : kLast - 2;
     } else if (step.event == Event::remove) {
       rank_ = (uninstall_rank(item_->object.kind) << 32U) + item_->kind_rank;
     } else {

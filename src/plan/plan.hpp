@@ -111,6 +111,7 @@ struct Plan {
   std::vector<Step> deferred;  ///< The hooks of the events that the consumer runs later.
   std::vector<Omission> omitted;
   std::vector<Merge> merges;
+  std::vector<const Item*> unmoved;  ///< What `--move` was not allowed to move.
   std::vector<Finding> findings;
   std::vector<std::string> warnings;  ///< About the options rather than an object.
 };

@@ -18,9 +18,12 @@ void sync_phase(Context& context);
 // lifetime.cpp
 void durable_hook(Context& context);
 void install_only(Context& context);
+void unsafe_move(Context& context);
 
 // dependencies.cpp
 void late_dependency(Context& context);
+
+// missing.cpp
 void missing_dependency(Context& context);
 
 // cleanup.cpp

@@ -7,6 +7,7 @@
 
 #include "plan/index.hpp"
 #include "plan/order.hpp"
+#include "plan/under_helm.hpp"
 #include "rules/checks.hpp"
 #include "rules/signs.hpp"
 
@@ -65,6 +66,20 @@ const Item* ordinary_need(const Step& task, const StepIndex& index) {
   return nullptr;
 }
 
+/// A hook that holds data, and that cannot follow `task` to main under Helm; or nullptr. As an
+/// ordinary object it would be too late for the pre-install hooks, and as a hook Helm deletes it.
+const Item* data_in_the_way(const Step& task, const StepIndex& index) {
+  for (const Use& use : task.item->uses) {
+    const Step* needed = index.serving(task, use.identity);
+    if (needed != nullptr && needed->phase() == Phase::post && needed->item->hook &&
+        needed->item->hook->lists({Event::install, Phase::pre}) &&
+        under_helm::loses_data_as_hook(*needed->item)) {
+      return needed->item;
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 void wait_deadlock(Context& context) {
@@ -81,7 +96,20 @@ void wait_deadlock(Context& context) {
   constexpr std::string_view kConsequence =
       "but a consumer that waits runs it only once the workloads are ready";
 
+  const StepIndex index(plan);
   std::vector<Step*> moving;
+  const auto repair = [&](Step& task, const std::string& why) {
+    const std::string message = fmt::format("{}, {}", why, kConsequence);
+    if (const Item* data =
+            context.consumer.runs_helm_hooks ? data_in_the_way(task, index) : nullptr) {
+      context.warn(*task.item,
+                   fmt::format("{}; it stays a hook, since Helm would delete {} under it", message,
+                               data->object.label()));
+    } else {
+      context.warn(*task.item, message, "it runs with main");
+      moving.push_back(&task);
+    }
+  };
   std::vector<Step*> provisioning;
   bool is_first = !signs.has_main_task();
   for (Step& step : plan.steps) {
@@ -111,12 +139,9 @@ void wait_deadlock(Context& context) {
     }
     // Helm runs these first, and a migration that overtook them would miss its database or bucket.
     for (Step* earlier : std::exchange(provisioning, {})) {
-      context.warn(*earlier->item, fmt::format("provisions for {}, {}", task.label(), kConsequence),
-                   "it runs with main");
-      moving.push_back(earlier);
+      repair(*earlier, "provisions for " + task.label());
     }
-    context.warn(*step.item, fmt::format("{}, {}", why, kConsequence), "it runs with main");
-    moving.push_back(&step);
+    repair(step, why);
   }
   run_with_main(context, moving);
 }

@@ -1,14 +1,15 @@
-// Rules about whether what an object uses is there when it starts.
+// The rule about an object that needs one which comes later.
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
-#include "base/text.hpp"
 #include "plan/index.hpp"
 #include "plan/order.hpp"
+#include "plan/under_helm.hpp"
 #include "rules/checks.hpp"
 
 namespace hookfilter::checks {
@@ -19,11 +20,21 @@ bool is_ordinary(const Context& context, const Step& step) {
   return step.is_lasting() || (context.consumer.runs_helm_hooks && step.item->is_settled());
 }
 
+/// Helm has no setup phase, and sorts the hooks of one wave by name. For a Namespace and for a
+/// token Secret, the waves thus do not tell Helm's order.
+bool comes_later(const Context& context, const Step& needed, const Step& user) {
+  return context.consumer.runs_helm_hooks &&
+                 (needed.object().is_namespace() || user.object().spec.is_token)
+             ? under_helm::moment_of(needed) > under_helm::moment_of(user)
+             : needed.wave > user.wave;
+}
+
 bool is_late(const Context& context, const Step& needed, const Step& user) {
-  if (needed.wave <= user.wave) {
+  if (!comes_later(context, needed, user)) {
     return false;
   }
-  // A delete's main is installed already, and what is only in its other phase is missing.
+  // During a delete the ordinary objects exist already, so only a hook of the same phase can come
+  // too late.
   if (!deploys(user.event)) {
     return needed.phase() == user.phase();
   }
@@ -36,73 +47,37 @@ bool can_come_first(const Context& context, const Step& needed, const Step& user
   if (needed.pinned) {
     return false;
   }
-
+  // A hook for a delete or a test alone holds nothing of the release's.
+  if (context.consumer.runs_helm_hooks && under_helm::loses_data_as_hook(*needed.item) &&
+      (!needed.item->hook || needed.item->hook->is_deployed()) && user.in_hook_phase()) {
+    return false;
+  }
   // Under Helm, or before an author's own PreSync hook, only a hook can precede main.
   const bool hooks_only = context.consumer.runs_helm_hooks || context.is_authors(user);
   return !hooks_only || user.phase() != Phase::pre || !is_ordinary(context, needed);
 }
 
-/// Whether the cluster has `item` at `step` of a delete or a test, going by what Helm leaves there.
-bool is_installed(const Item& item, const Step& step) {
-  if (item.hook) {
-    return item.role == Role::durable ||
-           (item.hook->is_deployed() && !item.hook->policy.on_success);
+Place place_before(const Context& context, const Step& needed, const Step& user) {
+  Place place = user.place;
+  place.tier = needed.object().is_claim() ? Place::Tier::beside : Place::Tier::ahead;
+  if (context.consumer.runs_helm_hooks && user.object().spec.is_token) {
+    place.weight = under_helm::moment_of(user).weight;
   }
-  return step.bundle() != Bundle{Event::remove, Phase::post} || item.object.is_setup() ||
-         item.object.is_kept();
+  return place;
 }
 
-/// Finds what the input has under an identity.
-class Twins {
- public:
-  explicit Twins(const Inventory& inventory)
-      : inventory_(inventory), first_(inventory.identities), next_(inventory.items.size()) {
-    for (auto item = inventory.items.rbegin(); item != inventory.items.rend(); ++item) {
-      next_[inventory.index_of(&*item)] = std::exchange(first_[item->identity], &*item);
-    }
-  }
-
-  [[nodiscard]] const Item* first(Identity identity) const { return first_[identity]; }
-
-  [[nodiscard]] bool any_installed(Identity identity, const Step& step) const {
-    const Item* item = first_[identity];
-    while (item != nullptr && !is_installed(*item, step)) {
-      item = next_[inventory_.index_of(item)];
-    }
-    return item != nullptr;
-  }
-
- private:
-  const Inventory& inventory_;
-  std::vector<const Item*> first_;
-  std::vector<const Item*> next_;
-};
-
-/// Whether `step` will find an object of `identity` in the cluster.
-bool is_present(const Context& context, const StepIndex& index, const Twins& twins,
-                const Step& step, Identity identity) {
-  const Step* serving = index.serving(step, identity);
-  if (deploys(step.event)) {
-    // Helm prunes no hook, so what the install left is still there.
-    const bool finds_leftovers = context.consumer.runs_helm_hooks && step.event != Event::install;
-    return serving != nullptr || (finds_leftovers && twins.any_installed(identity, step));
-  }
-  const Step* first = index.first(identity);
-  return (first != nullptr && first->item->hook && first->phase() <= step.phase()) ||
-         (serving != nullptr && serving->phase() == step.phase()) ||
-         twins.any_installed(identity, step);
-}
-
-}  // namespace
-
-void late_dependency(Context& context) {
+/// Moves what the steps that `is_user` accepts need ahead of them.
+template <class IsUser>
+void bring_needs_forward(Context& context, IsUser is_user) {
   Plan& plan = context.plan;
+  if (std::ranges::none_of(plan.steps, is_user)) {
+    return;
+  }
   const StepIndex index(plan);
   std::map<std::pair<Identity, Phase>, Step> copies;
   bool moved = false;
   for (const Step& user : plan.steps) {
-    const bool runs_apart = !is_ordinary(context, user) || user.in_hook_phase();
-    if (!runs_apart || !user.object().spec.is_workload()) {
+    if (!is_user(user)) {
       continue;
     }
     for (const Use& use : user.item->uses) {
@@ -125,9 +100,7 @@ void late_dependency(Context& context) {
         needed = &copy->second;
       }
       context.warn(*user.item, std::move(message), "that now comes first");
-      Place place = user.place;
-      place.tier = needed->object().is_claim() ? Place::Tier::beside : Place::Tier::ahead;
-      move_step(*needed, place);
+      move_step(*needed, place_before(context, *needed, user));
       needed->wave = user.wave;
       moved = true;
     }
@@ -140,44 +113,38 @@ void late_dependency(Context& context) {
   }
 }
 
-void missing_dependency(Context& context) {
+/// A Namespace is late only if the user has moved it, or under Helm, so nothing can repair it.
+void report_late_namespaces(Context& context) {
   Plan& plan = context.plan;
-  const bool is_deployed = deploys(plan.event);
-  if (is_deployed ? plan.omitted.empty() : std::ranges::none_of(plan.steps, &Step::in_hook_phase)) {
+  const auto has_home = [](const Step& step) { return step.item->home.has_value(); };
+  if (!deploys(plan.event) || std::ranges::none_of(plan.steps, has_home)) {
     return;
   }
   const StepIndex index(plan);
-  const Twins twins(*plan.inventory);
+  std::set<const Step*> reported;
   for (const Step& step : plan.steps) {
-    if (!is_deployed && !step.in_hook_phase()) {
-      continue;
-    }
-    std::vector<std::string> missing;
-    std::vector<std::string> missing_rbac;
-    bool has_rbac = false;
-    for (const Use& use : step.item->uses) {
-      const Item* used = twins.first(use.identity);
-      if (use.optional || used == nullptr) {
-        continue;
-      }
-      if (is_present(context, index, twins, step, use.identity)) {
-        has_rbac |= use.granted && !used->object.spec.subjects.empty();
-      } else {
-        (use.granted ? missing_rbac : missing).push_back(used->object.label());
-      }
-    }
-    // Several hooks may share a ServiceAccount, each with RBAC of its own for its own event. So
-    // RBAC is missing only from a task that is left with none.
-    if (step.is_task() && !has_rbac) {
-      missing.insert(missing.end(), missing_rbac.begin(), missing_rbac.end());
-    }
-    if (!missing.empty()) {
+    const Step* home = has_home(step) ? index.first(*step.item->home) : nullptr;
+    if (home != nullptr && is_late(context, *home, step) && reported.insert(home).second) {
       context.warn(*step.item,
-                   fmt::format("needs {}, which {}", some_of(missing, 8),
-                               is_deployed ? "this event leaves out"
-                                           : "will not be in the cluster when it runs"));
+                   fmt::format("is in {}, which comes later; the install fails unless that exists "
+                               "beforehand",
+                               home->label()));
     }
   }
+}
+
+}  // namespace
+
+void late_dependency(Context& context) {
+  bring_needs_forward(context, [&](const Step& step) {
+    return step.object().spec.is_workload() &&
+           (!is_ordinary(context, step) || step.in_hook_phase());
+  });
+  // Tokens come second, since a task may just have brought one forward.
+  bring_needs_forward(context, [](const Step& step) {
+    return step.object().spec.is_token && (deploys(step.event) || step.in_hook_phase());
+  });
+  report_late_namespaces(context);
 }
 
 }  // namespace hookfilter::checks

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "plan/index.hpp"
 #include "plan/order.hpp"
 #include "rules/checks.hpp"
@@ -189,6 +190,24 @@ void install_only(Context& context) {
                                 "rotates it if its value is random",
                    step.create_once ? "it is created once" : "");
     }
+  }
+}
+
+void unsafe_move(Context& context) {
+  for (const Item* item : context.plan.unmoved) {
+    const std::string label = item->object.label();
+    context.report(
+        Severity::error, *item,
+        item->object.annotation(keys::kHelmHook)
+            ? fmt::format("is moved as a hook that Helm deletes, with all that it holds; "
+                          "--move {} makes it an ordinary object that Helm keeps",
+                          shell_word(label + "=main"))
+            : fmt::format(
+                  "can come before or after main only as a hook, and the next `helm "
+                  "upgrade` would then delete it with all that it holds; instead create it "
+                  "yourself, with the annotation helm.sh/resource-policy=keep, and leave it "
+                  "out with --move {}",
+                  shell_word(label + "=drop")));
   }
 }
 

@@ -17,7 +17,7 @@ namespace {
 Plan draft(const Inventory& inventory, Event event, const Consumer& consumer,
            std::span<const Move> moves) {
   Plan plan = select(inventory, event, consumer);
-  apply_moves(plan, moves);
+  apply_moves(plan, moves, consumer);
   arrange(plan);
   merge_twins(plan, consumer);
   arrange(plan);
@@ -31,6 +31,14 @@ void run_rules(Plan& plan, const PlanOptions& options, bool is_deferred) {
       Context context{plan, options.consumer, rule};
       rule.run(context);
     }
+  }
+}
+
+/// This is no rule, because nothing may turn it off.
+void keep_moved_data(Plan& plan) {
+  for (Step& step : plan.steps) {
+    step.durable |=
+        step.moved && step.item->hook && step.object().holds_data() && deploys(step.event);
   }
 }
 
@@ -65,6 +73,7 @@ Plan make_plan(const Inventory& inventory, const PlanOptions& options) {
   }
 
   run_rules(plan, options, false);
+  keep_moved_data(plan);
   add_findings(plan, later_findings);
   tidy_omissions(plan);
   return plan;

@@ -25,6 +25,14 @@ constexpr std::array kRules{
          .fix = "Use before-hook-creation, hook-succeeded or hook-failed.",
          .checks_deferred = true,
          .run = checks::bad_policy},
+    Rule{.name = "unsafe-move",
+         .explanation = "`--move` sends a Namespace, a CRD, a claim or a volume to `pre` or `post` "
+                        "for Helm. Only a hook can be there. Helm deletes a hook before it runs "
+                        "it again, and deletes an ordinary object that has become a hook.",
+         .repair = "Does not make the move, and stops with an error.",
+         .fix = "Move it to main, or create it yourself and drop it with --move. If a release has "
+                "it already, first annotate the live object with helm.sh/resource-policy=keep.",
+         .run = checks::unsafe_move},
     Rule{.name = "wait-deadlock",
          .explanation = "Workloads cannot become ready until a post-install task has run, and a "
                         "consumer that waits starts that task only once they are ready.",
@@ -60,8 +68,10 @@ constexpr std::array kRules{
                 "--move 'Kind/NAME=pre' to keep it or =drop to leave it out.",
          .run = checks::install_only},
     Rule{.name = "late-dependency",
-         .explanation = "A task needs an object that comes in a later wave, so it hangs.",
-         .repair = "Moves that object ahead of the task.",
+         .explanation = "A task needs an object that comes later, so it hangs. Likewise, an object "
+                        "fails before its Namespace, and Kubernetes deletes a token Secret that "
+                        "precedes its ServiceAccount.",
+         .repair = "Moves that object ahead where the consumer allows it, and warns elsewhere.",
          .fix = "Make that object a hook with a lower weight than the task's.",
          .checks_deferred = true,
          .run = checks::late_dependency},

@@ -19,6 +19,7 @@ using Steps = std::vector<const Step*>;
 struct Manifest {
   const Step* step = nullptr;
   Changes changes;
+  bool is_forced = false;  ///< Its fields are taken from whoever else manages them.
 };
 
 class ClusterError : public Failure {
@@ -51,7 +52,7 @@ class Cluster {
 
   /// The live object of each step, under whichever API version, or nullptr if there is none.
   virtual std::vector<NodePtr> get(const Steps& steps, Patience patience) = 0;
-  /// Cluster-scoped objects get the mark of the release's namespace.
+  /// Either all are forced or none. Cluster-scoped objects get the mark of the release's namespace.
   virtual void apply(std::span<const Manifest> manifests) = 0;
   /// Gives live objects that mark in place of another release's.
   virtual void take_over(const Steps& steps) = 0;

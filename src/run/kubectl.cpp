@@ -198,7 +198,9 @@ void Kubectl::apply(std::span<const Manifest> manifests) {
   const bool spans_namespaces = std::ranges::any_of(
       steps, [&](const Step* step) { return namespace_of(*step->item) != ns_; });
   std::vector<Text> documents;
-  for (auto [step, changes] : manifests) {
+  for (const Manifest& manifest : manifests) {
+    const Step* step = manifest.step;
+    Changes changes = manifest.changes;
     const Serving* serving = known_serving(*step);
     const bool is_namespaced =
         serving == nullptr ? step->item->is_namespaced : serving->is_namespaced;
@@ -212,7 +214,7 @@ void Kubectl::apply(std::span<const Manifest> manifests) {
   // A server-side apply refuses unknown fields by itself, and kubectl takes longer to load the
   // schemas for its own validation than to apply.
   std::vector<std::string> words{"apply", "--server-side", kFieldManager, "--validate=false"};
-  if (force_conflicts_) {
+  if (force_conflicts_ || manifests.front().is_forced) {
     words.emplace_back("--force-conflicts");
   }
   run_on(steps, std::move(words), stream_text(documents));

@@ -83,7 +83,7 @@ class Runner {
   /// Whether no delete policy may touch it. A delete or test hook that shares its identity with an
   /// installed object must not take that object with it.
   [[nodiscard]] bool is_protected(const Step& step) const {
-    if (step.object().is_crd() || !step.item->hook || step.item->role == Role::durable) {
+    if (step.object().is_crd() || step.is_lasting() || step.item->role == Role::durable) {
       return true;
     }
     const Item* twin = installed_[step.item->identity];
@@ -110,7 +110,11 @@ class Runner {
   }
 
   void queue(const Step& step) {
-    Manifest& manifest = queue_.emplace_back(Manifest{&step, step.repairs});
+    const bool is_forced = holds(survey_.taken_over, &step);
+    if (!queue_.empty() && queue_.back().is_forced != is_forced) {
+      flush();
+    }
+    Manifest& manifest = queue_.emplace_back(Manifest{&step, step.repairs, is_forced});
     if (const auto kept = survey_.kept_values.find(step.item); kept != survey_.kept_values.end()) {
       manifest.changes.insert(manifest.changes.end(), kept->second.begin(), kept->second.end());
     }

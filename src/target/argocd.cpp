@@ -53,6 +53,18 @@ std::optional<std::int64_t> written_wave(const Object& object) {
   return parse_integer<int>(object.annotation(keys::kArgoWave).value_or(""));
 }
 
+/// Whether it holds data and has been moved, so that its author's Argo CD hook annotations go.
+bool sheds_own_hook(const Step& step) {
+  const auto phases = step.object().annotation(keys::kArgoHook);
+  return phases && step.moved && step.object().holds_data() && deploys(step.event) &&
+         !contains(*phases, "Skip");
+}
+
+/// The phases of the Argo CD hook that its author wrote, if it stays one.
+std::optional<std::string_view> own_phases(const Step& step) {
+  return sheds_own_hook(step) ? std::nullopt : step.object().annotation(keys::kArgoHook);
+}
+
 /// A filtered hook has lost what told support from durable, and deleting the latter does harm.
 bool becomes_hook(const Step& step) {
   if (!step.item->hook || step.is_task() || !deploys(step.event)) {
@@ -71,7 +83,7 @@ class Schedule {
       highest_ = std::max(highest_, wave);
     }
     for (const Step& step : plan.steps) {
-      if (becomes_hook(step) || step.object().annotation(keys::kArgoHook)) {
+      if (becomes_hook(step) || own_phases(step)) {
         continue;
       }
       if (step.phase() == Phase::pre) {
@@ -87,7 +99,7 @@ class Schedule {
   [[nodiscard]] Resource resource(const Step& step, int wave) const {
     const Object& object = step.object();
     Resource resource{.step = &step, .is_hook = becomes_hook(step)};
-    if (const auto phases = object.annotation(keys::kArgoHook)) {
+    if (const auto phases = own_phases(step)) {
       resource.is_authors = resource.is_hook = true;
       resource.moment.phase = contains(*phases, "PreSync")    ? Phase::pre
                               : contains(*phases, "PostSync") ? Phase::post
@@ -228,7 +240,10 @@ std::vector<Output> express(const Plan& plan, const TargetOptions& options) {
         (step.is_task() && !resource.is_authors)) {
       stamp.set(keys::kArgoWave, std::to_string(resource.moment.wave));
     }
-    if (step.durable || step.object().is_kept()) {
+    if (sheds_own_hook(step)) {
+      stamp.remove(keys::kArgoHook).remove(keys::kArgoPolicy);
+    }
+    if (step.durable || step.object().is_kept() || sheds_own_hook(step)) {
       stamp.set(kSyncOptions, keeping_options(step.object()));
     }
     outputs.push_back(stamp.done());

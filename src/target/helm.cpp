@@ -1,9 +1,9 @@
 // For output that Helm itself installs: hooks stay hooks unless a repair or the user moved them.
 
 #include <algorithm>
-#include <limits>
 
 #include "base/text.hpp"
+#include "plan/under_helm.hpp"
 #include "target/stamp.hpp"
 
 namespace hookfilter {
@@ -19,8 +19,6 @@ Consumer consumer(const TargetOptions& /*options*/) {
 }
 
 using Bundles = std::vector<Bundle>;
-
-constexpr std::int64_t kLowestWeight = std::numeric_limits<std::int64_t>::min();
 
 std::string events_text(Bundles bundles) {
   std::ranges::sort(bundles);
@@ -82,7 +80,7 @@ Output earlier_hook(const Steps& steps) {
   std::int64_t weight = hook.weight;
   for (const Step* step : steps) {
     if (step->moved && step->in_hook_phase()) {
-      weight = std::min(weight, std::max(step->place.weight, kLowestWeight + 1) - 1);
+      weight = std::min(weight, under_helm::moment_of(*step).weight);
       bundles.push_back(step->bundle());
     }
   }
@@ -109,8 +107,13 @@ void add_outputs(const Steps& steps, const TargetOptions& options, std::vector<O
   const Step& step = **moved;
   if (step.in_hook_phase()) {
     outputs.push_back(step.pinned ? where_the_user_put_it(step) : earlier_hook(steps));
-  } else if (step.pinned || step.is_task() || other_events(step).empty()) {
-    outputs.push_back(Stamp(step).flatten(options).done());
+  } else if (step.pinned || step.is_task() || other_events(step).empty() ||
+             under_helm::loses_data_as_hook(*step.item)) {
+    Stamp stamp(step);
+    if (step.object().holds_data()) {
+      stamp.set(kResourcePolicyKey, "keep");  // An uninstall would have left the hook.
+    }
+    outputs.push_back(stamp.flatten(options).done());
     if (step.is_task() && !other_events(step).empty()) {
       outputs.push_back(remaining_hook(step));
     }

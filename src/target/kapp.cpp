@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "target/stamp.hpp"
@@ -19,11 +20,24 @@ std::string group_of(const Step& step) {
                               : std::string(name_of(step.phase()));
 }
 
+bool is_token(const Step& step) { return step.object().spec.is_token; }
+
+/// kapp applies a group all at once, and a token that overtakes its account is deleted.
+void put_accounts_first(const Step& step, const std::string& group, Stamp& stamp) {
+  const std::string accounts = fmt::format("hookfilter/{}-accounts", group);
+  if (step.object().is("", "ServiceAccount")) {
+    stamp.set("kapp.k14s.io/change-group.hookfilter-accounts", accounts);
+  } else if (is_token(step)) {
+    stamp.set("kapp.k14s.io/change-rule.hookfilter-accounts", "upsert after upserting " + accounts);
+  }
+}
+
 std::vector<Output> express(const Plan& plan, const TargetOptions& options) {
   std::vector<Output> outputs;
   std::vector<std::string> earlier_groups;
   for (const std::span<const Step> wave : waves_of(plan.steps)) {
     const std::string group = group_of(wave.front());
+    const bool has_tokens = std::ranges::any_of(wave, is_token);
     for (const Step& step : wave) {
       Stamp stamp(step);
       stamp.flatten(options).remove_helm_hooks();
@@ -32,6 +46,9 @@ std::vector<Output> express(const Plan& plan, const TargetOptions& options) {
       for (const std::string& earlier : earlier_groups) {
         stamp.set("kapp.k14s.io/change-rule.hookfilter-" + earlier,
                   "upsert after upserting hookfilter/" + earlier);
+      }
+      if (has_tokens) {
+        put_accounts_first(step, group, stamp);
       }
       if (step.create_once || step.is_task()) {
         stamp.set_default("kapp.k14s.io/update-strategy",

@@ -1,0 +1,39 @@
+#include "plan/under_helm.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace hookfilter::under_helm {
+namespace {
+
+bool is_helm_hook(const Item& item) { return item.hook && item.hook->dialect == Dialect::helm; }
+
+}  // namespace
+
+Moment moment_of(const Step& step) {
+  const Item& item = *step.item;
+  Moment moment{.phase = step.phase(), .name = item.object.name, .kind_rank = item.kind_rank};
+  if (step.phase() == Phase::main || (!step.moved && !is_helm_hook(item))) {
+    return {.kind_rank = item.kind_rank};
+  }
+  if (step.phase() == Phase::setup) {
+    moment.phase = item.as_hook().lists({step.event, Phase::pre}) ? Phase::pre : Phase::post;
+  }
+  moment.weight = item.hook ? item.hook->weight : 0;
+  if (step.moved && !step.pinned) {
+    // Only a lower weight puts it ahead of the hook whose place it has.
+    constexpr std::int64_t kLowest = std::numeric_limits<std::int64_t>::min();
+    moment.weight = std::min(moment.weight, std::max(step.place.weight, kLowest + 1) - 1);
+  }
+  return moment;
+}
+
+bool loses_data_as_hook(const Item& item) {
+  if (!item.object.holds_data() || !is_helm_hook(item)) {
+    return item.object.holds_data();
+  }
+  const DeletePolicy policy = item.as_hook().policy;
+  return !item.object.is_crd() && (policy.before_creation || policy.on_success);
+}
+
+}  // namespace hookfilter::under_helm
