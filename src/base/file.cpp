@@ -83,7 +83,7 @@ std::optional<std::string> read_file(const std::string& path, std::size_t limit)
 
 void widen_if_pipe([[maybe_unused]] int fd) {
 #ifdef F_SETPIPE_SZ
-  ::fcntl(fd, F_SETPIPE_SZ, 1 << 20);
+  ::fcntl(fd, F_SETPIPE_SZ, 256 << 10);
 #endif
 }
 

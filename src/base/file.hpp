@@ -47,7 +47,8 @@ class Descriptor {
 /// As read_all, for the file at `path`.
 [[nodiscard]] std::optional<std::string> read_file(const std::string& path, std::size_t limit);
 
-/// Lets a pipe hold 1 MiB. With the usual 64 KiB, its two ends mostly take turns waking each other.
+/// Lets a pipe hold 256 KiB. With the usual 64 KiB, its two ends mostly take turns waking each
+/// other.
 void widen_if_pipe(int fd);
 
 /// Writes all pieces in order. Returns false if the reader has gone; other errors throw.
