@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Fails if a folder of src/ includes one that comes after it, or any but manifest/ includes libyaml.
+# Fails if a folder of src/ includes one that comes after it, if any but manifest/ includes libyaml,
+# or if the code relies on what a library does not promise.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../src"
 
@@ -11,4 +12,8 @@ for index in "${!folders[@]}"; do
   done
 done
 grep -rn --exclude-dir=manifest '#include <yaml.h>' . && status=1
+# From fmt 11 on, only this header has fmt::join.
+grep -rl 'fmt::join' . | xargs -r grep -L '#include <fmt/ranges.h>' | grep . && status=1
+# Of libyaml's parser, only the fields that describe an error are for its callers.
+grep -rnP 'parser_(\.|->)(?!get\(|error|problem|context)' manifest && status=1
 exit $status

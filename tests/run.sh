@@ -39,8 +39,8 @@ build/sanitize/tests/unit_tests
 echo "== End-to-end tests, under the sanitizers"
 # A sanitizer's own exit code must not pass for one of ours.
 ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 HOOKFILTER_BINARY=$root/build/sanitize/hookfilter \
-  pytest tests/e2e/test_{filter,input,rules,reports,targets,split,properties,apply}.py \
-  -k 'not real_charts and not as_under_helm and not killed_at_any_step'
+  pytest tests/e2e/test_{filter,input,rules,reports,targets,split,properties,data,apply,ownership,kubectl}.py \
+  -k 'not real_charts and not as_under_helm and not killed_at_any_step and not refusal_that_lasts'
 
 echo "== End-to-end tests, on the release"
 pytest

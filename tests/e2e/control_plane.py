@@ -11,6 +11,7 @@ import http.client
 import itertools
 import json
 import secrets
+import signal
 import socket
 import ssl
 import subprocess
@@ -44,6 +45,7 @@ class ControlPlane:
         self.kubeconfig = folder / "client.kubeconfig"
         self.started_pods = []
         self._seen_completed = {}
+        self._processes = {}
         self._stack = contextlib.ExitStack()
         self._numbers = itertools.count()
         self._stopping = threading.Event()
@@ -104,14 +106,21 @@ class ControlPlane:
                 actions.append(f"{verb} {target['resource']}/{name}")
         return actions
 
-    def write_kubeconfig(self, user):
+    def pause(self):
+        """The API server goes on taking connections, and answers none."""
+        self._processes["kube-apiserver"].send_signal(signal.SIGSTOP)
+
+    def resume(self):
+        self._processes["kube-apiserver"].send_signal(signal.SIGCONT)
+
+    def write_kubeconfig(self, user, credentials=None):
         path = self.folder / f"{user}.kubeconfig"
         server = {"server": f"https://127.0.0.1:{self.port}",
                   "certificate-authority": str(self.folder / "apiserver.crt")}
         path.write_text(dump([{
             "apiVersion": "v1", "kind": "Config", "current-context": "test",
             "clusters": [{"name": "test", "cluster": server}],
-            "users": [{"name": user, "user": {"token": self.tokens[user]}}],
+            "users": [{"name": user, "user": credentials or {"token": self.tokens[user]}}],
             "contexts": [{"name": name, "context": {"cluster": "test", "user": user}}
                          for name in ("test", "other")]}]))
         path.chmod(0o600)
@@ -125,6 +134,7 @@ class ControlPlane:
     def _spawn(self, name, *flags):
         log = self._stack.enter_context(open(self.folder / f"{name}.log", "w"))
         process = subprocess.Popen([tool(name), *flags], stdout=log, stderr=log, cwd=self.folder)
+        self._processes[name] = process
         self._stack.callback(process.wait)
         self._stack.callback(process.kill)
 

@@ -68,6 +68,21 @@ def claim(name, hook=None, **options):
     return make("v1", "PersistentVolumeClaim", name, hook, spec=spec, **options)
 
 
+def volume(name, hook=None, **options):
+    spec = {"accessModes": ["ReadWriteOnce"], "capacity": {"storage": "1Gi"},
+            "hostPath": {"path": "/data"}}
+    return make("v1", "PersistentVolume", name, hook, spec=spec, **options)
+
+
+def token(name, owner, hook=None, **options):
+    return make("v1", "Secret", name, hook, notes={"kubernetes.io/service-account.name": owner},
+                type="kubernetes.io/service-account-token", **options)
+
+
+def cluster_role(name, hook=None, **options):
+    return make(f"{RBAC}/v1", "ClusterRole", name, hook, rules=[], **options)
+
+
 def role(name, hook=None, **options):
     return make(f"{RBAC}/v1", "Role", name, hook, rules=[], **options)
 
@@ -82,11 +97,12 @@ def namespace(name, hook=None, **options):
     return make("v1", "Namespace", name, hook, **options)
 
 
-def crd(kind, hook=None, **options):
+def crd(kind, hook=None, scope="Namespaced", versions=("v1",), **options):
     plural = kind.lower() + "s"
-    version = {"name": "v1", "served": True, "storage": True,
+    served = [{"name": name, "served": name in versions, "storage": name == "v1",
                "schema": {"openAPIV3Schema": {"type": "object"}}}
-    spec = {"group": "example.com", "scope": "Namespaced", "versions": [version],
+              for name in sorted({"v1", *versions})]
+    spec = {"group": "example.com", "scope": scope, "versions": served,
             "names": {"kind": kind, "plural": plural}}
     return make("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.example.com",
                 hook, spec=spec, **options)

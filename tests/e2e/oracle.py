@@ -35,6 +35,15 @@ def helm_order(hooks):
     return sorted(hooks, key=lambda item: (weight(item), item["metadata"].get("name", "")))
 
 
+def helm_moment(item):
+    """When an install first creates a ServiceAccount or a Secret."""
+    kind = ["ServiceAccount", "Secret"].index(item["kind"])
+    if not events(item):
+        return 1, 0, "", kind
+    weight = int(annotations(item).get("helm.sh/hook-weight", 0))
+    return 0 if "pre-install" in events(item) else 2, weight, item["metadata"]["name"], kind
+
+
 def bare(item, prefixes=OURS):
     """The object without the annotations that start with one of `prefixes`."""
     item = {**item, "metadata": dict(item["metadata"])}

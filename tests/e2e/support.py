@@ -105,6 +105,16 @@ def hookfilter(*arguments, **options):
     return run(BINARY, *arguments, **options)
 
 
+def wrap_kubectl(tmp_path, script):
+    """An environment whose kubectl runs `script` first; $n is the number of the call."""
+    path = tmp_path / "kubectl"
+    (tmp_path / "calls").write_text("")
+    path.write_text(f'#!/bin/sh\necho "$*" >>{tmp_path}/calls\nn=$(wc -l <{tmp_path}/calls)\n'
+                    f'{script}\nexec {tool("kubectl")} "$@"\n')
+    path.chmod(0o755)
+    return {"KUBECTL": path}
+
+
 def on_a_terminal(*arguments, typed=b"", **variables):
     """The exit code and the screen of a run whose stdin and stderr are its own terminal."""
     ours, theirs = pty.openpty()

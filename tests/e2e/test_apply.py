@@ -12,7 +12,8 @@ import pytest
 from control_plane import wait_until
 from objects import (CLEANED, POST, PRE, account, claim, config_map, crd, deployment, job, make,
                      namespace, pod_spec, secret)
-from support import BINARY, CHARTS, CORPUS, dump, hookfilter, on_a_terminal, run, tool
+from support import (BINARY, CHARTS, CORPUS, dump, hookfilter, on_a_terminal, run, tool,
+                     wrap_kubectl)
 
 POLICIES = CHARTS / "every-policy"
 ORDINARY = ("configmaps/settings", "serviceaccounts/web", "deployments/web")
@@ -20,16 +21,6 @@ ORDINARY = ("configmaps/settings", "serviceaccounts/web", "deployments/web")
 
 def render(chart, *flags):
     return run(tool("helm3"), "template", "app", chart, *flags).out
-
-
-def wrap_kubectl(tmp_path, script):
-    """An environment whose kubectl runs `script` first; $n is the number of the call."""
-    path = tmp_path / "kubectl"
-    (tmp_path / "calls").write_text("")
-    path.write_text(f'#!/bin/sh\necho "$*" >>{tmp_path}/calls\nn=$(wc -l <{tmp_path}/calls)\n'
-                    f'{script}\nexec {tool("kubectl")} "$@"\n')
-    path.chmod(0o755)
-    return {"KUBECTL": path}
 
 
 def password(cluster, ns, name):
@@ -255,18 +246,6 @@ def test_a_timeout_shows_the_latest_events_and_a_failure_the_log(cluster, tmp_pa
     result = hookfilter("apply", "-n", cluster.namespace(), env=logs, code=1,
                         stdin=[secret("db"), job("seed", PRE, image="example.com/fail")])
     assert "the end of its log:\n    no login with [secret]" in result.err
-
-
-def test_an_outage_is_retried_but_a_refusal_is_not(cluster, tmp_path):
-    outage = '[ "$n" -lt 4 ] || [ "$n" -gt 6 ] || { echo "connection refused" >&2; exit 1; }'
-    hookfilter("apply", "-n", cluster.namespace(), stdin=[job("seed", PRE)],
-               env=wrap_kubectl(tmp_path, outage))
-    nobody = cluster.write_kubeconfig("nobody")
-    demoted = wrap_kubectl(tmp_path, f'[ "$n" -lt 4 ] || export KUBECONFIG={nobody}')
-    result = hookfilter("apply", "-n", cluster.namespace(), stdin=[job("seed", PRE)], code=1,
-                        env=demoted)
-    assert "Forbidden" in result.err
-    assert len((tmp_path / "calls").read_text().splitlines()) == 4
 
 
 def test_ctrl_c_says_where_the_run_stood_and_its_command_resumes(cluster, tmp_path):

@@ -179,6 +179,30 @@ def test_output_replaces_a_file_whole_or_not_at_all(tmp_path):
     assert stat.S_IMODE((tmp_path / "new").stat().st_mode) == 0o600
 
 
+@pytest.mark.parametrize("script", [
+    'echo a >log; "$0" -o /dev/stdout >>log; echo b >>log',
+    '{ echo a; "$0" -o /dev/stdout; echo b; } >log',
+    '{ echo a >&3; "$0" -o /dev/fd/3; echo b >&3; } 3>log',
+    'ln -s /proc/self/fd/1 link; { echo a; "$0" -o link; echo b; } >log',
+    'exec 3>>log; echo a >&3; "$0" -o /proc/$$/fd/3; echo b >&3'])
+def test_output_to_a_descriptor_adds_to_what_is_there(tmp_path, script):
+    run("bash", "-ec", script, BINARY, stdin=[config_map("a")], cwd=tmp_path)
+    assert (tmp_path / "log").read_text() == f"a\n{dump([config_map('a')])}b\n"
+
+
+@pytest.mark.parametrize("faults", [
+    ["writev:signal=KILL"], ["fsync:signal=KILL"], ["fsync:signal=INT"],
+    ["linkat:signal=TERM:when=2"], ["linkat:error=ENOENT", "fsync:signal=HUP:when=2"]],
+    ids=lambda faults: faults[-1])
+def test_an_interrupted_output_leaves_no_other_file(tmp_path, faults):
+    path = tmp_path / "app.yaml"
+    path.write_text("old")
+    result = run("strace", "-o", os.devnull, *(f"--inject={fault}" for fault in faults), BINARY,
+                 "-o", path, stdin=[secret("a")], code=None)
+    assert result.code < 0 and os.listdir(tmp_path) == ["app.yaml"]
+    assert path.read_text() in ("old", dump([secret("a")]))
+
+
 def test_a_closed_pipe_is_quiet_and_a_full_disk_is_not():
     big = [config_map("a", value="x" * 1_000_000)]
     assert run("bash", "-o", "pipefail", "-c", '"$0" | head -c1', BINARY, stdin=big).err == ""

@@ -1,13 +1,14 @@
 """Everything that kubectl takes is read, and everything else is refused with its place."""
 
 import json
+from textwrap import indent
 
 import pytest
 
 from objects import PRE, config_map, job, make
 from oracle import bare
 from styles import ENCODINGS, STYLES
-from support import BINARY, annotations, dump, hookfilter, run, tool
+from support import BINARY, CHARTS, annotations, dump, hookfilter, run, tool
 
 CHART = [config_map("a", value="é\u2028😀 /\x7f\x85\n---\nb: c\n\n"), job("seed", PRE, ttl=0),
          job("c", "pre-delete")]
@@ -51,6 +52,41 @@ def test_an_awkward_document_keeps_the_values_that_kubectl_reads(text):
     assert bare(output) == bare(as_kubectl_reads(text))
 
 
+@pytest.mark.parametrize("value", [
+    r""" "psql -c \'select 1\'" """, "[--listen=0.0.0.0:, -v]", "{a: b:}",
+    "[[a::], {b:, c :, d: e}]",
+    r"""[a:, {"b":, 'c':}, it's':, "\\\' \\' é:,", 'd\', e\'f, "\ufdd0"]""",
+    "\n  - [a:]\n  - |\n    \\' :,\n  - b:,  # c:]"])
+def test_what_only_kubectl_accepts_keeps_its_bytes_and_its_value(value):
+    def as_kubectl_reads(manifest):
+        return run(tool("kubectl"), "label", "--local", "-f", "-", "-o", "json", "a=b",
+                   stdin=manifest).json["x"]
+    text = f"{HEAD}x: {value}\nmetadata:\n  name: a\n  annotations: {{helm.sh/hook: pre-install}}\n"
+    assert f"x: {value}\n" in hookfilter(stdin=text).out
+    # A list's items are written anew, from the values that we read.
+    rewritten = hookfilter(stdin="apiVersion: v1\nkind: List\nitems:\n-\n" + indent(text, "  ")).out
+    assert as_kubectl_reads(rewritten) == as_kubectl_reads(text)
+
+
+@pytest.mark.parametrize("helm", ["helm3", "helm4"])
+def test_helms_report_on_a_release_is_refused_with_the_commands_that_work(cluster, helm):
+    ns = cluster.namespace()
+
+    def output_of(*words):
+        return run(tool(helm), *words, "-n", ns).out
+    chart = CHARTS / "waits-for-migration"
+    reports = [output_of("install", "app", chart, "--dry-run", *flags)
+               for flags in ([], ["--debug"], ["-o", "json"], ["-o", "yaml"])]
+    reports += [output_of("upgrade", "--install", "app", chart, "--no-hooks"),
+                output_of("get", "all", "app"), output_of("status", "app")]
+    for report in reports:
+        result = hookfilter(stdin=report, code=2)
+        assert "`helm get all`" in result.err and "`helm template NAME CHART`" in result.err
+    advised = output_of("get", "hooks", "app") + output_of("get", "manifest", "app")
+    assert hookfilter(stdin=advised).labels == hookfilter(
+        stdin=output_of("template", "app", chart)).labels
+
+
 def test_noise_and_comment_only_documents_are_dropped():
     noise = "Pulled: example.com/chart:1\nDigest: sha256:0123\n"
     text = f"{noise}---\n# nothing\n--- # one\n{GOOD}{noise}\ufeff---\nnull\n...\n"
@@ -81,6 +117,9 @@ def alias_bomb():
     (GOOD + 'data:\n  a: "hunter2\n  b: c\n', 5, "invalid YAML"),
     (GOOD + "data:\n\ta: hunter2\n", 5, "invalid YAML"),
     (GOOD + "spec:\n  openAPIV3Schema:\n    a: [b}\n", 6, "invalid YAML"),
+    (GOOD + 'a: [b:]\nc: "\\q"\n', 5, "invalid YAML"),
+    (GOOD + "a: [b:, " + "[" * 100_000, 4, "limit of 500"),
+    (GOOD + "NOTES:\nThank you.\n", 4, "Helm's report"),
     (GOOD + "data:\n  a: *hunter2\n", 5, "undefined alias"),
     (GOOD + "openAPIV3Schema: {a: *b}\n", 4, "undefined alias"),
     (GOOD + "a: &a [*a]\n", 4, "undefined alias"),
@@ -118,3 +157,5 @@ def test_the_limits_admit_what_is_within_them_and_refuse_the_rest(tmp_path):
         huge.truncate((512 << 20) + 1)
     assert "512 MiB" in hookfilter(tmp_path / "huge", code=2).err
     assert "512 MiB" in run("bash", "-c", 'yes | "$0"', BINARY, code=2).err
+    endless = run("bash", "-c", 'yes -- "---\n$1" | "$0"', BINARY, GOOD, code=2)
+    assert "512 MiB" in endless.err

@@ -1,11 +1,14 @@
 """The layouts, and the writing of a directory."""
 
+import os
 import re
 import shutil
 import stat
+import subprocess
 
 import pytest
 
+from control_plane import wait_until
 from objects import (POST, PRE, account, claim, config_map, crd, deployment, job, make, namespace,
                      secret)
 from oracle import bare
@@ -106,6 +109,34 @@ def test_the_run_after_a_kill_recovers(tmp_path, call):
             "split", "-q", "--per-object", "-o", directory, stdin=CHART[:7], code=-9)
         split(directory, chart=final)
         assert files_in(directory) == files_in(tmp_path / "clean")
+
+
+def test_an_interrupted_run_leaves_no_staged_secret(tmp_path):
+    run("strace", "-o", "/dev/null", "--inject=syncfs:signal=INT", BINARY, "split", "-o", tmp_path,
+        stdin=CHART, code=-2)
+    assert not (tmp_path / ".hookfilter-staging").exists()
+
+
+@pytest.mark.parametrize("call", ["mkdir", "syncfs"])
+def test_runs_that_meet_in_a_new_directory_keep_each_others_add_ons(tmp_path, call):
+    """The first run is stopped before it creates the directory, or while it holds it."""
+    def flags(name, directory):
+        return ["split", "--layout=cso", "--name", name, "-o", tmp_path / directory, chart]
+    chart, trace = tmp_path / "chart.yaml", tmp_path / "trace"
+    chart.write_text(dump([config_map("a")]))
+    trace.touch()
+    # LeakSanitizer does not work under strace.
+    with subprocess.Popen(["strace", "-o", trace, f"--inject={call}:delay_enter=2s:when=1", BINARY,
+                           *flags("first", "raced")],
+                          env={**os.environ, "LSAN_OPTIONS": "detect_leaks=0"}) as first:
+        wait_until(lambda: f"{call}(" in trace.read_text())
+        hookfilter(*flags("second", "raced"))
+    assert first.returncode == 0
+    for names in ("first second", "second first"):
+        for name in names.split():
+            hookfilter(*flags(name, names))
+    assert files_in(tmp_path / "raced") in (files_in(tmp_path / "first second"),
+                                            files_in(tmp_path / "second first"))
 
 
 @pytest.mark.parametrize("layout", ["bundles", "flux", "cso", "chart"])

@@ -3,6 +3,7 @@
 
 #include <yaml.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -76,7 +77,13 @@ void check(const std::vector<Object>& objects, std::size_t choice) {
     wanted.push_back(changed(parse(object.text).root, changes));
   }
   const std::string stream = stream_text(texts);
-  require(count_documents(stream) == static_cast<int>(objects.size()), "one valid stream", stream);
+  // libyaml alone refuses the two spellings that only kubectl takes, in the input as in the output.
+  const auto is_strict = [](const Object& object) {
+    return count_documents(std::string(object.text)) >= 0;
+  };
+  require(count_documents(stream) == static_cast<int>(objects.size()) ||
+              !std::ranges::all_of(objects, is_strict),
+          "one valid stream", stream);
   const Manifests again = read_manifests({"output", stream});
   require(again.objects.size() == objects.size(), "every object comes out", stream);
   for (std::size_t i = 0; i < wanted.size(); ++i) {

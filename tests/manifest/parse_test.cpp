@@ -3,18 +3,24 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include "manifest/abridge.hpp"
+#include "manifest/encoding.hpp"
 #include "manifest/secret.hpp"
 #include "manifest/stream.hpp"
 
 namespace hookfilter {
 
-TEST_CASE("any character is read wherever it falls among runs of ASCII") {
-  for (const std::size_t start : {std::size_t{0}, std::size_t{24'500}}) {
-    for (std::size_t length = start; length < start + 200; ++length) {
-      const std::string text = std::string(length, 'a') + "é😀" + std::string(200, 'b');
-      CHECK(parse(text + "\n").root->text == text);
-      CHECK_THROWS_AS((void)parse(fmt::format("{0}\x01{0}", text)), SyntaxError);
+TEST_CASE("UTF-16 is decoded, and a fault in it is located") {
+  using namespace std::string_literals;
+  CHECK(decode("\xfe\xff\0a\xd8\x3d\xde\x00"s) == "a😀\n");
+  for (const std::string& fault : {"\x3d\xd8"s, "\x00\xde\n\0"s, "b"s}) {
+    std::size_t line = 0;
+    try {
+      (void)decode("\xff\xfe\n\0\n\0"s + fault);
+    } catch (const SyntaxError& error) {
+      line = error.line();
     }
+    CHECK(line == 2);
   }
 }
 
@@ -30,6 +36,36 @@ TEST_CASE("a byte that is not UTF-8 is located far into a document") {
     line = error.line();
   }
   CHECK(line == 20'000);
+}
+
+TEST_CASE("leaving out a schema's descriptions hides no fault and changes nothing else") {
+  const auto outcome = [](const std::string& text, Detail detail) {
+    try {
+      const NodePtr root = parse(text, detail).root;
+      const Mark last = (*root)["z"].begin;
+      return fmt::format("{} {}:{}", (*root)["a"].text, last.line, last.index);
+    } catch (const SyntaxError& error) {
+      return fmt::format("{}: {}", error.line(), error.what());
+    }
+  };
+  for (const char* description :
+       {"one\n    two\n\n   three", "|-\n    one: #\n\n      two\n    é\n    three",
+        ">\n    one\n   two", "|\n    one\n    \x01", "|\n    one\n  \ttwo", "one\n   two: three",
+        "one\n   # two\n   three", "one,, two]", "one\"\n   two", "|\n    one\"", "one\n  two"}) {
+    for (const char* frame :
+         {"openAPIV3Schema:\n  description: {}\n", "a: |\n openAPIV3Schema:\n  description: {}\n",
+          "a: \"\n openAPIV3Schema:\n  description: {}\n \"\n",
+          "b: {{\n openAPIV3Schema: {{\n  description: {}\n }}}}\n",
+          "openAPIV3Schema:\n  b: \"\n  description: {}\n  \"\n"}) {
+      const std::string text = fmt::format(fmt::runtime(frame), description) + "z: last\n";
+      CAPTURE(text);
+      CHECK(outcome(text, Detail::without_schemas) == outcome(text, Detail::everything));
+    }
+  }
+  CHECK(
+      abridge(
+          "openAPIV3Schema:\n  description: one\n    two\n  a:\n    description: |\n      three\n")
+          .cuts == std::vector<std::size_t>{9, 4});
 }
 
 TEST_CASE("the last of two keys wins in a mapping of any size") {

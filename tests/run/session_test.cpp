@@ -19,17 +19,23 @@ struct Script final : Cluster, Clock, Progress {
   std::deque<std::string> answers;
   Duration time{};
 
-  std::vector<NodePtr> get(const Steps& /*steps*/) override {
+  std::vector<NodePtr> get(const Steps& /*steps*/, Patience patience) override {
     const std::string answer = answers.front();
     if (answers.size() > 1) {
       answers.pop_front();
     }
+    using Cause = ClusterError::Cause;
+    if (answer == "silence") {
+      time += patience.value_or(5min);
+      throw ClusterError(answer, Cause::silence);
+    }
     if (answer == "outage" || answer == "forbidden") {
-      throw ClusterError(answer, answer == "forbidden");
+      throw ClusterError(answer, answer == "forbidden" ? Cause::refusal : Cause::other);
     }
     return {parse(answer).root};
   }
   void apply(std::span<const Manifest> /*manifests*/) override {}
+  void take_over(const Steps& /*steps*/) override {}
   void remove(const Steps& /*steps*/) override {}
   void restore_ttl(const Step& /*job*/) override {}
   std::string log_tail(const Step& /*task*/) override { return "one\ntwo\n"; }
@@ -52,12 +58,15 @@ struct Script final : Cluster, Clock, Progress {
 
 }  // namespace
 
-TEST_CASE("a wait outlasts an outage, but not a refusal, a failure or its time") {
+TEST_CASE("a wait outlasts a restart, but not a lasting refusal, a failure or its time") {
   Script script;
-  script.answers = {"{}", "outage", "status: {conditions: [{type: Complete, status: 'True'}]}"};
+  script.answers = {"{}", "outage", "forbidden",
+                    "status: {conditions: [{type: Complete, status: 'True'}]}"};
   CHECK_NOTHROW(script.await_job());
-  script.answers = {"forbidden", "{}"};
+  script.time = {};
+  script.answers = {"forbidden"};
   CHECK_THROWS_WITH(script.await_job(), "forbidden");
+  CHECK((script.time >= 20s && script.time < 22s));
   script.answers = {"status: {conditions: [{type: Failed, status: 'True', reason: Why}]}"};
   CHECK_THROWS_WITH(script.await_job(), "Job/a failed: Why\nthe end of its log:\n  one\n  two");
 
@@ -66,6 +75,13 @@ TEST_CASE("a wait outlasts an outage, but not a refusal, a failure or its time")
   CHECK_THROWS_WITH(script.await_job(),
                     "timed out after 300s waiting for Job/a to complete (1 active, 0 failed)\n"
                     "its latest events:\n  no node fits");
+  CHECK(script.time.count() == 300'000);
+
+  script.time = {};
+  script.answers = {"status: {active: 1}", "silence"};
+  CHECK_THROWS_WITH(
+      script.await_job(),
+      "timed out after 300s waiting for Job/a to complete (1 active, 0 failed; then silence)");
   CHECK(script.time.count() == 300'000);
 }
 
