@@ -52,7 +52,8 @@ void cut(const InputStream& stream, const TakePiece& take) {
   Buffer buffer(stream.expected_size);
   StreamSplitter splitter;
   std::string_view line_break;  // Set once a line has gone to the splitter.
-  for (std::size_t total = 0; const std::size_t got = buffer.fill(stream.read);) {
+  std::size_t total = 0;
+  for (std::size_t got = buffer.fill(stream.read); got > 0; got = buffer.fill(stream.read)) {
     total += got;
     const std::string_view pending = buffer.pending();
     if (total > kMostCutEarly || (line_break.empty() && is_utf16(pending))) {

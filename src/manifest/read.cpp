@@ -175,11 +175,12 @@ Manifests read_manifests(const std::function<void(const TakePiece&)>& produce, u
     }
   });
   std::size_t bytes = 0;
+  std::size_t pieces = 0;
   const auto thread_count = [&] { return threads == 0 ? threads_worth(bytes) : threads; };
   produce([&](Piece piece) {
     bytes += piece.chunk.text.size();
     parser.add(std::move(piece));
-    parser.use_threads(thread_count());
+    parser.use_threads(std::min<std::size_t>(thread_count(), ++pieces + 1));
   });
   Manifests all = joined(parser.finish());
   all.threads = thread_count();

@@ -43,13 +43,22 @@ bool is_late(const Context& context, const Step& needed, const Step& user) {
          !is_ordinary(context, needed);
 }
 
+/// Whether `item` holds data, and could come before `user` only as a hook that Helm deletes.
+bool risks_data(const Item& item, const Step& user) {
+  if (!item.hook || !under_helm::loses_data_as_hook(item)) {
+    return false;
+  }
+  // A hook for a delete or a test alone holds nothing of the release's. With main it can become
+  // ordinary, unless the pre-install hooks would then lack it.
+  return user.in_hook_phase() ? item.hook->is_deployed()
+                              : item.hook->lists({Event::install, Phase::pre});
+}
+
 bool can_come_first(const Context& context, const Step& needed, const Step& user) {
   if (needed.pinned) {
     return false;
   }
-  // A hook for a delete or a test alone holds nothing of the release's.
-  if (context.consumer.runs_helm_hooks && under_helm::loses_data_as_hook(*needed.item) &&
-      (!needed.item->hook || needed.item->hook->is_deployed()) && user.in_hook_phase()) {
+  if (context.consumer.runs_helm_hooks && risks_data(*needed.item, user)) {
     return false;
   }
   // Under Helm, or before an author's own PreSync hook, only a hook can precede main.

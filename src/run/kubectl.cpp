@@ -96,13 +96,21 @@ Steps Kubectl::discover(Steps steps, Patience patience) {
   Discovery discovery([&](const std::string& path) {
     return json_in(process_.run({.words = {"get", "--raw=" + path}, .patience = patience}));
   });
+  bool lacks_expected_kind = false;
   std::erase_if(steps, [&](const Step* step) {
     const std::optional<Serving> serving = discovery.find(step->object());
     if (serving) {
       servings_[{step->object().api_version, step->object().kind}] = *serving;
+    } else {
+      lacks_expected_kind |= known_serving(*step) != nullptr || step->object().is_crd() ||
+                             !contains(step->object().group(), ".");
     }
     return !serving;
   });
+  // A server that is still starting lists only some of its kinds, and then this call fails.
+  if (lacks_expected_kind) {
+    process_.run({.words = {"get", "--raw=/readyz"}, .patience = patience});
+  }
   return steps;
 }
 
@@ -123,7 +131,7 @@ std::string Kubectl::run_on_served(const Steps& steps, const std::vector<std::st
   try {
     return run_on(steps, words, asked, patience);
   } catch (const ClusterError& error) {
-    if (error.cause() == ClusterError::Cause::silence) {
+    if (error.cause() != ClusterError::Cause::other) {
       throw;
     }
     // kubectl fails for a kind or a version that is not served. The server knows whether it was

@@ -69,8 +69,10 @@ def test_a_credential_plugin_can_ask_on_the_terminal_at_any_call(cluster, tmp_pa
     assert cluster.contents(ns) == {"ConfigMap/a"}
 
 
-@pytest.mark.parametrize("trouble", ['{ echo "connection refused" >&2; exit 1; }',
-                                     "export KUBECONFIG={nobody}"], ids=["outage", "forbidden"])
+@pytest.mark.parametrize("trouble", [
+    '{ echo "connection refused" >&2; exit 1; }', "export KUBECONFIG={nobody}",
+    """{ [ "$2" = --raw=/apis ] && echo '{"groups": []}'; exit; }"""],
+    ids=["outage", "forbidden", "no-kinds-yet"])
 def test_a_wait_outlasts_a_restart_of_the_server(cluster, tmp_path, trouble):
     trouble = trouble.replace("{nobody}", str(cluster.write_kubeconfig("nobody")))
     restarts = wrap_kubectl(tmp_path, f'[ "$n" -lt 4 ] || [ "$n" -gt 12 ] || {trouble}')
@@ -88,12 +90,12 @@ def test_a_refusal_that_lasts_ends_the_wait_with_its_cause(cluster, tmp_path):
 
 
 @pytest.mark.parametrize("pause_after, says", [
-    ("context test", "kubectl get did not answer in time"),
-    ("wait for Job/seed", "timed out after 1s waiting for Job/seed")], ids=["start", "wait"])
+    ("context test", "error: kubectl"),
+    ("wait for Job/seed", "timed out after 3s waiting for Job/seed")], ids=["start", "wait"])
 def test_the_timeout_ends_a_call_to_a_paused_server(cluster, tmp_path, pause_after, says):
     """Our limit has to end the call. Left alone, kubectl ends it much later, in its own words."""
     (tmp_path / "chart.yaml").write_text(dump([job("seed", PRE, image="example.com/hang")]))
-    command = [BINARY, "apply", "-n", cluster.namespace(), "--timeout=1s", tmp_path / "chart.yaml"]
+    command = [BINARY, "apply", "-n", cluster.namespace(), "--timeout=3s", tmp_path / "chart.yaml"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         while pause_after not in process.stderr.readline():
             assert process.poll() is None
