@@ -57,19 +57,28 @@ Prose extended(Prose prose, std::string_view text, std::size_t indent, bool is_p
   return prose;
 }
 
-/// The start of the value of `line`, which ends at `next` in `text`, if it is a description.
-Prose description_of(const Line& line, std::string_view text, std::size_t next) {
-  constexpr std::string_view kKey = "description: ";
-  if (!line.content().starts_with(kKey)) {
+bool opens_bulk(const Line& line) {
+  const std::string_view key = line.content().substr(0, line.content().size() - 1);
+  return line.content().ends_with(':') &&
+         (key == kSchemaKey || (line.indent == 0 && holds(kDataKeys, key)));
+}
+
+/// What can be cut from the value of `line`, which ends at `next` in `text`.
+Prose prose_of(const Line& line, std::string_view text, std::size_t next) {
+  constexpr std::size_t kWorthCutting = 24;
+  const std::size_t colon = line.content().find(':');
+  if (colon == std::string_view::npos || !is_alphanumeric(line.content().front()) ||
+      !line.content().substr(colon).starts_with(": ")) {
     return {};
   }
-  const std::string_view value = line.content().substr(kKey.size());
+  const std::string_view value = line.content().substr(colon + 2);
   if (value == "|-" || value == "|" || value == ">-" || value == ">") {
     const Line first = first_line(text.substr(next));
     const bool is_content = first.indent > line.indent && !first.content().empty();
     return is_content ? extended({next + first.indent, next}, text, first.indent, false) : Prose{};
   }
-  const bool is_plain = !value.empty() && is_alphanumeric(value.front()) && is_prose(value, true);
+  const bool is_plain =
+      value.size() >= kWorthCutting && is_alphanumeric(value.front()) && is_prose(value, true);
   return is_plain ? extended({next - 1 - value.size(), next, 1}, text, line.indent + 1, true)
                   : Prose{};
 }
@@ -78,19 +87,25 @@ Prose description_of(const Line& line, std::string_view text, std::size_t next) 
 
 Abridged abridge(std::string_view text) {
   Abridged result;
-  if (!contains(text, kSchemaKey) || contains(text, kCutSign)) {
+  if (contains(text, kCutSign)) {
     return result;
   }
-  result.text.reserve(text.size());
-  constexpr std::size_t kNoSchema = std::string_view::npos;
-  std::size_t schema_indent = kNoSchema;
+  constexpr std::size_t kOutside = std::string_view::npos;
+  std::size_t bulk_indent = kOutside;
+  std::size_t value_indent = kOutside;  // Of a line with a value, which deeper lines continue.
   std::size_t copied = 0;
   std::size_t at = 0;
   for (Line line = first_line(text); !line.text.empty(); line = first_line(text.substr(at))) {
     at += line.text.size();
-    if (line.indent <= schema_indent && !line.is_empty()) {
-      schema_indent = line.content().starts_with(kSchemaKey) ? line.indent : kNoSchema;
-    } else if (const Prose prose = description_of(line, text, at); prose.lines > 0) {
+    if (line.is_empty() || line.indent > value_indent) {
+      continue;
+    }
+    value_indent =
+        bulk_indent < line.indent && !line.content().ends_with(':') ? line.indent : kOutside;
+    if (line.indent <= bulk_indent) {
+      bulk_indent = opens_bulk(line) ? line.indent : kOutside;
+    } else if (const Prose prose = prose_of(line, text, at); prose.lines > 0) {
+      result.text.reserve(text.size());
       result.text.append(text, copied, prose.begin - copied)
           .append(kCutSign)
           .append(prose.lines, '\n');
@@ -98,7 +113,9 @@ Abridged abridge(std::string_view text) {
       copied = at = prose.end;
     }
   }
-  result.text.append(text, copied);
+  if (!result.cuts.empty()) {
+    result.text.append(text, copied);
+  }
   return result;
 }
 

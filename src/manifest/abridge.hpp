@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -8,15 +9,18 @@
 namespace hookfilter {
 
 constexpr std::string_view kSchemaKey = "openAPIV3Schema";
-/// What an abridged description starts with: a noncharacter that the original text lacks.
+/// Keys of a document's root whose values planning does not look at.
+constexpr std::array<std::string_view, 2> kDataKeys{"data", "binaryData"};
+/// What an abridged scalar starts with: a noncharacter that the original text lacks.
 constexpr std::string_view kCutSign = "\xef\xb7\x90";
 
-/// A copy of a CRD without the descriptions in its schemas, which are two fifths of a large chart.
-/// Only characters that cannot be wrong in such a scalar are cut, and every line break stays.
+/// A copy of a document without the long scalars of its schemas and its data, which are half of a
+/// large chart. Only characters that cannot be wrong in such a scalar are cut, and every line break
+/// stays.
 ///
-/// The descriptions are found by their looks. The copy stands for the original only once libyaml
-/// has confirmed each cut, by finding in a schema, outside any brackets, a scalar that starts with
-/// kCutSign and has no quotes.
+/// The scalars are found by their looks. The copy stands for the original only once libyaml has
+/// confirmed each cut, by finding there, outside any brackets, a scalar that starts with kCutSign
+/// and has no quotes.
 struct Abridged {
   std::string text;
   std::vector<std::size_t> cuts;  ///< How many characters shorter each has made the text.

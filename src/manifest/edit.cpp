@@ -69,7 +69,7 @@ Text edit(const Object& object, const Changes& changes) {
 
 std::string rewrite(std::string_view old_text, const Node& root) {
   // Whole lines before the root can only be comments, `# Source:` among them.
-  const Mark begin = parse(old_text, Detail::without_schemas).root->begin;
+  const Mark begin = parse(old_text, Detail::without_bulk).root->begin;
   const std::string_view before = old_text.substr(0, byte_offset(old_text, begin));
   return std::string(before.substr(0, before.rfind('\n') + 1)) + emit(root);
 }

@@ -111,9 +111,9 @@ bool starts_flow(const yaml_event_t& event) {
              : event.data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
 }
 
-bool is_abridged(const yaml_event_t& scalar) {
-  const auto& data = scalar.data.scalar;
-  return data.style != YAML_SINGLE_QUOTED_SCALAR_STYLE &&
+bool is_abridged(const yaml_event_t& event) {
+  const auto& data = event.data.scalar;
+  return event.type == YAML_SCALAR_EVENT && data.style != YAML_SINGLE_QUOTED_SCALAR_STYLE &&
          data.style != YAML_DOUBLE_QUOTED_SCALAR_STYLE && view(data.value).starts_with(kCutSign);
 }
 
@@ -130,10 +130,10 @@ class Builder {
   Builder(const Disguise& disguise, Detail detail)
       : events_(disguise.text), detail_(detail), disguise_(&disguise) {}
   explicit Builder(const Abridged& abridged)
-      : events_(abridged.text), detail_(Detail::without_schemas), unconfirmed_(abridged.cuts) {}
+      : events_(abridged.text), detail_(Detail::without_bulk), unconfirmed_(abridged.cuts) {}
 
   /// Returns nullopt if a schema has an anchor or an unusual key, which only a tree can check, or
-  /// if something other than a schema's description has been abridged.
+  /// if something other than the bulk has been abridged.
   std::optional<Document> build() {
     events_.advance();
     if (events_.advance() == YAML_STREAM_END_EVENT) {
@@ -268,7 +268,13 @@ class Builder {
       const NodePtr key = adopt(result, value(depth));
       check_key(*key);
       events_.advance();
-      const bool is_schema = detail_ == Detail::without_schemas && key->text == kSchemaKey;
+      if (depth == 1) {
+        // With an anchor, an alias could carry an abridged scalar to where it matters.
+        is_in_data_ = holds(kDataKeys, key->text) && anchor_of(events_.current()).empty();
+      } else if (depth == 2 && is_in_data_) {
+        confirm_cut(node.style == Node::Style::flow);
+      }
+      const bool is_schema = detail_ == Detail::without_bulk && key->text == kSchemaKey;
       NodePtr child = adopt(result, is_schema ? skip_schema(node, depth) : value(depth));
       if (is_merge_key(*key)) {
         merge(*child, entries);
@@ -292,6 +298,15 @@ class Builder {
                   [&](const NodePtr& item) { merge(*item, entries); });
   }
 
+  /// Counts the current event if it is an abridged scalar. Only the bulk may have those.
+  void confirm_cut(bool is_in_flow) {
+    if (!unconfirmed_.empty() && !is_in_flow && is_abridged(events_.current())) {
+      characters_cut_ += unconfirmed_.front();
+      unconfirmed_ = unconfirmed_.subspan(1);
+      document_.is_whole = false;
+    }
+  }
+
   Value skip_schema(const Node& parent, std::size_t depth) {
     document_.is_whole = false;
     skip(depth, parent.style == Node::Style::flow);
@@ -304,10 +319,7 @@ class Builder {
       throw NeedsWholeTree();
     }
     if (type == YAML_SCALAR_EVENT) {
-      if (!unconfirmed_.empty() && !is_in_flow && is_abridged(events_.current())) {
-        characters_cut_ += unconfirmed_.front();
-        unconfirmed_ = unconfirmed_.subspan(1);
-      }
+      confirm_cut(is_in_flow);
       return;
     }
     check_depth(depth + 1);
@@ -327,6 +339,7 @@ class Builder {
   const Disguise* disguise_ = nullptr;
   std::span<const std::size_t> unconfirmed_;  ///< The cuts that no event has shown yet.
   std::size_t characters_cut_ = 0;
+  bool is_in_data_ = false;
   Document document_;
   std::map<std::string, Value, std::less<>> anchors_;
   std::size_t expanded_ = 0;
@@ -351,7 +364,7 @@ std::optional<Document> build_abridged(std::string_view text) {
 }  // namespace
 
 Document parse(std::string_view text, Detail detail) {
-  if (auto document = detail == Detail::without_schemas ? build_abridged(text) : std::nullopt) {
+  if (auto document = detail == Detail::without_bulk ? build_abridged(text) : std::nullopt) {
     return *std::move(document);
   }
   try {

@@ -30,14 +30,14 @@ class SyntaxError : public Error {
 /// How much of a document becomes a tree. libyaml checks all of it either way.
 enum class Detail : std::uint8_t {
   everything,
-  without_schemas,  ///< The schemas of CRDs, the bulk of large charts, may be left empty.
+  without_bulk,  ///< The schemas of CRDs may be left empty, and long values under `data` cut short.
 };
 
 struct Document {
   NodePtr root;  ///< Null, but never nullptr, for a document without content.
   bool has_anchors = false;
   bool has_merge_keys = false;
-  bool is_whole = true;  ///< False if a schema was left empty.
+  bool is_whole = true;  ///< False if some bulk was left out.
   NodePtr repeated_key;  ///< The first key that repeats another in its mapping, if any.
 };
 

@@ -104,7 +104,7 @@ void expand(const Node& list, const Piece& piece, Manifests& out) {
 Manifests read_piece(const Piece& piece) {
   const std::string_view text = piece.chunk.text;
   Manifests out;
-  const Document document = parse(text, Detail::without_schemas);
+  const Document document = parse(text, Detail::without_bulk);
   const Node& root = *document.root;
   if (root.is_null()) {
     return out;

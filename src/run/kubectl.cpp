@@ -26,7 +26,7 @@ constexpr const char* kFieldManager = "--field-manager=hookfilter";
 NodePtr json_in(const std::string& output) {
   try {
     if (json_objects(output).size() == 1) {
-      return parse(json_as_yaml(output).value_or(output), Detail::without_schemas).root;
+      return parse(json_as_yaml(output).value_or(output), Detail::without_bulk).root;
     }
   } catch (const SyntaxError&) {
     // Reported below, like any other answer that is not JSON.

@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "manifest/abridge.hpp"
 #include "manifest/encoding.hpp"
 #include "manifest/secret.hpp"
@@ -38,34 +39,41 @@ TEST_CASE("a byte that is not UTF-8 is located far into a document") {
   CHECK(line == 20'000);
 }
 
-TEST_CASE("leaving out a schema's descriptions hides no fault and changes nothing else") {
+TEST_CASE("leaving out the bulk hides no fault and changes nothing else") {
   const auto outcome = [](const std::string& text, Detail detail) {
     try {
       const NodePtr root = parse(text, detail).root;
       const Mark last = (*root)["z"].begin;
-      return fmt::format("{} {}:{}", (*root)["a"].text, last.line, last.index);
+      return fmt::format("{} {}:{}", canonical((*root)["a"]), last.line, last.index);
     } catch (const SyntaxError& error) {
       return fmt::format("{}: {}", error.line(), error.what());
     }
   };
-  for (const char* description :
-       {"one\n    two\n\n   three", "|-\n    one: #\n\n      two\n    é\n    three",
-        ">\n    one\n   two", "|\n    one\n    \x01", "|\n    one\n  \ttwo", "one\n   two: three",
-        "one\n   # two\n   three", "one,, two]", "one\"\n   two", "|\n    one\"", "one\n  two"}) {
+  for (const char* value :
+       {"@\n    two\n\n   three", "|-\n    one: #\n\n      two\n    é\n    three",
+        ">\n    one\n   two", "|\n    one\n    \x01", "|\n    one\n  \ttwo", "@\n   two: three",
+        "@\n   # two\n   three", "@,, two]", "@\"\n   two", "|\n    one\"", "@\n  two"}) {
     for (const char* frame :
-         {"openAPIV3Schema:\n  description: {}\n", "a: |\n openAPIV3Schema:\n  description: {}\n",
-          "a: \"\n openAPIV3Schema:\n  description: {}\n \"\n",
-          "b: {{\n openAPIV3Schema: {{\n  description: {}\n }}}}\n",
-          "openAPIV3Schema:\n  b: \"\n  description: {}\n  \"\n"}) {
-      const std::string text = fmt::format(fmt::runtime(frame), description) + "z: last\n";
+         {"openAPIV3Schema:\n  b: VALUE\n", "a: |\n openAPIV3Schema:\n  b: VALUE\n",
+          "a: \"\n openAPIV3Schema:\n  b: VALUE\n \"\n",
+          "b: {\n openAPIV3Schema:\n  {\n  b: VALUE\n }}\n",
+          "openAPIV3Schema:\n  b: \"\n  c: VALUE\n  \"\n", "data:\n  b: VALUE\n",
+          "data:\n  {\n  b: VALUE\n  }\n", "data:\n  &x\n  b: VALUE\na: *x\n",
+          "a: {\ndata:\n  {\n  b: VALUE\n}}\n"}) {
+      const std::string text =
+          replace_all(replace_all(frame, "VALUE", value), "@", std::string(30, 'x')) + "z: last\n";
       CAPTURE(text);
-      CHECK(outcome(text, Detail::without_schemas) == outcome(text, Detail::everything));
+      CHECK(outcome(text, Detail::without_bulk) == outcome(text, Detail::everything));
     }
   }
-  CHECK(
-      abridge(
-          "openAPIV3Schema:\n  description: one\n    two\n  a:\n    description: |\n      three\n")
-          .cuts == std::vector<std::size_t>{9, 4});
+}
+
+TEST_CASE("long scalars are cut in schemas and in data, and nowhere else") {
+  const std::string prose(30, 'x');
+  const std::string text = fmt::format(
+      "a: {0}\nb:\n  openAPIV3Schema:\n    c: {0}\n      x\ndata:\n  d: |\n    {0}\n", prose);
+  CHECK(abridge(text).cuts == std::vector<std::size_t>{36, 29});
+  CHECK((*parse(text, Detail::without_bulk).root)["data"]["d"].text.starts_with(kCutSign));
 }
 
 TEST_CASE("the last of two keys wins in a mapping of any size") {
