@@ -40,10 +40,10 @@ TEST_CASE("a child gets all of a large input, and one that hangs is stopped") {
   const std::string input(1'000'000, 'x');
   CHECK(run_command({.arguments = {"cat"}, .input = input}).out == input);
   CHECK(run_command({.arguments = {"sh", "-c", "exit 3"}, .input = input}).status == 3);
-  CHECK(
-      run_command(
-          {.arguments = {"sleep", "600"}, .input = "", .time_limit = std::chrono::milliseconds(1)})
-          .exceeded_limit);
+  CHECK(run_command({.arguments = {"sleep", "600"},
+                     .input = "",
+                     .silence_limit = std::chrono::milliseconds(1)})
+            .exceeded_limit);
   CHECK_THROWS_AS((void)run_command({.arguments = {"/no/such/program"}}), Error);
 }
 
