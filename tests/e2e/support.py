@@ -17,6 +17,8 @@ BINARY = Path(os.environ.get("HOOKFILTER_BINARY", ROOT / "build/release/hookfilt
 TOOLS = Path(os.environ.get("HOOKFILTER_TOOLS", Path.home() / ".cache/hookfilter/tools"))
 CORPUS = os.environ.get("HOOKFILTER_CORPUS")
 ARGO = "argocd.argoproj.io/"
+# A shell starts a background job with SIGINT ignored, and its children inherit that.
+HEEDING_CTRL_C = ("env", "--default-signal=INT")
 
 TOOL_PATHS = {
     "helm3": "helm3/bin/helm",
