@@ -9,6 +9,7 @@ option(HOOKFILTER_TESTS "Build the unit tests" OFF)
 option(HOOKFILTER_FUZZ "With the tests, build the libFuzzer target; needs Clang" OFF)
 option(HOOKFILTER_WERROR "Treat the compiler's warnings as errors" OFF)
 option(HOOKFILTER_SANITIZE "Build with ASan and UBSan" OFF)
+option(HOOKFILTER_UNITY "Compile each folder as one file, which makes a full build much faster" ON)
 option(HOOKFILTER_STATIC "Link statically where the libraries allow it" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -31,6 +32,8 @@ target_link_libraries(hookfilter_core PUBLIC hookfilter_dependencies)
 target_precompile_headers(hookfilter_core PRIVATE
   <algorithm> <filesystem> <functional> <map> <memory> <optional> <span> <string> <unordered_map>
   <vector> <fmt/format.h>)
+
+compile_by_folder(hookfilter_core)
 
 add_executable(hookfilter src/main.cpp)
 target_link_libraries(hookfilter PRIVATE hookfilter_core)

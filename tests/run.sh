@@ -11,7 +11,8 @@ source scripts/packages.sh
 source scripts/tools.sh
 
 ensure_build_packages
-ensure_packages doctest-dev python3-pytest python3-yaml git openssl strace file man-db zsh fish
+ensure_packages doctest-dev libyaml-cpp-dev python3-pytest python3-pytest-xdist python3-yaml git \
+  openssl strace file man-db zsh fish
 ensure_cluster_tools
 ensure_consumer_tools
 
@@ -21,7 +22,7 @@ export PYTHONDONTWRITEBYTECODE=1
 pytest() { /usr/bin/python3 -m pytest "$@"; }
 
 echo "== Building the release"
-configure "$root" build/release -DCMAKE_BUILD_TYPE=Release -DHOOKFILTER_WERROR=$werror
+configure "$root" build/release --preset release -DHOOKFILTER_WERROR=$werror
 compile build/release
 if (($# > 0)); then
   pytest "$@"
@@ -29,17 +30,17 @@ if (($# > 0)); then
 fi
 
 echo "== Building with ASan and UBSan"
-configure "$root" build/sanitize -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-g1 \
-  -DHOOKFILTER_TESTS=ON -DHOOKFILTER_SANITIZE=ON -DHOOKFILTER_WERROR=$werror
+configure "$root" build/sanitize --preset sanitize -DHOOKFILTER_WERROR=$werror
 compile build/sanitize
 
-echo "== Unit tests, under the sanitizers"
-build/sanitize/tests/unit_tests
+echo "== Unit tests and golden plans, under the sanitizers"
+ctest --preset sanitize
 
 echo "== End-to-end tests, under the sanitizers"
-# A sanitizer's own exit code must not pass for one of ours.
-ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 HOOKFILTER_BINARY=$root/build/sanitize/hookfilter \
-  pytest tests/e2e/test_{filter,input,rules,reports,targets,split,properties,data,apply,ownership,kubectl}.py \
+# A sanitizer's own exit code must not pass for one of ours. This build is slow to start, so it gets
+# fewer generated charts than the release.
+HOOKFILTER_SEEDS=8 ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 HOOKFILTER_BINARY=$root/build/sanitize/hookfilter \
+  pytest tests/e2e/test_{filter,input,rules,reports,targets,split,properties,order,data,apply,ownership,kubectl}.py \
   -k 'not real_charts and not as_under_helm and not killed_at_any_step and not refusal_that_lasts'
 
 echo "== End-to-end tests, on the release"

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "consumer/consumer.hpp"
 #include "manifest/read.hpp"
-#include "rules/planner.hpp"
 
 /// Small inputs for the unit tests.
 namespace hookfilter::test {
@@ -37,5 +37,39 @@ inline std::string hook(std::string_view events, std::string_view policy = "befo
 inline std::string pod(std::string_view entries = "containers: [{}]") {
   return fmt::format("spec: {{template: {{spec: {{containers: [{{}}], {}}}}}}}", entries);
 }
+
+/// A hook Job. `annotations` and `spec` are further entries of its annotations and its pod spec.
+inline std::string task(std::string_view name, std::string_view events, std::string_view spec = "",
+                        std::string_view annotations = "") {
+  return document("batch/v1", "Job", name,
+                  fmt::format("annotations: {{helm.sh/hook: '{}', {}}}", events, annotations),
+                  pod(spec.empty() ? "restartPolicy: Never" : spec));
+}
+
+/// A Deployment whose init container waits for the Job `awaited`, if one is given.
+inline std::string workload(std::string_view name, std::string_view awaited = "",
+                            std::string_view metadata = "") {
+  return document("apps/v1", "Deployment", name, metadata,
+                  pod(fmt::format("initContainers: [{{args: [job, '{}']}}]", awaited)));
+}
+
+/// An input, and its plan for one consumer.
+struct Planned {
+  Planned(std::string text, std::string_view target, std::optional<Event> event = {},
+          const ConsumerOptions& chosen = {})
+      : consumer(consumer_named(target)),
+        options(chosen),
+        inventory(take_inventory(objects_of(std::move(text)),
+                                 {.argo_hooks = consumer.behaviour(options).argo_hooks()})),
+        plan(consumer.plan(
+            inventory, {event.value_or(consumer.default_event), consumer.behaviour(options)})) {}
+  Planned(const Planned&) = delete;
+  Planned& operator=(const Planned&) = delete;
+
+  const Consumer& consumer;
+  ConsumerOptions options;
+  Inventory inventory;
+  Plan plan;
+};
 
 }  // namespace hookfilter::test

@@ -37,6 +37,12 @@ template <class Range, class T>
   return std::find(std::begin(values), std::end(values), value) != std::end(values);
 }
 
+/// The first line of `text` with its line break, if it has one.
+[[nodiscard]] inline std::string_view first_line(std::string_view text) {
+  const std::size_t end = text.find('\n');
+  return end == std::string_view::npos ? text : text.substr(0, end + 1);
+}
+
 /// Splits at each `separator`. Empty parts are kept, so the result is never empty.
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
 

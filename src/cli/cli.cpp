@@ -26,33 +26,29 @@ std::string program_name(const std::string& executable) {
   return environment("HELM_PLUGIN_NAME") == "hookfilter" ? "helm hookfilter" : "hookfilter";
 }
 
-/// The log file is found before anything can go wrong: Helm 4 hides even a usage error otherwise.
-std::string log_file_in(std::span<const std::string> words) {
-  constexpr std::string_view kJoined = "--log-file=";
+/// The log file is opened before the options are checked: Helm 4 hides even a usage error
+/// otherwise.
+std::string log_file_in(const CommandLine& line) {
   std::string file;
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    if (words[i].starts_with(kJoined)) {
-      file = words[i].substr(kJoined.size());
-    } else if (words[i] == "--log-file" && i + 1 < words.size()) {
-      file = words[i + 1];
-    }
+  for (const Setting& flag : line.flags) {
+    file = flag.option->name == "log-file" ? flag.value : file;
   }
   return file;
 }
 
 /// The answer of a command that reads no manifests, if this is one.
 std::optional<std::string> static_answer(const Invocation& invocation) {
-  if (invocation.wants_help) {
-    return help_text(invocation.verb, invocation.program);
+  if (invocation.line.wants_help) {
+    return help_text(invocation.line.verb, invocation.program);
   }
-  if (invocation.wants_version) {
+  if (invocation.line.wants_version) {
     return fmt::format("hookfilter {}\n", kVersion);
   }
-  if (invocation.verb == Verb::rules) {
+  if (invocation.line.verb == Verb::rules) {
     return rules_as_markdown();
   }
-  if (invocation.verb == Verb::completion) {
-    return completion_script(invocation.operands);
+  if (invocation.line.verb == Verb::completion) {
+    return completion_script(invocation.line.operands);
   }
   return std::nullopt;
 }
@@ -64,30 +60,29 @@ int dispatch(const Invocation& invocation, Log& log) {
   }
   const Options options = invocation.options();
   log.configure(options.verbosity, options.log_file);
-  if (invocation.verb == Verb::split && options.output.empty()) {
+  if (invocation.line.verb == Verb::split && options.output.empty()) {
     throw Error("split needs a directory: -o DIR");
   }
-  if (invocation.operands.empty() &&
-      (invocation.verb == Verb::render || ::isatty(STDIN_FILENO) == 1)) {
-    const std::string help = help_text(invocation.verb, invocation.program);
+  if (invocation.line.operands.empty() &&
+      (invocation.line.verb == Verb::render || ::isatty(STDIN_FILENO) == 1)) {
+    const std::string help = help_text(invocation.line.verb, invocation.program);
     write_all(STDERR_FILENO, "to stderr", std::array{std::string_view(help)});
     return 2;
   }
-  // The process ends with the job, so freeing a large input piece by piece would only take time.
-  static Job& job = *new Job(start_job(invocation, log));
-  switch (invocation.verb) {
+  Request request = read_request(invocation, log);
+  switch (invocation.line.verb) {
     case Verb::plan:
-      return commands::plan(job);
+      return commands::plan(request);
     case Verb::lint:
-      return commands::lint(job);
+      return commands::lint(request);
     case Verb::split:
-      return commands::split(job);
+      return commands::split(request);
     case Verb::apply:
     case Verb::remove:
     case Verb::test:
-      return commands::run(job);
+      return commands::run(request);
     default:
-      return commands::filter(job);
+      return commands::filter(request);
   }
 }
 
@@ -97,8 +92,9 @@ int run_words(const std::string& executable, std::vector<std::string> words, Log
     print(words.front() == "__man" ? man_page() : completions(std::span(words).subspan(1)));
     return 0;
   }
-  log.configure(Verbosity::normal, log_file_in(words));
-  return dispatch(parse_arguments(program_name(executable), std::move(words)), log);
+  CommandLine line = read_command_line(words);
+  log.configure(Verbosity::normal, log_file_in(line));
+  return dispatch(invocation_of(program_name(executable), std::move(words), std::move(line)), log);
 }
 
 }  // namespace

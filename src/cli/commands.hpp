@@ -1,19 +1,19 @@
 #pragma once
 
-#include "cli/job.hpp"
+#include "cli/request.hpp"
 
 /// The commands that read manifests. Each returns its exit code, or throws.
 namespace hookfilter::commands {
 
 // offline.cpp
-int filter(Job& job);
-int plan(Job& job);
-int lint(Job& job);
+int filter(Request& request);
+int plan(Request& request);
+int lint(Request& request);
 
 // split.cpp
-int split(Job& job);
+int split(Request& request);
 
 // run.cpp: apply, delete and test
-int run(Job& job);
+int run(Request& request);
 
 }  // namespace hookfilter::commands

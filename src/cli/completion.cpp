@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/error.hpp"
+#include "cli/command_line.hpp"
 #include "cli/values.hpp"
 #include "cli/verbs.hpp"
 
@@ -64,7 +65,8 @@ Candidates values_of(const Option& option, Verb verb, std::string_view prefix) {
 }
 
 Candidates candidates_for(std::span<const std::string> before, std::string_view current) {
-  const auto [verb, position] = find_verb(before);
+  const CommandLine line = read_command_line(before);
+  const Verb verb = line.verb;
   if (const Option* option = before.empty() ? nullptr : option_named(before.back());
       option != nullptr && !option->is_switch()) {
     return values_of(*option, verb, "");
@@ -80,7 +82,7 @@ Candidates candidates_for(std::span<const std::string> before, std::string_view 
   Candidates candidates{.or_file = !current.starts_with('-')};
   if (current.starts_with('-')) {
     candidates.words = long_flags(verb);
-  } else if (!position) {
+  } else if (!line.verb_position) {
     for (const VerbInfo& info : all_verbs().subspan(1)) {
       candidates.words.emplace_back(info.name);
     }

@@ -6,6 +6,8 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <unistd.h>
 
+#include <array>
+
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
@@ -14,12 +16,7 @@
 namespace hookfilter {
 namespace {
 
-std::shared_ptr<spdlog::logger> logger_for(spdlog::sink_ptr sink) {
-  auto logger = std::make_shared<spdlog::logger>("hookfilter", std::move(sink));
-  logger->set_pattern("%v");
-  logger->flush_on(spdlog::level::info);
-  return logger;
-}
+using Level = spdlog::level::level_enum;
 
 std::string_view colour_of(std::string_view label) {
   return label == "error"      ? "1;31"
@@ -30,65 +27,75 @@ std::string_view colour_of(std::string_view label) {
 
 }  // namespace
 
+struct Log::Loggers {
+  spdlog::logger screen{"screen", std::make_shared<spdlog::sinks::stderr_sink_st>()};
+  spdlog::logger file{"file"};  ///< Without a sink until there is a log file.
+  bool has_colour = false;
+
+  void write(Level level, std::string_view label, std::string_view message) {
+    std::vector<std::string> lines;
+    for (const std::string_view line :
+         level == Level::err ? split(message, '\n') : std::vector{message}) {
+      lines.push_back(printable(line));
+    }
+    const std::string text = join(lines, "\n  ");
+    const std::string prefix = label.empty() ? "" : fmt::format("{}: ", label);
+    const std::string shown = has_colour && !label.empty()
+                                  ? fmt::format("\x1b[{}m{}:\x1b[0m ", colour_of(label), label)
+                                  : prefix;
+    screen.log(level, spdlog::string_view_t(shown + text));
+    file.log(level, spdlog::string_view_t(prefix + text));
+  }
+};
+
 Log::Log()
-    : screen_(logger_for(std::make_shared<spdlog::sinks::stderr_sink_st>())),
-      is_terminal_(::isatty(STDERR_FILENO) == 1 && environment("TERM") != "dumb"),
-      has_colour_(is_terminal_ && environment("NO_COLOR").empty()) {}
+    : loggers_(std::make_unique<Loggers>()),
+      is_terminal_(::isatty(STDERR_FILENO) == 1 && environment("TERM") != "dumb") {
+  loggers_->has_colour = is_terminal_ && environment("NO_COLOR").empty();
+  loggers_->screen.set_pattern("hookfilter: %v");
+  loggers_->file.flush_on(Level::debug);
+}
+
+Log::~Log() = default;
 
 void Log::configure(Verbosity verbosity, const std::string& file) {
-  verbosity_ = verbosity;
+  constexpr std::array kLevels{Level::err, Level::info, Level::debug};
+  const Level level = kLevels.at(static_cast<std::size_t>(verbosity));
+  loggers_->screen.set_level(level);
+  loggers_->file.set_level(std::min(level, Level::info));
   if (file.empty() || file == file_name_) {
     return;
   }
   try {
-    file_ = logger_for(std::make_shared<spdlog::sinks::basic_file_sink_st>(file));
+    loggers_->file.sinks() = {std::make_shared<spdlog::sinks::basic_file_sink_st>(file)};
+    loggers_->file.set_pattern("hookfilter: %v");
     file_name_ = file;
   } catch (const spdlog::spdlog_ex&) {
     throw_errno("write", file);
   }
 }
 
-void Log::write(Verbosity needed, std::string_view label, std::string_view message) {
-  std::vector<std::string> lines;
-  for (const std::string_view line :
-       label == "error" ? split(message, '\n') : std::vector{message}) {
-    lines.push_back(printable(line));
-  }
-  const std::string text = join(lines, "\n  ");
-  const std::string prefix = label.empty() ? "" : fmt::format("{}: ", label);
-  if (verbosity_ >= needed) {
-    const bool is_coloured = has_colour_ && !label.empty();
-    const std::string shown =
-        is_coloured ? fmt::format("\x1b[{}m{}:\x1b[0m ", colour_of(label), label) : prefix;
-    screen_->log(spdlog::level::info, spdlog::string_view_t("hookfilter: " + shown + text));
-  }
-  if (needed != Verbosity::verbose || is_verbose()) {
-    record(prefix + text);
-  }
-}
+bool Log::is_verbose() const { return loggers_->screen.should_log(Level::debug); }
+bool Log::is_live() const { return is_terminal_ && loggers_->screen.should_log(Level::info); }
 
 void Log::record(std::string_view message) {
-  if (file_) {
-    file_->log(spdlog::level::info, spdlog::string_view_t(fmt::format("hookfilter: {}", message)));
-  }
+  loggers_->file.log(Level::info, spdlog::string_view_t(message));
 }
-
-void Log::detail(std::string_view message) { write(Verbosity::verbose, "", message); }
-void Log::info(std::string_view message) { write(Verbosity::normal, "", message); }
-void Log::announce(std::string_view message) { write(Verbosity::quiet, "", message); }
-void Log::warning(std::string_view message) { write(Verbosity::normal, "warning", message); }
-void Log::error(std::string_view message) { write(Verbosity::quiet, "error", message); }
+void Log::detail(std::string_view message) { loggers_->write(Level::debug, "", message); }
+void Log::info(std::string_view message) { loggers_->write(Level::info, "", message); }
+void Log::announce(std::string_view message) { loggers_->write(Level::critical, "", message); }
+void Log::warning(std::string_view message) { loggers_->write(Level::warn, "warning", message); }
+void Log::error(std::string_view message) { loggers_->write(Level::err, "error", message); }
 
 void Log::finding(const Finding& finding) {
-  const Verbosity needed = finding.severity == Severity::error  ? Verbosity::quiet
-                           : finding.severity == Severity::note ? Verbosity::verbose
-                                                                : Verbosity::normal;
-  if (needed == Verbosity::verbose && !is_verbose()) {
+  constexpr std::array kLevels{Level::debug, Level::warn, Level::err};
+  const Level level = kLevels.at(static_cast<std::size_t>(finding.severity));
+  if (level == Level::debug && !is_verbose()) {
     return;
   }
   const std::string place = finding.is_open() ? finding.item->object.location.str() + ": " : "";
-  write(needed, status_of(finding),
-        printable(fmt::format("{}{} [{}]", place, sentence(finding), finding.rule)));
+  loggers_->write(level, status_of(finding),
+                  printable(fmt::format("{}{} [{}]", place, sentence(finding), finding.rule)));
 }
 
 }  // namespace hookfilter

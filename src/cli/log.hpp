@@ -7,10 +7,6 @@
 #include "cli/options.hpp"
 #include "plan/plan.hpp"
 
-namespace spdlog {
-class logger;
-}  // namespace spdlog
-
 namespace hookfilter {
 
 /// Everything that we say on stderr, and in the log file. Only an error may span several lines;
@@ -18,13 +14,14 @@ namespace hookfilter {
 class Log {
  public:
   Log();
+  ~Log();
 
   /// Throws an Error if the log file cannot be opened.
   void configure(Verbosity verbosity, const std::string& file);
 
-  [[nodiscard]] bool is_verbose() const { return verbosity_ == Verbosity::verbose; }
+  [[nodiscard]] bool is_verbose() const;
   /// Whether a line that rewrites itself can be shown.
-  [[nodiscard]] bool is_live() const { return is_terminal_ && verbosity_ != Verbosity::quiet; }
+  [[nodiscard]] bool is_live() const;
 
   void detail(std::string_view message);
   void info(std::string_view message);
@@ -37,14 +34,11 @@ class Log {
   void finding(const Finding& finding);
 
  private:
-  void write(Verbosity needed, std::string_view label, std::string_view message);
+  struct Loggers;
 
-  std::shared_ptr<spdlog::logger> screen_;
-  std::shared_ptr<spdlog::logger> file_;
+  std::unique_ptr<Loggers> loggers_;
   std::string file_name_;
-  Verbosity verbosity_ = Verbosity::normal;
   bool is_terminal_;
-  bool has_colour_;
 };
 
 }  // namespace hookfilter

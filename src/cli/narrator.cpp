@@ -8,7 +8,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "cli/job.hpp"
+#include "cli/request.hpp"
 
 namespace hookfilter {
 namespace {

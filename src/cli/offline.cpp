@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "base/file.hpp"
 #include "cli/commands.hpp"
 #include "report/report.hpp"
@@ -10,91 +11,112 @@
 namespace hookfilter::commands {
 namespace {
 
-/// The plan for the job's target, event and bundle.
-Plan plan_for(const Job& job, const Inventory& inventory, Consumer consumer) {
-  const Options& options = job.options;
-  Event event = options.only_event.value_or(options.event.value_or(job.target().default_event));
+Plan plan_of(const Request& request, Event event, Behaviour behaviour) {
+  if (event == Event::sync && request.target().name == "apply") {
+    throw Error("--event: apply runs an install, an upgrade or a rollback, but no sync");
+  }
+  return request.target().plan(request.inventory, request.planning(event, std::move(behaviour)));
+}
+
+/// The plan for the chosen target, event and bundle.
+Plan chosen_plan(Request& request) {
+  const Options& options = request.options;
+  Behaviour behaviour = request.target().behaviour(options.consumer_options);
+  request.take_inventory(behaviour);
+  Event event = options.only_event.value_or(options.event.value_or(request.target().default_event));
   if (options.only) {
-    consumer.refuses_twins = false;  // A bundle has its support, even if an earlier one has too.
-    consumer.defers.clear();
-  } else if (consumer.runs_helm_hooks && deploys(event)) {
+    behaviour.delivery =
+        Delivery::by_phase;  // A bundle has its support, even if an earlier one has too.
+    behaviour.defers.clear();
+  } else if (behaviour.runs_helm_hooks() && deploys(event)) {
     event = Event::install;  // Helm picks the hooks of each event itself, from one output.
   }
-  Plan plan = make_plan(inventory, job.planning(event, std::move(consumer)));
+  Plan plan = plan_of(request, event, std::move(behaviour));
   if (options.only) {
     narrow_to(plan, *options.only);
   }
   return plan;
 }
 
-bool is_for_helm(const Consumer& consumer) {
-  return consumer.runs_helm_hooks || environment("HELM_PLUGIN_NAME") == "hookfilter-render";
+/// A report goes on where the command that writes for the target would stop, and says so.
+void warn_of_refusal(const Request& request, Plan& plan) {
+  const auto refusal = request.target().refusal;
+  if (const auto why =
+          refusal == nullptr ? std::nullopt : refusal(plan, request.options.consumer_options)) {
+    plan.warnings.push_back(*why);
+  }
+}
+
+bool is_for_helm(const Plan& plan) {
+  return plan.consumer.runs_helm_hooks() || environment("HELM_PLUGIN_NAME") == "hookfilter-render";
 }
 
 }  // namespace
 
-int filter(Job& job) {
-  const Consumer consumer = job.target().consumer(job.options.annotations);
-  const Inventory& inventory = job.take_inventory(consumer);
-  const Plan plan = plan_for(job, inventory, consumer);
-  job.review(plan);
+int filter(Request& request) {
+  const Plan plan = chosen_plan(request);
+  const std::vector<Output> outputs =
+      outputs_for(request.target(), plan, request.options.consumer_options);
+  request.review(plan);
 
-  const std::vector<Output> outputs = job.target().express(plan, job.options.annotations);
-  std::vector<Text> documents = render(outputs, job.options.threads);
+  std::vector<Text> documents = render(outputs, request.options.threads);
   std::vector<std::string_view> pieces = stream_pieces(documents);
   std::string answer;
-  if (job.is_function) {
+  if (request.is_function) {
     answer = as_resource_list(documents, plan);
     pieces = {answer};
-  } else if (documents.empty() && is_for_helm(consumer)) {
+  } else if (documents.empty() && is_for_helm(plan)) {
     pieces = {"# no objects\n"};  // Helm 4 takes a post-renderer without output for a broken one.
   }
-  if (job.write(pieces, holds_secrets(outputs))) {
-    job.log.info(summary(plan));
+  if (request.write(pieces, holds_secrets(outputs))) {
+    request.log.info(summary(plan));
   }
   return 0;
 }
 
-int plan(Job& job) {
-  const Consumer consumer = job.target().consumer(job.options.annotations);
-  const Inventory& inventory = job.take_inventory(consumer);
-  const Plan plan = plan_for(job, inventory, consumer);
-  if (job.options.strict) {
-    job.review(plan);
+int plan(Request& request) {
+  Plan plan = chosen_plan(request);
+  warn_of_refusal(request, plan);
+  if (request.options.strict) {
+    request.review(plan);
   } else {
-    job.warn(plan);
+    request.warn(plan);
   }
-  const Format format = job.options.format;
-  const bool verbose = job.log.is_verbose();
-  const std::string report = format == Format::json      ? plan_as_json(plan)
+  const Format format = request.options.format;
+  const bool verbose = request.log.is_verbose();
+  const std::string report = format == Format::json      ? plan_as_json(plan, verbose)
                              : format == Format::mermaid ? plan_as_mermaid(plan, verbose)
                                                          : plan_as_text(plan, verbose);
-  job.write_report(report);
+  request.write_report(report);
   return 0;
 }
 
-int lint(Job& job) {
-  const Options& options = job.options;
+int lint(Request& request) {
+  const Options& options = request.options;
   // Without a target, assume the least convenient of all consumers.
-  Consumer consumer = options.target == nullptr ? Consumer{.waits_for_tasks = true}
-                                                : options.target->consumer(options.annotations);
+  Behaviour behaviour =
+      options.target == nullptr
+          ? Behaviour{.polls_tasks = true, .defers = {Event::rollback, Event::remove, Event::test}}
+          : options.target->behaviour(options.consumer_options);
+  const std::span<const Event> events =
+      options.event ? std::span(&*options.event, 1) : request.target().linted_events;
   if (options.event) {
-    consumer.defers.clear();
-  } else if (options.target == nullptr) {
-    consumer.defers = {Event::rollback, Event::remove, Event::test};
+    behaviour.defers.clear();
   }
-  const Event event =
-      options.event.value_or(consumer.runs_helm_hooks ? Event::install : Event::sync);
-  const Inventory& inventory = job.take_inventory(consumer);
-  Plan plan = make_plan(inventory, job.planning(event, consumer));
-  job.warn(plan);
+  request.take_inventory(behaviour);
+  Plan plan = plan_of(request, events.front(), behaviour);
+  for (const Event event : events.subspan(1)) {
+    add_findings(plan, plan_of(request, event, behaviour));
+  }
+  warn_of_refusal(request, plan);
+  request.warn(plan);
 
   std::ranges::stable_sort(plan.findings, {}, &Finding::item);
   const std::string report = options.format == Format::json    ? findings_as_json(plan.findings)
                              : options.format == Format::sarif ? findings_as_sarif(plan.findings)
                                                                : findings_as_text(plan.findings);
-  job.write_report(report);
-  job.enforce_strict(plan);
+  request.write_report(report);
+  request.enforce_strict(plan);
   const auto is_note = [](const Finding& finding) { return finding.severity == Severity::note; };
   return std::ranges::all_of(plan.findings, is_note) ? 0 : 1;
 }

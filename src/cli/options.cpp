@@ -20,6 +20,7 @@ using Value = std::string_view;
 constexpr Verbs kWriting =
     bit(Verb::filter) | bit(Verb::render) | bit(Verb::plan) | bit(Verb::split);
 constexpr Verbs kOffline = kWriting | bit(Verb::lint);
+constexpr Verbs kReports = bit(Verb::plan) | bit(Verb::lint);
 constexpr Verbs kRunning = bit(Verb::apply) | bit(Verb::remove) | bit(Verb::test);
 constexpr Verbs kReading = kOffline | kRunning;
 
@@ -46,7 +47,18 @@ Names bundle_choices(Verb /*verb*/) {
   return names;
 }
 
-Names target_choices(Verb /*verb*/) { return names_of(targets(), &Target::name); }
+/// Only the reports take every consumer. The others have a command of their own.
+Names target_choices(Verb verb) {
+  Names names;
+  for (const Consumer& consumer : consumers()) {
+    if (consumer.command.empty() || (bit(verb) & kReports) != 0 ||
+        (verb == Verb::split && consumer.command.starts_with("split"))) {
+      names.emplace_back(consumer.name);
+    }
+  }
+  return names;
+}
+
 Names layout_choices(Verb /*verb*/) { return names_of(layouts(), &Layout::name); }
 Names rule_choices(Verb /*verb*/) { return names_of(rules(), &Rule::name); }
 Names secret_choices(Verb /*verb*/) { return {"keep", "overwrite"}; }
@@ -63,6 +75,15 @@ void set_event(Options& options, Value value) {
                                   value == "test" ? "test" : "pre-delete or --only post-delete"));
   }
   options.event = kEvents.at(values::choice(value, choices));
+}
+
+void set_target(Options& options, Value value) {
+  const Names choices = target_choices(options.verb);
+  if (!holds(choices, value) && holds(target_choices(Verb::plan), value)) {
+    throw Error(fmt::format("'{}' takes no stream; use `{}` instead", value,
+                            consumer_named(value).command));
+  }
+  options.target = &consumer_named(choices[values::choice(value, choices)]);
 }
 
 void set_only(Options& options, Value value) {
@@ -99,12 +120,22 @@ void set_flag(Options& options, Value value) {
   options.*Flag = value == "true";
 }
 
-/// A switch that picks one of several modes; switching it off undoes only itself.
-template <auto Field, auto Mode, auto Default>
-void set_mode(Options& options, Value value) {
-  if (value == "true" || options.*Field == Mode) {
-    options.*Field = value == "true" ? Mode : Default;
+/// For a switch that picks one of several modes. Switching it off undoes only itself.
+template <class Mode>
+void switch_mode(Mode& field, Mode mode, Mode usual, Value value) {
+  if (value == "true" || field == mode) {
+    field = value == "true" ? mode : usual;
   }
+}
+
+template <WorkloadWait Mode>
+void set_wait(Options& options, Value value) {
+  switch_mode(options.consumer_options.wait, Mode, WorkloadWait::never, value);
+}
+
+template <Verbosity Mode>
+void set_verbosity(Options& options, Value value) {
+  switch_mode(options.verbosity, Mode, Verbosity::normal, value);
 }
 
 // clang-format off
@@ -114,10 +145,9 @@ constexpr std::array kOptions{
     Option{"only", 0, "BUNDLE", kWriting & ~bit(Verb::split),
            "One bundle alone, with its support hooks", set_only, bundle_choices},
     Option{"target", 't', "TARGET", kOffline, "The tool that takes the output (default: plain)",
-           [](Options& o, Value v) { o.target = targets()[values::choice(v, target_choices(o.verb))]; },
-           target_choices},
+           set_target, target_choices},
     Option{"argocd-version", 0, "X.Y", kOffline, "The version of Argo CD (default: the latest)",
-           [](Options& o, Value v) { o.annotations.argocd_version = values::version(v); }},
+           [](Options& o, Value v) { o.consumer_options.argocd_version = values::version(v); }},
     Option{"namespace", 'n', "NAME", kReading,
            "The namespace of objects that name none (default: $HELM_NAMESPACE)",
            [](Options& o, Value v) { o.ns = values::dns_label(v); }},
@@ -128,13 +158,13 @@ constexpr std::array kOptions{
     Option{"strict", 0, "", kReading, "Do nothing and exit with 1 if a warning stays unrepaired",
            set_flag<&Options::strict>},
     Option{"wave-annotation", 0, "KEY", kOffline, "Write waves under this key (default: hookfilter/wave)",
-           [](Options& o, Value v) { o.annotations.wave_key = values::annotation_key(v); }},
+           [](Options& o, Value v) { o.consumer_options.wave_key = values::annotation_key(v); }},
     Option{"no-waves", 0, "", kOffline, "Write neither hookfilter/wave nor hookfilter/hook",
-           [](Options& o, Value v) { o.annotations.waves = v != "true"; }},
+           [](Options& o, Value v) { o.consumer_options.waves = v != "true"; }},
     Option{"allow-empty", 0, "", kReading, "Accept input without objects", set_flag<&Options::allow_empty>},
     Option{"output", 'o', "PATH", kOffline, "Write here, atomically, instead of to stdout; for split, a directory",
            [](Options& o, Value v) { o.output = values::nonempty(v); }},
-    Option{"format", 0, "FORMAT", bit(Verb::plan) | bit(Verb::lint), "The form of the report (default: text)",
+    Option{"format", 0, "FORMAT", kReports, "The form of the report (default: text)",
            set_format, format_choices},
 
     Option{"layout", 0, "LAYOUT", bit(Verb::split), "How to arrange the files (default: bundles)",
@@ -152,8 +182,8 @@ constexpr std::array kOptions{
     Option{"flux-namespace", 0, "NAME", bit(Verb::split),
            "flux: the namespace of the Kustomizations and the source (default: flux-system)",
            [](Options& o, Value v) { o.layout_options.flux_namespace = values::dns_label(v); }},
-    Option{"slots", 0, "N", bit(Verb::split), "cso: how many tasks fit before main, and after it (default: 4)",
-           [](Options& o, Value v) { o.layout_options.slots = values::count(v, 0, 100); }},
+    Option{"slots", 0, "N", bit(Verb::split) | kReports, "cso: how many tasks fit before main, and after it (default: 4)",
+           [](Options& o, Value v) { o.consumer_options.slots = values::count(v, 0, 100); }},
     Option{"dry-run", 0, "", bit(Verb::split) | kRunning, "Say what would be done, and change nothing",
            set_flag<&Options::dry_run>},
 
@@ -163,10 +193,10 @@ constexpr std::array kOptions{
            [](Options& o, Value v) { o.connection.kubeconfig = values::nonempty(v); }},
     Option{"timeout", 0, "TIME", kRunning, "The limit for each wait, and for each answer of the cluster (default: 5m)",
            [](Options& o, Value v) { o.timeout = values::duration(v); }},
-    Option{"wait", 0, "", bit(Verb::apply), "Wait for the workloads, after the post hooks",
-           set_mode<&Options::wait, WorkloadWait::after_post, WorkloadWait::never>},
-    Option{"wait-before-post", 0, "", bit(Verb::apply), "Wait for the workloads before the post hooks, as Helm does",
-           set_mode<&Options::wait, WorkloadWait::before_post, WorkloadWait::never>},
+    Option{"wait", 0, "", bit(Verb::apply) | kReports, "apply: wait for the workloads, after the post hooks",
+           set_wait<WorkloadWait::after_post>},
+    Option{"wait-before-post", 0, "", bit(Verb::apply) | kReports, "apply: wait for the workloads before the post hooks, as Helm does",
+           set_wait<WorkloadWait::before_post>},
     Option{"secrets", 0, "CHOICE", bit(Verb::apply), "What to do if the input would change a Secret's value",
            [](Options& o, Value v) {
              o.secrets = values::choice(v, secret_choices(o.verb)) == 0 ? SecretPolicy::keep : SecretPolicy::overwrite;
@@ -184,9 +214,9 @@ constexpr std::array kOptions{
     Option{"threads", 0, "N", kReading, "How many threads parse the input (default: one for each core)",
            [](Options& o, Value v) { o.threads = static_cast<unsigned>(values::count(v, 1, 256)); }},
     Option{"verbose", 'v', "", kReading, "Explain each decision",
-           set_mode<&Options::verbosity, Verbosity::verbose, Verbosity::normal>},
+           set_verbosity<Verbosity::verbose>},
     Option{"quiet", 'q', "", kReading, "Print errors only",
-           set_mode<&Options::verbosity, Verbosity::quiet, Verbosity::normal>},
+           set_verbosity<Verbosity::quiet>},
 };
 // clang-format on
 

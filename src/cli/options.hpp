@@ -11,8 +11,7 @@
 #include "layout/layout.hpp"
 #include "plan/move.hpp"
 #include "run/connection.hpp"
-#include "run/runner.hpp"
-#include "target/target.hpp"
+#include "run/preflight.hpp"
 
 namespace hookfilter {
 
@@ -42,8 +41,8 @@ struct Options {
   std::optional<Event> event;
   std::optional<Phase> only;
   std::optional<Event> only_event;  ///< The event that the name of that bundle implies.
-  const Target* target = nullptr;
-  TargetOptions annotations;
+  const Consumer* target = nullptr;
+  ConsumerOptions consumer_options;
   std::string ns;
   std::vector<Move> moves;
   std::vector<std::string> disabled;
@@ -61,7 +60,6 @@ struct Options {
   bool dry_run = false;
 
   Connection connection;
-  WorkloadWait wait = WorkloadWait::never;
   SecretPolicy secrets = SecretPolicy::ask;
   std::chrono::milliseconds timeout = std::chrono::minutes(5);
   bool force_conflicts = false;

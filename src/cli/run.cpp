@@ -11,9 +11,9 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/narrator.hpp"
-#include "cli/verbs.hpp"
 #include "report/groups.hpp"
 #include "run/kubectl.hpp"
+#include "run/runner.hpp"
 
 namespace hookfilter::commands {
 namespace {
@@ -34,24 +34,24 @@ Event event_of(const Options& options) {
 }
 
 /// The command as it was typed, and with its event, so that it passes the check for a new release.
-std::string resume_command(const Job& job) {
-  std::vector<std::string> words{job.invocation.program};
-  std::ranges::transform(job.invocation.words, std::back_inserter(words), shell_word);
+std::string resume_command(const Request& request) {
+  std::vector<std::string> words{request.invocation.program};
+  std::ranges::transform(request.invocation.words, std::back_inserter(words), shell_word);
   const auto is_event = [](const Setting& setting) { return setting.option->name == "event"; };
   std::vector<std::string> added;
-  if (job.options.verb == Verb::apply &&
-      std::ranges::none_of(job.invocation.from_flags, is_event)) {
-    added = {"-e", std::string(name_of(event_of(job.options)))};
+  if (request.options.verb == Verb::apply &&
+      std::ranges::none_of(request.invocation.line.flags, is_event)) {
+    added = {"-e", std::string(name_of(event_of(request.options)))};
   }
   // Helm keeps these two from its plugins' arguments.
   for (const auto& [variable, flag] :
        {std::pair{"HELM_NAMESPACE", "-n"}, {"HELM_KUBECONTEXT", "--kube-context"}}) {
-    if (job.invocation.program.starts_with("helm") && !environment(variable).empty()) {
+    if (request.invocation.program.starts_with("helm") && !environment(variable).empty()) {
       added.insert(added.end(), {flag, shell_word(environment(variable))});
     }
   }
   const auto verb_position =
-      static_cast<std::ptrdiff_t>(find_verb(job.invocation.words).second.value_or(0));
+      static_cast<std::ptrdiff_t>(request.invocation.line.verb_position.value_or(0));
   words.insert(words.begin() + verb_position + 2, added.begin(), added.end());
   return join(words, " ");
 }
@@ -77,7 +77,7 @@ struct Tally {
 Tally tally_of(const Plan& plan, const Survey& survey) {
   Tally tally;
   for (const Step& step : plan.steps) {
-    if (step.phase() == Phase::main) {
+    if (step.phase == Phase::main) {
       ++tally.listed;
       tally.existing += survey.live.count(step.item->identity);
     }
@@ -100,12 +100,12 @@ void confirm_delete(const Descriptor& terminal, std::size_t count, const Connect
 
 /// A dry run is useful without a cluster too. Returns whether `reach` got through.
 template <class Reach>
-bool try_to_reach(const Job& job, Reach reach) {
+bool try_to_reach(const Request& request, Reach reach) {
   const auto tolerate = [&](const std::exception& error) {
-    if (!job.options.dry_run) {
+    if (!request.options.dry_run) {
       throw;
     }
-    job.log.warning(
+    request.log.warning(
         fmt::format("assuming an empty cluster: {}", hookfilter::split(error.what(), '\n').back()));
     return false;
   };
@@ -119,13 +119,13 @@ bool try_to_reach(const Job& job, Reach reach) {
   }
 }
 
-void report_end(const Job& job, const Plan& plan, Tally tally, Clock::Duration elapsed) {
+void report_end(const Request& request, const Plan& plan, Tally tally, Clock::Duration elapsed) {
   const bool has_tasks = std::ranges::any_of(plan.steps, &Step::is_task);
   for (const auto& [reason, cause, labels] : omission_groups(plan)) {
     if (cause == Omission::Cause::kept) {
-      job.log.info(fmt::format("{} ({})", join(labels, ", "), reason));
+      request.log.info(fmt::format("{} ({})", join(labels, ", "), reason));
     } else if (deploys(plan.event)) {
-      job.log.info(fmt::format("left out {} ({})", some_of(labels, 12), reason));
+      request.log.info(fmt::format("left out {} ({})", some_of(labels, 12), reason));
     }
   }
   const std::string finished = fmt::format("{} finished in {:.1f}s", name_of(plan.event),
@@ -133,44 +133,44 @@ void report_end(const Job& job, const Plan& plan, Tally tally, Clock::Duration e
   const std::string existed =
       fmt::format("{} of {} existed", tally.existing, count_of(tally.listed, "object"));
   if (plan.event == Event::test && !has_tasks) {
-    job.log.info("the input has no tests");
-  } else if (job.options.dry_run) {
-    job.log.info("dry run: nothing was changed");
+    request.log.info("the input has no tests");
+  } else if (request.options.dry_run) {
+    request.log.info("dry run: nothing was changed");
   } else if (plan.event != Event::remove) {
-    job.log.info(finished);
+    request.log.info(finished);
   } else if (tally.existing == 0 && tally.listed > 0) {
-    job.log.warning(fmt::format("{}, so none was deleted; is {} the right namespace?", existed,
-                                job.options.ns));
+    request.log.warning(fmt::format("{}, so none was deleted; is {} the right namespace?", existed,
+                                    request.options.ns));
   } else {
-    job.log.info(fmt::format("{}: {}", finished, existed));
+    request.log.info(fmt::format("{}: {}", finished, existed));
   }
 }
 
 }  // namespace
 
-int run(Job& job) {
-  Options& options = job.options;
-  refuse_filtered(job.objects);
+int run(Request& request) {
+  Options& options = request.options;
+  refuse_filtered(request.objects);
   const Descriptor terminal = terminal_to_ask(options);
   options.connection.ns = options.ns;
   Connection connection = from_environment(options.connection);
-  const bool has_context = try_to_reach(job, [&] { connection = pinned(connection); });
+  const bool has_context = try_to_reach(request, [&] { connection = pinned(connection); });
   options.ns = connection.ns;
 
-  const Consumer consumer = runner_consumer(options.wait);
-  const Inventory& inventory = job.take_inventory(consumer);
-  const Plan plan = make_plan(inventory, job.planning(event_of(options), consumer));
+  const Behaviour consumer = consumer_named("apply").behaviour(options.consumer_options);
+  const Inventory& inventory = request.take_inventory(consumer);
+  const Plan plan = make_plan(inventory, request.planning(event_of(options), consumer));
   validate_names(plan);
   const auto or_none = [](const std::string& text) { return text.empty() ? "(none)" : text; };
-  job.log.announce(fmt::format("{}: context {} ({}), namespace {}", name_of(plan.event),
-                               or_none(connection.context), or_none(connection.server),
-                               or_none(connection.ns)));
-  job.review(plan);
+  request.log.announce(fmt::format("{}: context {} ({}), namespace {}", name_of(plan.event),
+                                   or_none(connection.context), or_none(connection.server),
+                                   or_none(connection.ns)));
+  request.review(plan);
 
   catch_interrupts();
   SystemClock clock;
   Clock::Duration start = clock.now();
-  Narrator narrator(job.log, clock, options.dry_run);
+  Narrator narrator(request.log, clock, options.dry_run);
   Kubectl cluster(connection, inventory, options.timeout, options.force_conflicts);
   Session session(cluster, clock, narrator, options.timeout, options.dry_run);
   const Permissions permissions{.ns = connection.ns,
@@ -179,7 +179,7 @@ int run(Job& job) {
                                 .secrets = options.secrets};
   Survey found;
   if (has_context) {  // Otherwise kubectl would try localhost, which nobody asked for.
-    try_to_reach(job, [&] { found = survey(plan, session, permissions); });
+    try_to_reach(request, [&] { found = survey(plan, session, permissions); });
   }
   const Tally tally = tally_of(plan, found);
   if (terminal) {
@@ -187,14 +187,14 @@ int run(Job& job) {
     start = clock.now();
   }
   try {
-    run_plan(plan, std::move(found), session, options.wait);
+    run_actions(actions_for(plan, std::move(found), options.consumer_options.wait), session);
   } catch (const Failure& failure) {
     narrator.end_wave("stopped");
     throw Failure(fmt::format("{}\nthe run stopped at {}\nto resume, give the same input to: {}",
-                              failure.what(), narrator.position(), resume_command(job)));
+                              failure.what(), narrator.position(), resume_command(request)));
   }
   narrator.end_wave("done");
-  report_end(job, plan, tally, clock.now() - start);
+  report_end(request, plan, tally, clock.now() - start);
   return 0;
 }
 

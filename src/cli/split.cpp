@@ -62,34 +62,47 @@ std::string dry_run_text(const Directory& directory, const Update& update) {
   return text.empty() ? "nothing would change\n" : text;
 }
 
+/// The consumer that the layout is for; or, if it takes any stream, the target.
+const Consumer& consumer_of(const Layout& layout, const Request& request) {
+  const Consumer& target = request.target();
+  if (layout.consumer.empty()) {
+    if (!target.command.empty()) {
+      throw Error(fmt::format("--target {} needs `{}`", target.name, target.command));
+    }
+    return target;
+  }
+  const Consumer& own = consumer_named(layout.consumer);
+  const bool is_plain_enough = target.name == "plain" && !own.command.empty();
+  if (request.options.target != nullptr && &target != &own && !is_plain_enough) {
+    throw Error(fmt::format("--layout {} has its own consumer, so it takes no --target {}",
+                            layout.name, target.name));
+  }
+  return own;
+}
+
 }  // namespace
 
-int split(Job& job) {
-  Options& options = job.options;
+int split(Request& request) {
+  Options& options = request.options;
   const Layout& layout = *options.layout;
-  if (layout.target != nullptr && options.target != nullptr && options.target != layout.target) {
-    throw Error(fmt::format("--layout {} has its own consumer, so it takes no --target {}",
-                            layout.name, options.target->name));
-  }
+  const Consumer& consumer = consumer_of(layout, request);
   if (layout.serves_every_event && options.event) {
-    job.log.info(fmt::format("--layout {} serves both install and upgrade, whatever --event says",
-                             layout.name));
+    request.log.info(fmt::format(
+        "--layout {} serves both install and upgrade, whatever --event says", layout.name));
   }
-  const Target& target = layout.target == nullptr ? job.target() : *layout.target;
-  const Consumer consumer = target.consumer(options.annotations);
-  const Event event =
-      layout.serves_every_event || consumer.runs_helm_hooks
-          ? Event::install
-          : options.event.value_or(layout.default_event.value_or(target.default_event));
+  const Behaviour behaviour = consumer.behaviour(options.consumer_options);
+  const Event event = layout.serves_every_event || behaviour.runs_helm_hooks()
+                          ? Event::install
+                          : options.event.value_or(consumer.default_event);
   options.layout_options.source_path = source_path(options);
 
-  const Inventory& inventory = job.take_inventory(consumer);
+  const Inventory& inventory = request.take_inventory(behaviour);
   Directory directory(options.output);
-  const LayoutRequest request{
+  const LayoutRequest layout_request{
       .inventory = inventory,
-      .planning = job.planning(event, consumer),
-      .target = target,
-      .annotations = options.annotations,
+      .planning = request.planning(event, behaviour),
+      .consumer = consumer,
+      .consumer_options = options.consumer_options,
       .options = options.layout_options,
       .default_namespace = options.ns,
       .threads = options.threads,
@@ -97,22 +110,22 @@ int split(Job& job) {
   Tree tree;
   Update update;
   const auto prepare = [&] {
-    tree = layout.build(request);
+    tree = layout.build(layout_request);
     update = prepare_update(directory, tree);
     std::ranges::move(secret_drift(directory, update), std::back_inserter(tree.plan.warnings));
-    job.review(tree.plan);
+    request.review(tree.plan);
   };
   prepare();  // Before the directory is created, so that a run that is refused leaves none.
   if (!options.dry_run) {
     if (directory.create()) {
-      job.log.info(
+      request.log.info(
           fmt::format("another run has just written to {}; starting again", options.output));
       prepare();
     }
     carry_out(directory, update);
   }
   print(options.dry_run ? dry_run_text(directory, update) : tree_text(options.output, update));
-  job.log.info(summary(tree.plan));
+  request.log.info(summary(tree.plan));
   return 0;
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "target/target.hpp"
+#include "consumer/consumer.hpp"
 
 /// Parsers of option values. Each throws an Error that says what it expected.
 namespace hookfilter::values {

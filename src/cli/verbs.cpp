@@ -74,20 +74,4 @@ std::vector<std::string> long_flags(Verb verb) {
   return flags;
 }
 
-std::pair<Verb, std::optional<std::size_t>> find_verb(std::span<const std::string> words) {
-  for (std::size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
-    if (words[i].size() > 1 && words[i].starts_with('-')) {
-      const Option* option = option_named(words[i]);
-      i += option != nullptr && !option->is_switch() ? 1U : 0U;
-      continue;
-    }
-    const auto* found = std::ranges::find(kVerbs, words[i], &VerbInfo::name);
-    if (found != kVerbs.end() && !words[i].empty()) {
-      return {found->verb, i};
-    }
-    break;
-  }
-  return {Verb::filter, std::nullopt};
-}
-
 }  // namespace hookfilter

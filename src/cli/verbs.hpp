@@ -22,11 +22,6 @@ struct VerbInfo {
 
 [[nodiscard]] const VerbInfo& info_of(Verb verb);
 
-/// The command that `words` name, and its position. It is their first word that is neither an
-/// option nor an option's value; if that is no command, they are the filter's.
-[[nodiscard]] std::pair<Verb, std::optional<std::size_t>> find_verb(
-    std::span<const std::string> words);
-
 /// The option that a word such as `--event` or `-e` names, or nullptr.
 [[nodiscard]] const Option* option_named(std::string_view word);
 

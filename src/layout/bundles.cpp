@@ -4,17 +4,17 @@
 
 #include <map>
 
+#include "consumer/stamp.hpp"
 #include "layout/files.hpp"
-#include "target/stamp.hpp"
 
 namespace hookfilter {
 namespace {
 
 void add_numbered(Tree& tree, const LayoutRequest& request) {
   std::map<Phase, std::vector<Output>> phases;
-  for (Output& output : request.target.express(tree.plan, request.annotations)) {
+  for (Output& output : outputs_for(request.consumer, tree.plan, request.consumer_options)) {
     if (output.step->event == tree.plan.event) {
-      phases[output.step->phase()].push_back(std::move(output));
+      phases[output.step->phase].push_back(std::move(output));
     }
   }
   for (const auto& [phase, outputs] : phases) {
@@ -31,7 +31,7 @@ void add_numbered(Tree& tree, const LayoutRequest& request) {
 void add_hooks(Tree& tree, const Plan& whole, const LayoutRequest& request) {
   std::map<Bundle, std::vector<Output>> bundles;
   for (const Step& step : whole.deferred) {
-    bundles[step.bundle()].push_back(Stamp(step).flatten(request.annotations).done());
+    bundles[step.bundle()].push_back(Stamp(step).flatten(request.consumer_options).done());
   }
   for (const auto& [bundle, outputs] : bundles) {
     tree.files.push_back(
@@ -53,15 +53,15 @@ void add_hooks(Tree& tree, const Plan& whole, const LayoutRequest& request) {
   }
 }
 
-Tree build(const LayoutRequest& request) {
+Tree build_bundles(const LayoutRequest& request) {
   // Someone applies these files one by one, so each bundle has to be complete on its own.
   PlanOptions by_hand = request.planning;
   by_hand.consumer = {
-      .refuses_twins = false,
+      .delivery = Delivery::by_phase,
       .defers = {Event::install, Event::upgrade, Event::rollback, Event::remove, Event::test}};
   const Plan whole = make_plan(request.inventory, by_hand);
 
-  Tree tree{.plan = &request.target == &kPlainTarget
+  Tree tree{.plan = request.consumer.name == "plain"
                         ? whole
                         : make_plan(request.inventory, request.planning)};
   add_numbered(tree, request);
@@ -71,6 +71,6 @@ Tree build(const LayoutRequest& request) {
 
 }  // namespace
 
-const Layout kBundlesLayout{.name = "bundles", .build = build};
+const Layout kBundlesLayout{.name = "bundles", .build = build_bundles};
 
 }  // namespace hookfilter

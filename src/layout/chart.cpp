@@ -1,8 +1,8 @@
 // For tools that embed Helm 3, whose post-renderers never see hooks: the helm target as a chart.
 
 #include "base/text.hpp"
+#include "consumer/stamp.hpp"
 #include "layout/static_chart.hpp"
-#include "target/stamp.hpp"
 
 namespace hookfilter {
 namespace {
@@ -18,11 +18,11 @@ bool is_in_crds_folder(std::string_view source) {
   return folder + 1 < parts.size() && parts[folder] == "crds";
 }
 
-Tree build(const LayoutRequest& request) {
+Tree build_chart(const LayoutRequest& request) {
   Tree tree{.plan = make_plan(request.inventory, request.planning)};
   std::vector<Output> templates;
   std::vector<Output> crds;
-  for (Output& output : request.target.express(tree.plan, request.annotations)) {
+  for (Output& output : outputs_for(request.consumer, tree.plan, request.consumer_options)) {
     const Step& step = *output.step;
     if (step.object().is_crd() && is_in_crds_folder(step.object().location.source)) {
       crds.push_back(std::move(output));
@@ -39,6 +39,6 @@ Tree build(const LayoutRequest& request) {
 }  // namespace
 
 const Layout kChartLayout{
-    .name = "chart", .target = &kHelmTarget, .serves_every_event = true, .build = build};
+    .name = "chart", .consumer = "helm", .serves_every_event = true, .build = build_chart};
 
 }  // namespace hookfilter

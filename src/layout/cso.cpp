@@ -8,25 +8,13 @@
 
 #include <algorithm>
 
-#include "base/error.hpp"
 #include "base/text.hpp"
+#include "consumer/forms.hpp"
 #include "layout/cso_config.hpp"
 #include "layout/static_chart.hpp"
-#include "target/stamp.hpp"
 
 namespace hookfilter {
 namespace {
-
-constexpr std::string_view kNamespace = "kube-system";
-
-Consumer cluster_stack_operator() {
-  return {.waits_for_workloads = false,
-          .waits_for_tasks = true,
-          .replaces_tasks = true,
-          .upgrades_hold_everything = true,
-          .refuses_twins = false,
-          .only_namespace = kNamespace};
-}
 
 NodePtr apply_or_delete(const std::string& chart, std::string_view action,
                         const NodePtr& condition = nullptr) {
@@ -50,7 +38,7 @@ std::string condition_for(const Object& object, std::string_view key) {
 }
 
 /// The condition that the tasks and CRDs among `outputs` are done, or nullptr if there are none.
-NodePtr wait_for(std::span<const Output> outputs) {
+NodePtr wait_for(std::span<const Output> outputs, std::string_view ns) {
   std::vector<NodePtr> objects;
   std::vector<std::string> conditions;
   for (const Output& output : outputs) {
@@ -64,7 +52,7 @@ NodePtr wait_for(std::span<const Output> outputs) {
                         {"kind", yaml::word(object.kind)},
                         {"name", yaml::word(output.step->name())}};
     if (!object.is_crd()) {
-      fields.emplace_back("namespace", yaml::word(kNamespace));
+      fields.emplace_back("namespace", yaml::word(ns));
     }
     objects.push_back(yaml::mapping(fields));
     conditions.push_back(condition_for(object, key));
@@ -80,16 +68,26 @@ struct PhaseSteps {
   std::vector<NodePtr> applies;
 };
 
-class Builder {
+/// The plan of one of the operator's two stages, and its documents.
+struct StagePlan {
+  StagePlan(const LayoutRequest& request, Event event)
+      : plan(make_plan(request.inventory, request.planning.for_event(event))),
+        outputs(outputs_for(request.consumer, plan, request.consumer_options)) {}
+
+  Plan plan;
+  std::vector<Output> outputs;
+};
+
+class CsoBuilder {
  public:
-  explicit Builder(const LayoutRequest& request)
-      : request_(request), install_(plan_for(Event::install)), upgrade_(plan_for(Event::upgrade)) {}
+  explicit CsoBuilder(const LayoutRequest& request)
+      : request_(request), install_(request, Event::install), upgrade_(request, Event::upgrade) {}
 
   Tree build() {
     const NodePtr setup = add_shared(Phase::setup);
     const NodePtr main = add_shared(Phase::main);
     // Deletes are not awaited, so they go a step ahead to leave the old Jobs time to disappear.
-    const auto stage = [&](const Plan& plan) {
+    const auto stage = [&](const StagePlan& plan) {
       const PhaseSteps pre = add_hooks(plan, Phase::pre);
       const PhaseSteps post = add_hooks(plan, Phase::post);
       std::vector<NodePtr> steps;
@@ -102,62 +100,49 @@ class Builder {
     const std::string& name = request_.options.name;
     files_.push_back(cso_config(request_.existing(std::string(kCsoConfigName)), name,
                                 {stage(install_), stage(upgrade_)}));
-    return {.plan = combined_plan(), .files = std::move(files_), .owner = "cso " + name};
+    return {.plan = forms::cso_both_stages(install_.plan, upgrade_.plan),
+            .files = std::move(files_),
+            .owner = "cso " + name};
   }
 
  private:
-  [[nodiscard]] Plan plan_for(Event event) const {
-    PlanOptions planning = request_.planning;
-    planning.event = event;
-    planning.consumer = cluster_stack_operator();
-    return make_plan(request_.inventory, planning);
-  }
-
-  [[nodiscard]] Output annotated(const Step& step) const {
-    return Stamp(step).flatten(request_.annotations).done();
-  }
-
   /// Adds a chart, and returns the step that applies it.
   NodePtr add_chart(const std::string& name, std::span<const Output> outputs) {
     add_static_chart(files_, name, name, outputs, {}, request_.threads);
-    return apply_or_delete(name, "apply", wait_for(outputs));
+    return apply_or_delete(name, "apply",
+                           wait_for(outputs, request_.planning.consumer.only_namespace));
   }
 
   /// Setup and main are one chart for both stages: an upgrade deletes what only the install has.
   NodePtr add_shared(Phase phase) {
-    std::vector<bool> added(request_.inventory.identities);
+    std::vector<bool> added(request_.inventory.identities());
     std::vector<Output> outputs;
-    for (const Plan* plan : {&install_, &upgrade_}) {
-      for (const Step& step : plan->steps) {
-        if (step.phase() == phase && !step.is_task() && !added[step.item->identity]) {
+    for (const StagePlan* stage : {&install_, &upgrade_}) {
+      for (const Output& output : stage->outputs) {
+        const Step& step = *output.step;
+        if (step.phase == phase && !step.is_task() && !added[step.item->identity]) {
           added[step.item->identity] = true;
-          outputs.push_back(annotated(step));
+          outputs.push_back(output);
         }
       }
     }
     return add_chart(fmt::format("{}-{}", request_.options.name, name_of(phase)), outputs);
   }
 
-  /// Slot N is two charts: the objects up to the Nth task, then that task.
-  PhaseSteps add_hooks(const Plan& plan, Phase phase) {
-    const std::size_t slots = request_.options.slots;
-    const std::string bundle = name_of(Bundle{plan.event, phase});
+  /// Slot N is two charts: the objects up to the Nth task, then that task. The plan lists the tasks
+  /// of main after its other objects, so the slots after main start with those.
+  PhaseSteps add_hooks(const StagePlan& stage, Phase phase) {
+    const std::size_t slots = request_.consumer_options.slots;
+    const std::string bundle = name_of(Bundle{stage.plan.event, phase});
     std::vector<std::vector<Output>> objects(1);
     std::vector<Output> tasks;
-    for (const Step& step : plan.steps) {
-      // Nothing waits for main, so a task that was moved there is the first to follow it.
-      if ((step.is_task() && step.phase() == Phase::main ? Phase::post : step.phase()) != phase) {
-        continue;
+    for (const Output& output : stage.outputs) {
+      const Step& step = *output.step;
+      if (step.phase == phase ||
+          (phase == Phase::post && step.phase == Phase::main && step.is_task())) {
+        (step.is_task() ? tasks : objects.back()).push_back(output);
+        objects.resize(tasks.size() + 1);
       }
-      (step.is_task() ? tasks : objects.back()).push_back(annotated(step));
-      objects.resize(tasks.size() + 1);
-    }
-    if (tasks.size() > slots) {
-      throw Error(
-          fmt::format("{} has {}, but there {} {}; use --slots {} or more, and the same number in "
-                      "every release of this add-on",
-                      bundle, count_of(tasks.size(), "task"), slots == 1 ? "is" : "are",
-                      count_of(slots, "slot"), tasks.size()));
     }
     objects.resize(slots + 1);
 
@@ -175,32 +160,17 @@ class Builder {
     return steps;
   }
 
-  /// The install, with the upgrade's hooks as its other event.
-  Plan combined_plan() {
-    Plan plan = install_;
-    add_findings(plan, upgrade_);
-    std::ranges::copy_if(upgrade_.steps, std::back_inserter(plan.deferred),
-                         [](const Step& step) { return step.item->hook.has_value(); });
-    tidy_omissions(plan);
-    for (Omission& omission : plan.omitted) {
-      if (omission.item->hook && omission.item->hook->lists(Event::remove) && !omission.by_user()) {
-        omission.reason += "; the operator never runs a delete stage";
-      }
-    }
-    return plan;
-  }
-
   const LayoutRequest& request_;
-  Plan install_;
-  Plan upgrade_;
+  StagePlan install_;
+  StagePlan upgrade_;
   std::vector<File> files_;
 };
 
-Tree build(const LayoutRequest& request) { return Builder(request).build(); }
+Tree build_cso(const LayoutRequest& request) { return CsoBuilder(request).build(); }
 
 }  // namespace
 
 const Layout kCsoLayout{
-    .name = "cso", .target = &kPlainTarget, .serves_every_event = true, .build = build};
+    .name = "cso", .consumer = "cso", .serves_every_event = true, .build = build_cso};
 
 }  // namespace hookfilter

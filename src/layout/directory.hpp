@@ -20,7 +20,6 @@ class Directory {
   /// Opens and locks `path` if it exists. Throws an Error if another run holds it for long.
   explicit Directory(std::string path);
 
-  [[nodiscard]] bool exists() const { return static_cast<bool>(root_); }
   /// `relative` as the user would type it.
   [[nodiscard]] std::string name_of(const std::string& relative) const;
 

@@ -3,24 +3,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "consumer/forms.hpp"
 #include "layout/files.hpp"
 #include "manifest/emit.hpp"
-#include "target/stamp.hpp"
 
 namespace hookfilter {
 namespace {
 
-using Wave = std::span<const Step>;
-
-constexpr std::string_view kPruneKey = "kustomize.toolkit.fluxcd.io/prune";
-
-Consumer flux() {
-  return {.waits_for_tasks = true, .reapplies = true, .replaces_tasks = true, .creates_once = true};
-}
+using Steps = std::span<const Step>;
 
 /// `text` as a label's value, which a Kustomization's name becomes; hashed if it has to change.
 std::string label_value(const std::string& text) {
@@ -28,45 +23,52 @@ std::string label_value(const std::string& text) {
   return slug(text, kLongest) == text ? text : slug(text, kLongest - 9) + "-" + digest(text);
 }
 
+/// A task keeps the name of its post phase when it goes ahead of main.
+std::string task_name(const Step& task) {
+  return fmt::format("{}-{}", name_of(task.home == Phase::post ? task.home : task.phase),
+                     task.object().given_name());
+}
+
 /// A name that other hooks' coming and going leaves alone: a directory owns its objects, and the
 /// old owner prunes one that moves.
-std::string wave_name(Wave wave) {
+std::string wave_name(Steps wave) {
   const Step& last = wave.back();
-  const std::string_view phase = name_of(last.phase());
+  const std::string_view phase = name_of(last.phase);
   if (!last.in_hook_phase()) {
     return std::string(phase);
   }
   if (last.is_task()) {
-    return fmt::format("{}-{}", phase, last.object().given_name());
+    return task_name(last);
   }
-  const auto ahead =
-      std::ranges::find(wave, Place::Tier::ahead, [](const Step& s) { return s.place.tier; });
-  if (ahead != wave.end()) {
-    return fmt::format("{}-{}-needs", phase, ahead->place.anchor->object.given_name());
+  const auto needed = std::ranges::find_if(
+      wave, [](const Step& step) { return step.cause && step.cause->edge.until == Until::ready; });
+  if (needed != wave.end()) {
+    return fmt::format("{}-{}-needs", phase, needed->cause->then->object.given_name());
   }
-  if (!last.item->hook || last.item->is_settled()) {
+  if (!last.item->hook || last.item->was_filtered()) {
     return fmt::format("{}-{}-{}", phase, lower(last.object().kind), last.name());
   }
   return fmt::format("{}-hooks-of-weight-{}", phase,
-                     replace_all(std::to_string(last.place.weight), "-", "minus"));
+                     replace_all(std::to_string(last.weight), "-", "minus"));
 }
 
 bool lacks_namespace(const Step& step) {
   return step.item->is_namespaced && step.object().ns.empty();
 }
 
-class Builder {
+class FluxBuilder {
  public:
-  explicit Builder(const LayoutRequest& request) : request_(request) {
-    PlanOptions planning = request.planning;
-    planning.consumer = flux();
-    tree_.plan = make_plan(request.inventory, planning);
-  }
+  explicit FluxBuilder(const LayoutRequest& request)
+      : request_(request), tree_{.plan = make_plan(request.inventory, request.planning)} {}
 
   Tree build() {
-    for (const Wave wave : waves_of(tree_.plan.steps)) {
-      add_wave(wave);
+    std::vector<Output> all = outputs_for(request_.consumer, tree_.plan, request_.consumer_options);
+    std::span<Output> outputs = all;
+    for (const Steps wave : waves_of(tree_.plan.steps)) {
+      add_wave(wave, outputs.first(wave.size()));
+      outputs = outputs.subspan(wave.size());
     }
+    std::ranges::for_each(tree_.plan.steps, [&](const Step& step) { keep_former_owner(step); });
     const File chain{"flux-kustomizations.yaml", stream_text(kustomizations_)};
     // Without this, a Kustomization that scans the directory would apply all waves at once.
     tree_.files.insert(tree_.files.end(), {chain, kustomization_file("", {&chain, 1})});
@@ -79,38 +81,57 @@ class Builder {
   }
 
  private:
-  void add_wave(Wave wave) {
-    std::string directory = label_value(wave_name(wave));
+  /// The name of the wave's directory. If that is taken, it is extended until it is not.
+  std::string new_directory(Steps wave) {
+    const std::string suffix = wave.back().object().kind + wave.back().object().ns;
+    const std::string first = label_value(wave_name(wave));
+    std::string& directory = last_tried_.try_emplace({first, suffix}, first).first->second;
     while (!directories_.insert(directory).second) {
-      directory = label_value(
-          fmt::format("{}-{}{}", directory, wave.back().object().kind, wave.back().object().ns));
+      directory = label_value(fmt::format("{}-{}", directory, suffix));
     }
+    return directory;
+  }
+
+  void add_wave(Steps wave, std::span<Output> outputs) {
+    const std::string directory = new_directory(wave);
 
     // `targetNamespace` overrides the objects' own, so it is for a wave where none would change.
     const std::string& ns = request_.default_namespace;
     const bool needs_namespace = !ns.empty() && std::ranges::any_of(wave, lacks_namespace);
     const bool can_target = std::ranges::all_of(
         wave, [&](const Step& step) { return step.object().ns.empty() || step.object().ns == ns; });
-    std::vector<Output> outputs;
-    for (const Step& step : wave) {
-      refuse_to_strand(step);
-      outputs.push_back(annotated(step));
-      if (needs_namespace && !can_target && lacks_namespace(step)) {
-        outputs.back().changes.push_back({{"metadata", "namespace"}, ns});
+    for (Output& output : outputs) {
+      refuse_to_strand(*output.step);
+      if (needs_namespace && !can_target && lacks_namespace(*output.step)) {
+        output.changes.push_back({{"metadata", "namespace"}, ns});
       }
     }
     add_kustomization(tree_.files, directory, outputs, request_.threads);
     add_link(wave, directory, needs_namespace && can_target);
   }
 
+  /// If a task has joined main, the Kustomization that had it stays, empty and last. Deleting that
+  /// would delete the task before main has taken it over, and the task would run again.
+  void keep_former_owner(const Step& step) {
+    if (!step.is_task() || step.phase != Phase::main || step.home != Phase::post) {
+      return;
+    }
+    const std::string directory = label_value(task_name(step));
+    if (request_.existing(directory + "/kustomization.yaml") &&
+        directories_.insert(directory).second) {
+      add_kustomization(tree_.files, directory, {}, request_.threads);
+      add_link({}, directory, false);
+    }
+  }
+
   /// Flux reconciles main before any post wave, so it would prune an object that has moved there
   /// before the new owner can protect it.
   void refuse_to_strand(const Step& step) const {
-    if (step.phase() != Phase::post || !step.object().holds_data()) {
+    if (step.phase != Phase::post || !step.object().holds_data()) {
       return;
     }
     const auto before = request_.existing(fmt::format("main/{}.yaml", file_stem(step)));
-    if (before && !contains(*before, kPruneKey)) {
+    if (before && !contains(*before, forms::kFluxPruneKey)) {
       throw Failure(fmt::format(
           "{}: {} would move from main to a later Kustomization, and main would prune it first, so "
           "nothing was written; let Flux apply it with --move {} once, which protects it, and move "
@@ -119,23 +140,7 @@ class Builder {
     }
   }
 
-  [[nodiscard]] Output annotated(const Step& step) const {
-    Stamp stamp(step);
-    stamp.flatten(request_.annotations);
-    const bool may_change_owner = !step.item->hook && step.phase() != Phase::main;
-    if (step.durable || may_change_owner || step.object().is_setup() || step.object().is_kept()) {
-      stamp.set_default(kPruneKey, "disabled");
-    }
-    if (step.create_once) {
-      stamp.set_default("kustomize.toolkit.fluxcd.io/ssa", "IfNotPresent");
-    }
-    if (step.is_task()) {
-      stamp.set_default("kustomize.toolkit.fluxcd.io/force", "enabled");
-    }
-    return stamp.done();
-  }
-
-  void add_link(Wave wave, const std::string& directory, bool targets_namespace) {
+  void add_link(Steps wave, const std::string& directory, bool targets_namespace) {
     using yaml::mapping;
     using yaml::word;
     const LayoutOptions& options = request_.options;
@@ -143,7 +148,7 @@ class Builder {
                       {"sourceRef", mapping({{"kind", word(options.source_kind)},
                                              {"name", word(options.source_name)}})},
                       {"path", word(options.source_path + "/" + directory)},
-                      {"prune", yaml::boolean(wave.front().phase() != Phase::setup)},
+                      {"prune", yaml::boolean(wave.empty() || wave.front().phase != Phase::setup)},
                       {"wait", yaml::boolean(true)}};
     // Beside a volume claim or a StatefulSet, `force` would let Flux delete those too. There the
     // task's own annotation has to do.
@@ -169,15 +174,15 @@ class Builder {
   const LayoutRequest& request_;
   Tree tree_;
   std::set<std::string> directories_;
+  std::map<std::pair<std::string, std::string>, std::string> last_tried_;
   std::vector<Text> kustomizations_;
   std::string previous_;
 };
 
-Tree build(const LayoutRequest& request) { return Builder(request).build(); }
+Tree build_flux(const LayoutRequest& request) { return FluxBuilder(request).build(); }
 
 }  // namespace
 
-const Layout kFluxLayout{
-    .name = "flux", .target = &kPlainTarget, .default_event = Event::sync, .build = build};
+const Layout kFluxLayout{.name = "flux", .consumer = "flux", .build = build_flux};
 
 }  // namespace hookfilter

@@ -8,8 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "rules/planner.hpp"
-#include "target/target.hpp"
+#include "consumer/consumer.hpp"
 
 namespace hookfilter {
 
@@ -28,15 +27,14 @@ struct LayoutOptions {
   std::string source_name = "flux-system";
   std::string source_path;  ///< Where the directory is within the source.
   std::string flux_namespace = "flux-system";
-  std::size_t slots = 4;
 };
 
 /// All that a layout is made from.
 struct LayoutRequest {
   const Inventory& inventory;
-  PlanOptions planning;  ///< With the consumer of `target`.
-  const Target& target;
-  TargetOptions annotations;
+  PlanOptions planning;  ///< With the behaviour of `consumer`.
+  const Consumer& consumer;
+  ConsumerOptions consumer_options;
   LayoutOptions options;
   std::string default_namespace;
   unsigned threads = 1;
@@ -54,9 +52,7 @@ struct Tree {
 /// One arrangement of a plan on disk.
 struct Layout {
   std::string_view name;
-  /// The only target that it can hold, or nullptr for any.
-  const Target* target = nullptr;
-  std::optional<Event> default_event;
+  std::string_view consumer;  ///< The name of the only one that it serves; empty for any stream's.
   bool serves_every_event = false;  ///< `--event` means nothing to it.
   Tree (*build)(const LayoutRequest&) = nullptr;
 };

@@ -19,7 +19,8 @@ struct Line {
   [[nodiscard]] bool is_empty() const { return text.size() == 1; }
 };
 
-Line first_line(std::string_view text) {
+/// The first line, unless it lacks its line break.
+Line whole_line(std::string_view text) {
   const std::string_view line = text.substr(0, text.find('\n') + 1);
   return {line, line.empty() ? 0 : std::strspn(line.data(), " ")};
 }
@@ -48,9 +49,9 @@ struct Prose {
 
 /// Adds to `prose` the lines after it that are indented by at least `indent`.
 Prose extended(Prose prose, std::string_view text, std::size_t indent, bool is_plain) {
-  for (Line line = first_line(text.substr(prose.end));
+  for (Line line = whole_line(text.substr(prose.end));
        line.is_empty() || (line.indent >= indent && is_prose(line.content(), is_plain));
-       line = first_line(text.substr(prose.end))) {
+       line = whole_line(text.substr(prose.end))) {
     prose.end += line.text.size();
     ++prose.lines;
   }
@@ -73,7 +74,7 @@ Prose prose_of(const Line& line, std::string_view text, std::size_t next) {
   }
   const std::string_view value = line.content().substr(colon + 2);
   if (value == "|-" || value == "|" || value == ">-" || value == ">") {
-    const Line first = first_line(text.substr(next));
+    const Line first = whole_line(text.substr(next));
     const bool is_content = first.indent > line.indent && !first.content().empty();
     return is_content ? extended({next + first.indent, next}, text, first.indent, false) : Prose{};
   }
@@ -95,7 +96,7 @@ Abridged abridge(std::string_view text) {
   std::size_t value_indent = kOutside;  // Of a line with a value, which deeper lines continue.
   std::size_t copied = 0;
   std::size_t at = 0;
-  for (Line line = first_line(text); !line.text.empty(); line = first_line(text.substr(at))) {
+  for (Line line = whole_line(text); !line.text.empty(); line = whole_line(text.substr(at))) {
     at += line.text.size();
     if (line.is_empty() || line.indent > value_indent) {
       continue;

@@ -81,7 +81,8 @@ Object describe(const Node& root) {
                                              ? identifier(annotations, key)
                                              : std::string(entry.value->string()));
   }
-  object.spec = read_spec(object.kind, root);
+  object.traits = kind_of(object.group(), object.kind);
+  object.spec = read_spec(object.traits, root);
   return object;
 }
 

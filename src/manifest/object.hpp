@@ -42,6 +42,7 @@ struct Object {
   std::string name;  ///< Empty if there is only a `generate_name`.
   std::string generate_name;
   std::vector<std::pair<std::string, std::string>> annotations;
+  Kind traits;
   Spec spec;
 
   [[nodiscard]] std::string_view group() const;
@@ -61,15 +62,20 @@ struct Object {
   [[nodiscard]] bool is_pod() const { return is("", "Pod"); }
   [[nodiscard]] bool is_secret() const { return is("", "Secret"); }
   [[nodiscard]] bool is_claim() const { return is("", "PersistentVolumeClaim"); }
-  [[nodiscard]] bool is_volume() const { return is("", "PersistentVolume"); }
   [[nodiscard]] bool is_namespace() const { return is("", "Namespace"); }
   [[nodiscard]] bool is_crd() const {
     return is("apiextensions.k8s.io", "CustomResourceDefinition");
   }
   /// Whether it belongs to the setup phase.
-  [[nodiscard]] bool is_setup() const { return is_namespace() || is_crd(); }
+  [[nodiscard]] bool is_setup() const { return traits.nature == Kind::Nature::container; }
   /// Whether deleting it destroys more than applying it again can restore.
-  [[nodiscard]] bool holds_data() const { return is_setup() || is_claim() || is_volume(); }
+  [[nodiscard]] bool holds_data() const {
+    return is_setup() || traits.nature == Kind::Nature::storage;
+  }
+  /// Whether a task might call it, or something that it starts.
+  [[nodiscard]] bool may_be_called() const {
+    return traits.nature == Kind::Nature::active || spec.leads_outside;
+  }
   /// Whether the chart asks that it survive an uninstall.
   [[nodiscard]] bool is_kept() const;
 };

@@ -204,8 +204,8 @@ class Builder {
     Value result = found->second;
     result.end = original(events_.current().end_mark);
     check_depth(depth + result.height);
-    expanded_ += result.size;
-    if (expanded_ > kMaxAliasNodes) {
+    document_.alias_nodes += result.size;
+    if (document_.alias_nodes > kMaxAliasNodes) {
       fail("alias expansion exceeds the limit of a million nodes");
     }
     return result;
@@ -342,7 +342,6 @@ class Builder {
   bool is_in_data_ = false;
   Document document_;
   std::map<std::string, Value, std::less<>> anchors_;
-  std::size_t expanded_ = 0;
 };
 
 template <class Text>

@@ -12,7 +12,8 @@
 namespace hookfilter {
 
 constexpr std::size_t kMaxNesting = 500;
-/// Per document. A long scalar counts as one node for each 256 bytes.
+/// How many nodes the aliases of a document may stand for. A long scalar counts as one node for
+/// each 256 bytes. Documents with more such nodes than bytes share this limit; see read.cpp.
 constexpr std::size_t kMaxAliasNodes = 1'000'000;
 
 /// A fault in one document. The message never quotes the document, which may hold secrets.
@@ -27,14 +28,15 @@ class SyntaxError : public Error {
   std::size_t line_;
 };
 
-/// How much of a document becomes a tree. libyaml checks all of it either way.
+/// How much of a document becomes a tree. The same documents are refused either way.
 enum class Detail : std::uint8_t {
   everything,
   without_bulk,  ///< The schemas of CRDs may be left empty, and long values under `data` cut short.
 };
 
 struct Document {
-  NodePtr root;  ///< Null, but never nullptr, for a document without content.
+  NodePtr root;                 ///< Null, but never nullptr, for a document without content.
+  std::size_t alias_nodes = 0;  ///< How many nodes its aliases stand for.
   bool has_anchors = false;
   bool has_merge_keys = false;
   bool is_whole = true;  ///< False if some bulk was left out.

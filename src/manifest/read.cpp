@@ -101,10 +101,9 @@ void expand(const Node& list, const Piece& piece, Manifests& out) {
   }
 }
 
-Manifests read_piece(const Piece& piece) {
+Manifests objects_in(const Piece& piece, const Document& document) {
   const std::string_view text = piece.chunk.text;
   Manifests out;
-  const Document document = parse(text, Detail::without_bulk);
   const Node& root = *document.root;
   if (root.is_null()) {
     return out;
@@ -131,6 +130,55 @@ Manifests read_piece(const Piece& piece) {
   return out;
 }
 
+/// What `read` returns. A fault that it finds is located in `piece`.
+template <class Read>
+auto within(const Piece& piece, Read read) {
+  try {
+    return read();
+  } catch (const SyntaxError& error) {
+    piece.fail(as_helm_report(piece.chunk.text).value_or(error));
+  }
+}
+
+/// A document whose aliases stand for more nodes than it has bytes. Reading it costs more than its
+/// size suggests, so that waits until the whole input is known to be within the limit.
+struct Inflated {
+  Piece piece;
+  Document document;
+};
+
+struct Part {
+  Manifests manifests;
+  std::unique_ptr<Inflated> inflated;
+};
+
+Part read_piece(const Piece& piece) {
+  return within(piece, [&] {
+    Document document = parse(piece.chunk.text, Detail::without_bulk);
+    return document.alias_nodes > piece.chunk.text.size()
+               ? Part{.inflated = std::make_unique<Inflated>(Inflated{piece, std::move(document)})}
+               : Part{.manifests = objects_in(piece, document)};
+  });
+}
+
+void read_inflated(std::vector<Part>& parts) {
+  std::size_t alias_nodes = 0;
+  for (const Part& part : parts) {
+    alias_nodes += part.inflated ? part.inflated->document.alias_nodes : 0;
+    if (alias_nodes > kMaxAliasNodes) {
+      part.inflated->piece.fail(SyntaxError(
+          part.inflated->document.root->begin.line,
+          "alias expansion exceeds the limit of a million nodes, with the documents before it"));
+    }
+  }
+  for (Part& part : parts) {
+    if (const auto inflated = std::move(part.inflated)) {
+      part.manifests =
+          within(inflated->piece, [&] { return objects_in(inflated->piece, inflated->document); });
+    }
+  }
+}
+
 template <class T>
 void move_to(std::vector<T>& to, std::vector<T>& from) {
   std::ranges::move(from, std::back_inserter(to));
@@ -146,10 +194,11 @@ unsigned threads_worth(std::size_t bytes) {
   return static_cast<unsigned>(std::min(cores, 1 + bytes / kBytesWorthAThread));
 }
 
-Manifests joined(std::vector<Manifests> parts) {
+Manifests joined(std::vector<Part> parts) {
+  read_inflated(parts);
   Manifests all;
   all.objects.reserve(parts.size());
-  for (Manifests& part : parts) {
+  for (auto& [part, inflated] : parts) {
     if (all.function ? !part.objects.empty() || part.function
                      : part.function && !all.objects.empty()) {
       throw Error(fmt::format("{}: a ResourceList must be the only document of the input",
@@ -167,13 +216,7 @@ Manifests joined(std::vector<Manifests> parts) {
 }  // namespace
 
 Manifests read_manifests(const std::function<void(const TakePiece&)>& produce, unsigned threads) {
-  ParallelMap<Piece, Manifests> parser([](const Piece& piece) {
-    try {
-      return read_piece(piece);
-    } catch (const SyntaxError& error) {
-      piece.fail(as_helm_report(piece.chunk.text).value_or(error));
-    }
-  });
+  ParallelMap<Piece, Part> parser(read_piece);
   std::size_t bytes = 0;
   std::size_t pieces = 0;
   const auto thread_count = [&] { return threads == 0 ? threads_worth(bytes) : threads; };

@@ -13,8 +13,7 @@ class References {
   void add(std::string_view group, std::string_view kind, std::string_view name,
            bool optional = false) {
     if (!name.empty()) {
-      out_.push_back(
-          {.group = group, .kind = kind, .name = std::string(name), .optional = optional});
+      out_.push_back({{std::string(group), std::string(kind), "", std::string(name)}, optional});
     }
   }
 
@@ -58,14 +57,6 @@ class References {
  private:
   std::vector<Reference>& out_;
 };
-
-/// Any kind with a pod template in the usual place counts, custom ones such as Rollout included.
-const Node& pod_spec(std::string_view kind, const Node& spec) {
-  if (kind == "Pod") {
-    return spec;
-  }
-  return (kind == "CronJob" ? spec["jobTemplate"]["spec"] : spec)["template"]["spec"];
-}
 
 Container read_container(const Node& node, bool is_init) {
   Container container{.is_init = is_init, .name = std::string(node["name"].string())};
@@ -113,39 +104,56 @@ void read_binding(const Node& root, Spec& spec) {
   for (const NodePtr& subject : root["subjects"].items) {
     if ((*subject)["kind"].string() == "ServiceAccount") {
       spec.subjects.push_back({.kind = "ServiceAccount",
-                               .name = std::string((*subject)["name"].string()),
-                               .ns = std::string((*subject)["namespace"].string())});
+                               .ns = std::string((*subject)["namespace"].string()),
+                               .name = std::string((*subject)["name"].string())});
     }
   }
 }
 
 }  // namespace
 
-Spec read_spec(std::string_view kind, const Node& root) {
+Spec read_spec(const Kind& kind, const Node& root) {
   Spec result;
   References references(result.references);
   const Node& spec = root["spec"];
-  if (kind == "RoleBinding" || kind == "ClusterRoleBinding") {
-    read_binding(root, result);
-  } else if (kind == "ServiceAccount") {
-    references.add_pull_secrets(root);
-  } else if (kind == "Secret" && root["type"].text == "kubernetes.io/service-account-token") {
-    result.is_token = true;
-    references.add("", "ServiceAccount",
-                   root["metadata"]["annotations"]["kubernetes.io/service-account.name"].string());
-  } else if (kind == "PersistentVolumeClaim") {
-    references.add("storage.k8s.io", "StorageClass", spec["storageClassName"].string());
-    references.add("", "PersistentVolume", spec["volumeName"].string());
-  } else if (kind == "CustomResourceDefinition") {
-    result.defines.append(spec["group"].string())
-        .append("/")
-        .append(spec["names"]["kind"].string());
-    result.defines_cluster_scoped = spec["scope"].string() == "Cluster";
-  } else {
-    read_pod(pod_spec(kind, spec), result);
-  }
-  if (kind == "Job") {
-    result.ttl = spec["ttlSecondsAfterFinished"].string();
+  switch (kind.links) {
+    case Kind::Links::pod_template:
+      read_pod(spec["template"]["spec"], result);
+      result.ttl = spec["ttlSecondsAfterFinished"].string();
+      break;
+    case Kind::Links::job_template:
+      read_pod(spec["jobTemplate"]["spec"]["template"]["spec"], result);
+      break;
+    case Kind::Links::pod:
+      read_pod(spec, result);
+      break;
+    case Kind::Links::account:
+      references.add_pull_secrets(root);
+      break;
+    case Kind::Links::binding:
+      read_binding(root, result);
+      break;
+    case Kind::Links::claim:
+      references.add("storage.k8s.io", "StorageClass", spec["storageClassName"].string());
+      references.add("", "PersistentVolume", spec["volumeName"].string());
+      break;
+    case Kind::Links::definition:
+      result.defines.append(spec["group"].string())
+          .append("/")
+          .append(spec["names"]["kind"].string());
+      result.defines_cluster_scoped = spec["scope"].string() == "Cluster";
+      break;
+    case Kind::Links::secret:
+      result.is_token = root["type"].text == "kubernetes.io/service-account-token";
+      if (result.is_token) {
+        references.add(
+            "", "ServiceAccount",
+            root["metadata"]["annotations"]["kubernetes.io/service-account.name"].string());
+      }
+      break;
+    case Kind::Links::service:
+      result.leads_outside = spec["selector"].entries.empty();
+      break;
   }
   return result;
 }

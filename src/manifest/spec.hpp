@@ -5,18 +5,22 @@
 #include <string_view>
 #include <vector>
 
+#include "kinds/kinds.hpp"
 #include "manifest/node.hpp"
 
 namespace hookfilter {
 
-constexpr std::string_view kRbacGroup = "rbac.authorization.k8s.io";
-
-/// A built-in object that another one names.
-struct Reference {
-  std::string_view group;  ///< A literal.
-  std::string_view kind;   ///< A literal.
+/// Names an object, which need not be in the input.
+struct ObjectRef {
+  std::string group;
+  std::string kind;
+  std::string ns;  ///< In a reference, empty for the namespace of the object that refers.
   std::string name;
-  std::string ns;         ///< Empty for the namespace of the object that refers.
+};
+
+/// That a manifest names another object.
+struct Reference {
+  ObjectRef target;
   bool optional = false;  ///< The Pod starts without it.
 };
 
@@ -30,18 +34,20 @@ struct Container {
 /// What an object says beyond its metadata, as far as planning cares.
 struct Spec {
   std::vector<Reference> references;
-  std::vector<Reference> subjects;    ///< The ServiceAccounts of a role binding.
+  std::vector<ObjectRef> subjects;    ///< The ServiceAccounts of a role binding.
   std::vector<Container> containers;  ///< Of its pod template, whatever the kind.
   std::string ttl;                    ///< A Job's `ttlSecondsAfterFinished`, if it has one.
   std::string defines;                ///< A CRD's "group/Kind".
   bool defines_cluster_scoped = false;
   /// A Secret for a ServiceAccount's token. Kubernetes deletes it whenever that account is absent.
   bool is_token = false;
+  /// A Service without a selector, which leads to something that the input does not hold.
+  bool leads_outside = false;
 
   /// Whether it makes Pods.
   [[nodiscard]] bool is_workload() const { return !containers.empty(); }
 };
 
-[[nodiscard]] Spec read_spec(std::string_view kind, const Node& root);
+[[nodiscard]] Spec read_spec(const Kind& kind, const Node& root);
 
 }  // namespace hookfilter

@@ -12,12 +12,6 @@ namespace {
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 constexpr std::string_view kSourceComment = "# Source: ";
 
-/// The first line of `text` with its line break.
-std::string_view first_line(std::string_view text) {
-  const std::size_t end = text.find('\n');
-  return end == std::string_view::npos ? text : text.substr(0, end + 1);
-}
-
 /// How many bytes of `line` are a document marker: all if nothing follows it, none if it has none.
 std::size_t marker_length(std::string_view line) {
   // Files that were joined with `cat` bring their byte order marks along.

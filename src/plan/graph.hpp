@@ -1,18 +1,62 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
-#include <string_view>
-
-#include "plan/item.hpp"
+#include <cstdint>
+#include <vector>
 
 namespace hookfilter {
 
-/// Works out who uses whom: fills in `identity`, `is_namespaced`, `uses` and `home` of each item,
-/// and returns the number of identities.
+/// Names a step of one plan for as long as that plan lives, however its steps are sorted.
+using StepId = std::size_t;
+
+/// How far the first step of an edge has to get.
+enum class Until : std::uint8_t { applied, ready, complete };
+
+/// What the second step of an edge cannot do before that.
+enum class Gate : std::uint8_t {
+  start,      ///< It must not be applied.
+  readiness,  ///< It can be applied, but it does not become ready.
+};
+
+/// A cycle is broken at its weakest edge.
+enum class Strength : std::uint8_t {
+  habit,  ///< Helm's phases and weights, and the sync waves of a chart's author.
+  guess,  ///< A name suggests it.
+  seen,   ///< The manifests show it.
+  user,   ///< The user said so, or an earlier run did.
+};
+
+enum class Reason : std::uint8_t {
+  stage,       ///< `first` is the barrier at the start of the stage that `then` belongs to.
+  uses,        ///< `then` uses `first`.
+  waits,       ///< `then` is a workload that waits for the task `first`.
+  helm_order,  ///< Both are hooks, and Helm runs them in this order.
+};
+
+/// One reason for an order.
+struct Edge {
+  StepId first = 0;
+  StepId then = 0;
+  Until until = Until::applied;
+  Strength strength = Strength::seen;
+  Reason why = Reason::uses;
+  Gate gate = Gate::start;
+};
+
+/// A point in time. Only the order of slots counts, and the room between them.
+using Slot = std::int64_t;
+
+/// The order that a plan asks for.
 ///
-/// If `default_namespace` is empty it is unknown. Objects without a namespace are then compared as
-/// if in `default`, but a reference that finds nothing there may reach any namespace.
-std::size_t link(std::span<Item> items, std::string_view default_namespace);
+/// Its nodes are the steps, and after them the barriers. A barrier stands for "everything in an
+/// earlier slot is ready", so Helm's order takes one edge for each step and not one for each pair.
+/// Each step has exactly one edge from a barrier.
+struct Graph {
+  std::size_t steps = 0;       ///< Every StepId is below this.
+  std::vector<Slot> barriers;  ///< The node of the Nth barrier is `steps + N`.
+  std::vector<Edge> edges;
+  /// Whether the consumer can run tasks one after another although they share a slot.
+  bool orders_tasks = false;
+};
 
 }  // namespace hookfilter

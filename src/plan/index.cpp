@@ -2,15 +2,15 @@
 
 namespace hookfilter {
 
-StepIndex::StepIndex(Plan& plan) : by_phase_(plan.inventory->identities) {
-  for (Step& step : plan.steps) {
-    Step*& slot = by_phase_[step.item->identity].at(static_cast<std::size_t>(step.phase()));
+StepIndex::StepIndex(const Plan& plan) : by_phase_(plan.inventory->identities()) {
+  for (const Step& step : plan.steps) {
+    const Step*& slot = by_phase_[step.item->identity].at(static_cast<std::size_t>(step.phase));
     slot = slot == nullptr ? &step : slot;
   }
 }
 
-Step* StepIndex::first(Identity identity) const {
-  for (Step* step : by_phase_[identity]) {
+const Step* StepIndex::first(Identity identity) const {
+  for (const Step* step : by_phase_[identity]) {
     if (step != nullptr) {
       return step;
     }
@@ -18,15 +18,15 @@ Step* StepIndex::first(Identity identity) const {
   return nullptr;
 }
 
-Step* StepIndex::serving(const Step& user, Identity identity) const {
-  Step* found = nullptr;
-  for (Step* step : by_phase_[identity]) {
+const Step* StepIndex::serving(Phase user, Identity identity) const {
+  const Step* found = nullptr;
+  for (const Step* step : by_phase_[identity]) {
     if (step == nullptr) {
       continue;
     }
     const bool is_served =
-        found != nullptr && (found->phase() >= user.phase() || !found->policy.on_success);
-    if (step->phase() > user.phase() && is_served) {
+        found != nullptr && (found->phase >= user || found->lifetime != Lifetime::until_success);
+    if (step->phase > user && is_served) {
       break;
     }
     found = step;

@@ -10,17 +10,18 @@ namespace hookfilter {
 /// Finds the steps of a plan by identity. Adding or sorting steps invalidates it.
 class StepIndex {
  public:
-  explicit StepIndex(Plan& plan);
+  explicit StepIndex(const Plan& plan);
 
   /// The earliest step of `identity`, or nullptr if the plan has none.
-  [[nodiscard]] Step* first(Identity identity) const;
+  [[nodiscard]] const Step* first(Identity identity) const;
 
-  /// The step that `user` relies on, or nullptr. A hook of several phases is made anew in each, so
-  /// it is the one of the user's own phase; else an earlier one that lasts; else the next.
-  [[nodiscard]] Step* serving(const Step& user, Identity identity) const;
+  /// The step that a user in that phase relies on, or nullptr. A hook of several phases is made
+  /// anew in each, so it is the one of the user's own phase; else an earlier one that lasts; else
+  /// the next.
+  [[nodiscard]] const Step* serving(Phase user, Identity identity) const;
 
  private:
-  std::vector<std::array<Step*, 4>> by_phase_;
+  std::vector<std::array<const Step*, 4>> by_phase_;
 };
 
 }  // namespace hookfilter

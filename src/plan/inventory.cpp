@@ -8,13 +8,14 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "manifest/kinds.hpp"
-#include "plan/graph.hpp"
+#include "plan/links.hpp"
+#include "plan/releases.hpp"
+#include "plan/uses.hpp"
 
 namespace hookfilter {
 namespace {
 
-std::optional<int> read_stored_wave(const Item& item, std::string_view wave_key) {
+std::optional<Wave> read_stored_wave(const Item& item, std::string_view wave_key) {
   if (item.hook && item.hook->dialect != Dialect::filtered) {
     return std::nullopt;
   }
@@ -39,10 +40,10 @@ void rank_kinds(std::vector<Item>& items) {
   }
   std::size_t alphabetical = 0;
   for (auto& [kind, rank] : ranks) {
-    rank = install_rank(kind) * ranks.size() + alphabetical++;
+    rank = alphabetical++;
   }
   for (Item& item : items) {
-    item.kind_rank = ranks.at(item.object.kind);
+    item.kind_rank = item.object.traits.install_rank * ranks.size() + ranks.at(item.object.kind);
   }
 }
 
@@ -61,35 +62,33 @@ bool is_durable(const Item& item, const Hook& hook, const Usage& usage) {
     return true;
   }
   // RBAC that Helm takes away again is a short loan to a task, even on a shared ServiceAccount.
-  return !item.is_settled() && hook.lists_install_or_upgrade() && !hook.policy.on_success &&
+  return !item.was_filtered() && hook.lists_install_or_upgrade() && !hook.policy.on_success &&
          (usage.granted_to_lasting_workload || !usage.by_task);
 }
 
+/// Tells support from durable. Tasks and ordinary objects have their roles already.
 void assign_roles(Inventory& inventory) {
-  std::vector<Usage> usage(inventory.identities);
-  const auto record = [&](const Item& user) {
-    for (const Use& use : user.uses) {
+  std::vector<Usage> usage(inventory.identities());
+  const auto classify = [&](Item& item) {
+    const Usage& used = usage[item.identity];
+    item.is_used = used.by_task || used.by_lasting_workload || used.granted_to_lasting_workload;
+    if (item.hook && !item.is_task()) {
+      item.role = is_durable(item, *item.hook, used) ? Role::durable : Role::support;
+    }
+  };
+
+  UseWalk of_tasks(inventory);
+  UseWalk of_lasting(inventory);
+  const auto classify_user = [&](Item& user) {
+    classify(user);
+    if (user.role == Role::support) {
+      return;
+    }
+    for (const Use& use : (user.is_task() ? of_tasks : of_lasting).next(user)) {
       Usage& used = usage[use.identity];
       (user.is_task() ? used.by_task
        : use.granted  ? used.granted_to_lasting_workload
                       : used.by_lasting_workload) = true;
-    }
-  };
-  const auto classify = [&](Item& item) {
-    if (!item.hook) {
-      item.role = Role::ordinary;
-    } else if (item.object.is_job() || item.object.is_pod()) {
-      item.role = Role::task;
-    } else {
-      item.role =
-          is_durable(item, *item.hook, usage[item.identity]) ? Role::durable : Role::support;
-    }
-  };
-
-  const auto classify_user = [&](Item& item) {
-    classify(item);
-    if (item.role != Role::support) {
-      record(item);
     }
   };
 
@@ -121,9 +120,13 @@ Inventory take_inventory(std::vector<Object> objects, const InventoryOptions& op
     Item& item = inventory.items.emplace_back(Item{.object = std::move(object)});
     item.hook = read_hook(item.object, options.argo_hooks);
     item.stored_wave = read_stored_wave(item, options.wave_key);
+    if (item.hook && (item.object.is_job() || item.object.is_pod())) {
+      item.role = Role::task;
+    }
   }
   rank_kinds(inventory.items);
-  inventory.identities = link(inventory.items, options.default_namespace);
+  find_releases(inventory, options.default_namespace);
+  link(inventory, options.default_namespace);
   assign_roles(inventory);
   return inventory;
 }

@@ -24,7 +24,13 @@ enum class Role : std::uint8_t {
 /// Stands for one (group, kind, namespace, name). Twins share it. Numbered densely from zero.
 using Identity = std::size_t;
 
-/// That one object uses another, directly or through others.
+/// Stands for one of an inventory's releases. Numbered densely from zero.
+using ReleaseId = std::size_t;
+
+/// Objects of one wave may be applied together. Main is 0.
+using Wave = std::int64_t;
+
+/// That one object uses another.
 struct Use {
   Identity identity = 0;
   bool optional = false;  ///< The user starts without it.
@@ -35,12 +41,14 @@ struct Use {
 struct Item {
   Object object;
   std::optional<Hook> hook;
-  std::optional<int> stored_wave;  ///< The wave that an earlier run wrote.
+  std::optional<Wave> stored_wave;  ///< The wave that an earlier run wrote.
   Role role = Role::ordinary;
   Identity identity = 0;
+  ReleaseId release = 0;
   std::size_t kind_rank = 0;  ///< Orders the kinds of one input for an install.
   bool is_namespaced = true;  ///< Also for a kind whose scope is unknown.
-  std::vector<Use> uses;      ///< For a workload everything that it reaches; otherwise one step.
+  bool is_used = false;       ///< By a workload or a task.
+  std::vector<Use> uses;      ///< What it names itself, each once, the optional ones last.
   /// The Namespace that it is in, if the input has that, and it is not the release's own.
   std::optional<Identity> home;
 
@@ -52,8 +60,8 @@ struct Item {
     return *hook;
   }
   [[nodiscard]] bool is_task() const { return role == Role::task; }
-  /// Whether an earlier run has placed and repaired it.
-  [[nodiscard]] bool is_settled() const {
+  /// Whether an earlier run has marked it, and so has placed and repaired it.
+  [[nodiscard]] bool was_filtered() const {
     return hook ? hook->dialect == Dialect::filtered : stored_wave.has_value();
   }
 };

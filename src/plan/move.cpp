@@ -65,7 +65,7 @@ void withdraw_unsafe(Plan& plan, std::vector<const Move*>& deciding) {
 
 /// A hook that holds data stops being a hook when it is moved, even to the phase that it is in.
 bool changes_in_place(const Item& item) {
-  return item.object.holds_data() && !item.is_settled() &&
+  return item.object.holds_data() && !item.was_filtered() &&
          (item.hook || item.object.annotation(keys::kArgoHook));
 }
 
@@ -91,12 +91,12 @@ Move parse_move(std::string_view text) {
   return move;
 }
 
-void apply_moves(Plan& plan, std::span<const Move> moves, const Consumer& consumer) {
+void apply_moves(Plan& plan, std::span<const Move> moves) {
   if (moves.empty()) {
     return;
   }
   std::vector<const Move*> deciding = match(plan, moves);
-  if (consumer.runs_helm_hooks && deploys(plan.event)) {
+  if (plan.consumer.runs_helm_hooks() && deploys(plan.event)) {
     withdraw_unsafe(plan, deciding);
   }
   const auto move_for = [&](const Item* item) {
@@ -107,11 +107,11 @@ void apply_moves(Plan& plan, std::span<const Move> moves, const Consumer& consum
   std::vector<bool> in_place(deciding.size());
   std::erase_if(plan.steps, [&](const Step& step) {
     const Move* move = move_for(step.item);
-    return move != nullptr && move->phase != step.phase();
+    return move != nullptr && move->phase != step.phase;
   });
   for (Step& step : plan.steps) {
     if (move_for(step.item) != nullptr) {
-      step.pinned = true;
+      step.placement = Placement::user;
       step.moved = changes_in_place(*step.item);
     }
     in_place[plan.inventory->index_of(step.item)] = true;
@@ -127,8 +127,8 @@ void apply_moves(Plan& plan, std::span<const Move> moves, const Consumer& consum
       plan.omitted.push_back({&item, "dropped by --move", Omission::Cause::dropped});
       continue;
     }
-    Step& step = plan.steps.emplace_back(step_for(item, plan.event, *move->phase));
-    step.pinned = true;
+    Step& step = plan.add(step_for(item, plan.event, *move->phase));
+    step.placement = Placement::user;
     step.moved = true;
     // A Namespace or CRD always starts in setup, so it keeps the wave of an earlier move.
     if (!item.object.is_setup() || !item.stored_wave ||

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "plan/consumer.hpp"
+#include "plan/behaviour.hpp"
 #include "plan/plan.hpp"
 
 namespace re2 {
@@ -30,7 +30,7 @@ struct Move {
 /// A delete or test hook is brought in only by name: a pattern with a wildcard must match nothing
 /// but such hooks, and not every name of their kind. `Job/.*=main` thus never runs an uninstall.
 ///
-/// A move that would let `consumer` delete data is not made, and its item goes in `plan.unmoved`.
-void apply_moves(Plan& plan, std::span<const Move> moves, const Consumer& consumer);
+/// A move that would let the consumer delete data is not made, and its item goes in `plan.unmoved`.
+void apply_moves(Plan& plan, std::span<const Move> moves);
 
 }  // namespace hookfilter

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <utility>
 
 namespace hookfilter {
@@ -37,32 +36,16 @@ std::vector<std::span<const Step>> bundles_of(std::span<const Step> steps) {
   return runs_of(steps, [](const Step& a, const Step& b) { return a.bundle() == b.bundle(); });
 }
 
-Step step_for(const Item& item, Event event, Phase phase) {
-  using Limits = std::numeric_limits<std::int64_t>;
-  Step step{.item = &item, .event = event, .place = {.phase = phase, .anchor = &item}};
-  if (item.stored_wave) {
-    step.place.weight = *item.stored_wave;
-    step.stored_wave = item.stored_wave;
-  } else if (item.object.is_setup()) {
-    step.place.weight = Limits::min();
-  } else if (item.hook) {
-    step.place.weight = item.hook->weight;
-  } else {
-    step.place.weight = phase == Phase::pre ? Limits::min() : Limits::max();
-  }
-  if (item.hook) {
-    step.policy = item.object.is_crd() ? DeletePolicy{} : item.hook->policy;
-    // Deleting a Namespace or a CRD takes everything in it along, so no switch allows that.
-    step.durable = item.role == Role::durable && item.object.is_setup();
-  }
-  return step;
+std::vector<std::span<const Step>> events_of(std::span<const Step> steps) {
+  return runs_of(steps, [](const Step& a, const Step& b) { return a.event == b.event; });
 }
 
-void move_step(Step& step, const Place& place) {
-  step.place = place;
-  step.moved = true;
-  step.runs_twice &= place.phase == Phase::pre;
-  step.stored_wave.reset();
+std::vector<Step*> steps_by_id(Plan& plan) {
+  std::vector<Step*> steps(plan.ids);
+  for (Step& step : plan.steps) {
+    steps[step.id] = &step;
+  }
+  return steps;
 }
 
 void tidy_omissions(Plan& plan) {
@@ -93,7 +76,7 @@ void narrow_to(Plan& plan, Phase phase) {
   }
   const std::vector<bool> was_held = held_items(plan);
   plan.deferred.clear();
-  std::erase_if(plan.steps, [&](const Step& step) { return step.phase() != phase; });
+  std::erase_if(plan.steps, [&](const Step& step) { return step.phase != phase; });
   tidy_omissions(plan);
 
   // A finding about an object that no bundle holds goes with main, which a pruning tool applies.

@@ -1,70 +1,16 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "manifest/change.hpp"
+#include "plan/behaviour.hpp"
 #include "plan/inventory.hpp"
+#include "plan/step.hpp"
 
 namespace hookfilter {
-
-/// Where a step stands in Helm's order. Waves are derived from places, so a rule moves a step by
-/// giving it a place next to another's.
-struct Place {
-  enum class Tier : std::uint8_t {
-    ahead,   ///< In a wave before the anchor's.
-    beside,  ///< In the anchor's wave.
-    own,
-  };
-
-  Phase phase = Phase::main;
-  std::int64_t weight = 0;
-  const Item* anchor = nullptr;  ///< Whose name and kind break a tie of weights.
-  Tier tier = Tier::own;
-};
-
-/// One object at one moment of an event.
-struct Step {
-  const Item* item = nullptr;
-  Event event = Event::install;
-  Place place;
-  int wave = 0;
-  std::optional<int> stored_wave;  ///< The item's, until the step is moved.
-  DeletePolicy policy;
-
-  bool pinned = false;       ///< The user or the chart's author placed it; no rule may move it.
-  bool moved = false;        ///< It is not where Helm has it.
-  bool durable = false;      ///< A hook that is treated as ordinary, and never pruned.
-  bool create_once = false;  ///< Left alone if it exists.
-  bool runs_twice = false;   ///< It runs after main as well.
-  bool ttl_removed = false;
-  bool watched = false;  ///< A workload polls for it, so its success must not remove it.
-  std::string new_name;  ///< Empty unless a rule renamed it.
-  Changes repairs;       ///< What the rules changed in its text.
-
-  [[nodiscard]] const Object& object() const { return item->object; }
-  [[nodiscard]] Phase phase() const { return place.phase; }
-  [[nodiscard]] Bundle bundle() const { return {event, place.phase}; }
-  [[nodiscard]] bool is_task() const { return item->is_task(); }
-  [[nodiscard]] bool in_hook_phase() const {
-    return place.phase == Phase::pre || place.phase == Phase::post;
-  }
-  /// Whether it stays for the life of the release, so that no repair or re-run may delete it.
-  [[nodiscard]] bool is_lasting() const { return !item->hook || durable; }
-  /// Whether a consumer that cleans up is to delete it once it has succeeded.
-  [[nodiscard]] bool goes_on_success() const {
-    return (policy.on_success || ttl_removed) && !watched;
-  }
-  [[nodiscard]] const std::string& name() const {
-    return new_name.empty() ? object().given_name() : new_name;
-  }
-  /// "Kind/name", as the output has it.
-  [[nodiscard]] std::string label() const { return object().kind + "/" + name(); }
-};
 
 struct Omission {
   enum class Cause : std::uint8_t {
@@ -107,6 +53,9 @@ struct Finding {
 struct Plan {
   const Inventory* inventory = nullptr;
   Event event = Event::install;
+  Behaviour consumer;
+  StepId ids = 0;              ///< How many ids its steps have taken.
+  std::vector<Edge> edges;     ///< Between steps. arrange() adds those of the stages.
   std::vector<Step> steps;     ///< In order. For `delete`, main is what gets deleted.
   std::vector<Step> deferred;  ///< The hooks of the events that the consumer runs later.
   std::vector<Omission> omitted;
@@ -114,6 +63,17 @@ struct Plan {
   std::vector<const Item*> unmoved;  ///< What `--move` was not allowed to move.
   std::vector<Finding> findings;
   std::vector<std::string> warnings;  ///< About the options rather than an object.
+
+  /// Adds a step, and gives it the next id.
+  Step& add(Step step) {
+    step.id = ids++;
+    return steps.emplace_back(std::move(step));
+  }
+
+  /// Whether the output is applied again and again.
+  [[nodiscard]] bool is_reapplied() const {
+    return deploys(event) && (event == Event::sync || consumer.upkeep == Upkeep::reconciles);
+  }
 };
 
 /// `steps`, cut wherever `same` is false for two neighbours.
@@ -133,12 +93,10 @@ template <class Same>
 
 [[nodiscard]] std::vector<std::span<const Step>> waves_of(std::span<const Step> steps);
 [[nodiscard]] std::vector<std::span<const Step>> bundles_of(std::span<const Step> steps);
+[[nodiscard]] std::vector<std::span<const Step>> events_of(std::span<const Step> steps);
 
-/// A step for `item` where its own weight and name put it in `phase`.
-[[nodiscard]] Step step_for(const Item& item, Event event, Phase phase);
-
-/// Gives `step` another place. Call arrange() afterwards.
-void move_step(Step& step, const Place& place);
+/// For each id, its step; or nullptr if that was removed. Adding or sorting steps invalidates it.
+[[nodiscard]] std::vector<Step*> steps_by_id(Plan& plan);
 
 /// Makes `omitted` true again after steps have come or gone: in input order, each item once, and
 /// none that the plan holds.

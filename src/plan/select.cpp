@@ -8,13 +8,13 @@ namespace {
 using Phases = std::vector<Phase>;
 
 Phase ordinary_phase(const Item& item) {
-  const int wave = item.stored_wave.value_or(0);
+  const Wave wave = item.stored_wave.value_or(0);
   return wave == 0 ? Phase::main : wave < 0 ? Phase::pre : Phase::post;
 }
 
 /// A filtered hook names only the bundle that it was written for, not its other events. A task
 /// therefore runs for that event alone, and the rest is kept lest a pruning tool delete it.
-Phases settled_phases(const Item& item, const Bundle& bundle, Event event) {
+Phases filtered_phases(const Item& item, const Bundle& bundle, Event event) {
   const auto is_synced = [](Event e) { return deploys(e) && e != Event::rollback; };
   const bool through_sync = (event == Event::sync || bundle.event == Event::sync) &&
                             is_synced(event) && is_synced(bundle.event);
@@ -37,7 +37,7 @@ Phases hook_phases(const Item& item, const Hook& hook, Event event) {
     return {Phase::main};
   }
   if (hook.dialect == Dialect::filtered && !hook.bundles.empty()) {
-    return settled_phases(item, hook.bundles.front(), event);
+    return filtered_phases(item, hook.bundles.front(), event);
   }
   return event == Event::sync ? sync_phases(item, hook) : hook.phases(event);
 }
@@ -55,8 +55,7 @@ Omission left_out(const Item& item, const Hook& hook, Event event) {
 void select_ordinary(Plan& plan, const Item& item) {
   const Object& object = item.object;
   if (deploys(plan.event)) {
-    plan.steps.push_back(
-        step_for(item, plan.event, object.is_setup() ? Phase::setup : ordinary_phase(item)));
+    plan.add(step_for(item, plan.event, object.is_setup() ? Phase::setup : ordinary_phase(item)));
   } else if (plan.event == Event::test) {
     plan.omitted.push_back({&item, "not a test", Omission::Cause::elsewhere});
   } else if (object.is_setup()) {
@@ -65,11 +64,11 @@ void select_ordinary(Plan& plan, const Item& item) {
   } else if (object.is_kept()) {
     plan.omitted.push_back({&item, "kept: helm.sh/resource-policy", Omission::Cause::kept});
   } else {
-    plan.steps.push_back(step_for(item, plan.event, Phase::main));
+    plan.add(step_for(item, plan.event, Phase::main));
   }
 }
 
-void select_hook(Plan& plan, const Item& item, const Hook& hook, const Consumer& consumer) {
+void select_hook(Plan& plan, const Item& item, const Hook& hook) {
   const Phases phases = hook_phases(item, hook, plan.event);
   if (phases.empty()) {
     plan.omitted.push_back(left_out(item, hook, plan.event));
@@ -77,20 +76,21 @@ void select_hook(Plan& plan, const Item& item, const Hook& hook, const Consumer&
   }
   const bool is_setup = item.object.is_setup() && deploys(plan.event);
   for (const Phase phase : is_setup ? Phases{Phase::setup} : phases) {
-    plan.steps.push_back(step_for(item, plan.event, phase));
-    plan.steps.back().pinned =
-        hook.dialect == Dialect::argocd && consumer.argo_hooks == ArgoHooks::native;
+    Step& step = plan.add(step_for(item, plan.event, phase));
+    if (hook.dialect == Dialect::argocd && plan.consumer.runs_argo_hooks()) {
+      step.placement = Placement::author;
+    }
   }
 }
 
 }  // namespace
 
-Plan select(const Inventory& inventory, Event event, const Consumer& consumer) {
-  Plan plan{.inventory = &inventory, .event = event};
+Plan select(const Inventory& inventory, Event event, const Behaviour& consumer) {
+  Plan plan{.inventory = &inventory, .event = event, .consumer = consumer};
   plan.steps.reserve(inventory.items.size());
   for (const Item& item : inventory.items) {
     if (item.hook) {
-      select_hook(plan, item, *item.hook, consumer);
+      select_hook(plan, item, *item.hook);
     } else {
       select_ordinary(plan, item);
     }

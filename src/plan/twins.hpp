@@ -1,18 +1,19 @@
 #pragma once
 
-#include "plan/consumer.hpp"
+#include "plan/behaviour.hpp"
 #include "plan/plan.hpp"
 
 namespace hookfilter {
 
-/// Leaves each identity at its earliest step, and records the merges. The plan must be arranged,
-/// and needs arranging again afterwards.
+/// Leaves one step for each identity, and records the merges. The plan must be arranged, and needs
+/// arranging again afterwards. A consumer that gets each phase on its own gets a hook in each.
 ///
-/// An ordinary object's content beats a hook's. Otherwise it is the content that would be in the
-/// cluster after that phase: the last. A consumer that takes twins gets a hook once per phase.
-void merge_twins(Plan& plan, const Consumer& consumer);
+/// The step has the earliest place. An ordinary object's content beats a hook's, and otherwise the
+/// last of that phase wins. The exception is a post hook that Helm leaves in place of an ordinary
+/// object: its content wins, and it stays after main if nothing can need the object before then.
+void merge_twins(Plan& plan);
 
 /// Takes the hooks of `other`, a plan for another event, into `plan.deferred`.
-void defer(Plan& plan, Plan other, const Consumer& consumer);
+void defer(Plan& plan, Plan other);
 
 }  // namespace hookfilter

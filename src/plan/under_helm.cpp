@@ -12,20 +12,24 @@ bool is_helm_hook(const Item& item) { return item.hook && item.hook->dialect == 
 
 Moment moment_of(const Step& step) {
   const Item& item = *step.item;
-  Moment moment{.phase = step.phase(), .name = item.object.name, .kind_rank = item.kind_rank};
-  if (step.phase() == Phase::main || (!step.moved && !is_helm_hook(item))) {
+  Moment moment{.phase = step.phase, .name = item.object.name, .kind_rank = item.kind_rank};
+  if (step.phase == Phase::main || (!step.moved && !is_helm_hook(item))) {
     return {.kind_rank = item.kind_rank};
   }
-  if (step.phase() == Phase::setup) {
+  if (step.phase == Phase::setup) {
     moment.phase = item.as_hook().lists({step.event, Phase::pre}) ? Phase::pre : Phase::post;
   }
   moment.weight = item.hook ? item.hook->weight : 0;
-  if (step.moved && !step.pinned) {
-    // Only a lower weight puts it ahead of the hook whose place it has.
+  if (step.moved && !step.is_placed_by_user()) {
+    // Only a lower weight puts it ahead of the hook that it serves.
     constexpr std::int64_t kLowest = std::numeric_limits<std::int64_t>::min();
-    moment.weight = std::min(moment.weight, std::max(step.place.weight, kLowest + 1) - 1);
+    moment.weight = std::min(moment.weight, std::max(step.weight, kLowest + 1) - 1);
   }
   return moment;
+}
+
+bool becomes_ordinary(const Step& step, const Behaviour& consumer) {
+  return consumer.runs_helm_hooks() && step.moved && step.phase == Phase::main;
 }
 
 bool loses_data_as_hook(const Item& item) {

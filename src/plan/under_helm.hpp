@@ -22,6 +22,9 @@ struct Moment {
 
 [[nodiscard]] Moment moment_of(const Step& step);
 
+/// Whether `consumer` is Helm, and gets this hook as an ordinary object.
+[[nodiscard]] bool becomes_ordinary(const Step& step, const Behaviour& consumer);
+
 /// Whether `item` holds data, and Helm would delete it if the output had it as a hook. Helm deletes
 /// a hook by its policy, and an ordinary object once an upgrade no longer has it as one.
 [[nodiscard]] bool loses_data_as_hook(const Item& item);

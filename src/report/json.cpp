@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "manifest/read.hpp"
+#include "report/reasons.hpp"
 #include "report/report.hpp"
 #include "rules/rule.hpp"
 
@@ -28,19 +29,33 @@ Json identity_of(const Item& item, const std::string& name) {
           {"role", name_of(item.role)}};
 }
 
-Json waves_json(std::span<const Step> steps) {
+Json step_json(const Step& step) {
+  Json json = identity_of(*step.item, step.name());
+  json["wait"] = is_awaited(step);
+  for (const Item* earlier : step.after) {
+    json["after"].push_back(earlier->object.label());
+  }
+  return json;
+}
+
+Json waves_json(std::span<const Step> all, const Plan& plan, bool verbose) {
   Json waves = Json::array();
-  for (const auto wave : waves_of(steps)) {
-    Json objects = Json::array();
-    for (const Step& step : wave) {
-      objects.push_back(identity_of(*step.item, step.name()));
-      objects.back()["wait"] = is_awaited(step);
+  for (const auto steps : events_of(all)) {
+    const Reasons reasons(verbose ? steps : steps.first(0), plan.consumer);
+    for (const auto wave : waves_of(steps)) {
+      Json objects = Json::array();
+      for (const Step& step : wave) {
+        objects.push_back(step_json(step));
+        if (verbose) {
+          objects.back()["reasons"] = reasons.of(step);
+        }
+      }
+      const Step& first = wave.front();
+      waves.push_back({{"wave", first.wave},
+                       {"phase", name_of(first.phase)},
+                       {"bundle", name_of(first.bundle())}});
+      waves.back()["objects"] = std::move(objects);
     }
-    const Step& first = wave.front();
-    waves.push_back({{"wave", first.wave},
-                     {"phase", name_of(first.phase())},
-                     {"bundle", name_of(first.bundle())}});
-    waves.back()["objects"] = std::move(objects);
   }
   return waves;
 }
@@ -83,10 +98,10 @@ Json sarif_location(const Location& location) {
 
 }  // namespace
 
-std::string plan_as_json(const Plan& plan) {
+std::string plan_as_json(const Plan& plan, bool verbose) {
   Json json{{"event", name_of(plan.event)}};
-  json["waves"] = waves_json(plan.steps);
-  json["deferred"] = waves_json(plan.deferred);
+  json["waves"] = waves_json(plan.steps, plan, verbose);
+  json["deferred"] = waves_json(plan.deferred, plan, verbose);
   Json omitted = Json::array();
   for (const Omission& omission : plan.omitted) {
     omitted.push_back(identity_of(*omission.item, omission.item->object.given_name()));

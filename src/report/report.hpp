@@ -24,9 +24,9 @@ namespace hookfilter {
 /// Why each object is where it is, a line each.
 [[nodiscard]] std::vector<std::string> decisions(const Plan& plan);
 
-/// `verbose` lists the large groups that otherwise fold.
+/// `verbose` lists the large groups that otherwise fold, and the reasons for each place.
 [[nodiscard]] std::string plan_as_text(const Plan& plan, bool verbose);
-[[nodiscard]] std::string plan_as_json(const Plan& plan);
+[[nodiscard]] std::string plan_as_json(const Plan& plan, bool verbose);
 [[nodiscard]] std::string plan_as_mermaid(const Plan& plan, bool verbose);
 
 [[nodiscard]] std::string findings_as_text(std::span<const Finding> findings);

@@ -13,9 +13,9 @@ namespace {
 
 std::string why_here(const Step& step) {
   if (step.moved) {
-    return step.pinned ? "placed by --move" : "moved by a repair";
+    return step.is_placed_by_user() ? "placed by --move" : "moved by a repair";
   }
-  if (step.item->is_settled()) {
+  if (step.placement == Placement::earlier_run) {
     return "placed by an earlier run";
   }
   const auto& hook = step.item->hook;

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "report/groups.hpp"
+#include "report/reasons.hpp"
 #include "report/report.hpp"
 #include "rules/rule.hpp"
 
@@ -44,13 +45,18 @@ std::string remarks_on(const Step& step) {
   if (step.moved) {
     remarks.emplace_back("moved here");
   }
-  if (step.create_once) {
+  for (const Item* earlier : step.after) {
+    remarks.push_back("after " + earlier->object.label());
+  }
+  if (step.lifetime == Lifetime::create_once) {
     remarks.emplace_back("created once");
   }
   return join(remarks, ", ");
 }
 
-void add_waves(Lines& lines, std::span<const Step> steps, bool verbose) {
+/// `steps` are those of one event.
+void add_waves(Lines& lines, std::span<const Step> steps, const Plan& plan, bool verbose) {
+  const Reasons reasons(verbose ? steps : steps.first(0), plan.consumer);
   for (const auto wave : waves_of(steps)) {
     const Step& first = wave.front();
     const bool is_deleted = first.bundle() == Bundle{Event::remove, Phase::main};
@@ -62,6 +68,11 @@ void add_waves(Lines& lines, std::span<const Step> steps, bool verbose) {
     for (const Row& row : rows) {
       const std::string remarks = row.step == nullptr ? "" : remarks_on(*row.step);
       lines.add("  {}", trim(fmt::format("{:{}}  {}", row.label, width, remarks)));
+      std::string_view word = "because";
+      for (const std::string& reason :
+           verbose ? reasons.of(*row.step) : std::vector<std::string>()) {
+        lines.add("      {} {}", std::exchange(word, "and"), reason);
+      }
     }
   }
 }
@@ -97,10 +108,12 @@ void add_findings(Lines& lines, const Plan& plan, bool verbose) {
 std::string plan_as_text(const Plan& plan, bool verbose) {
   Lines lines;
   lines.add("{}", headline(plan));
-  add_waves(lines, plan.steps, verbose);
+  add_waves(lines, plan.steps, plan, verbose);
   if (!plan.deferred.empty()) {
     lines.heading("kept for other events:");
-    add_waves(lines, plan.deferred, verbose);
+  }
+  for (const auto steps : events_of(plan.deferred)) {
+    add_waves(lines, steps, plan, verbose);
   }
   add_findings(lines, plan, verbose);
   if (!plan.omitted.empty()) {
@@ -147,7 +160,7 @@ std::string rules_as_markdown() {
       "<!-- Written by `hookfilter rules`. Edit src/rules/table.cpp instead. -->\n\n"
       "The filter repairs by default, only where the event and the consumer call for it, with one\n"
       "line on stderr for each repair. `--disable RULE` turns a rule off, and `--move` beats them\n"
-      "all. They run in this order. [Planning](planning.md) has the signs that they go by.\n";
+      "all. [Planning](planning.md) has the evidence that they go by.\n";
   for (const Rule& rule : rules()) {
     page += fmt::format("\n## {}\n\n{}\n\n- **What hookfilter does:** {}\n- **Fix:** {}\n",
                         rule.name, rule.explanation, rule.repair, rule.fix);

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "manifest/content.hpp"
 #include "rules/checks.hpp"
-#include "rules/content.hpp"
 
 namespace hookfilter::checks {
 namespace {
@@ -23,7 +23,7 @@ void for_each_hook(const Plan& plan, Visit visit) {
 /// Helm's own duplicates: a consumer that runs Helm's hooks gets the input unmerged.
 std::vector<Merge> ordinary_twins(const Plan& plan) {
   std::vector<Merge> twins;
-  std::vector<const Item*> previous(plan.inventory->identities);
+  std::vector<const Item*> previous(plan.inventory->identities());
   for (const Step& step : plan.steps) {
     if (step.item->hook) {
       continue;
@@ -43,54 +43,61 @@ std::string question_for(std::string_view item, std::span<const std::string> nam
 
 }  // namespace
 
-void unknown_event(Context& context) {
-  for (const Item& item : context.plan.inventory->items) {
+Outcome unknown_event(const Plan& plan) {
+  Outcome outcome(plan);
+  for (const Item& item : plan.inventory->items) {
     if (!item.hook) {
       continue;
     }
     for (const std::string& event : item.hook->unknown_events) {
-      context.warn(item, fmt::format(R"(lists the unknown event "{}"{}; {})", event,
+      outcome.warn(item, fmt::format(R"(lists the unknown event "{}"{}; {})", event,
                                      item.hook->bundles.empty() ? ", so it never runs" : "",
                                      question_for(event, event_names(item.hook->dialect))));
     }
   }
+  return outcome;
 }
 
-void bad_weight(Context& context) {
-  for_each_hook(context.plan, [&](const Item& item, const Hook& hook) {
+Outcome bad_weight(const Plan& plan) {
+  Outcome outcome(plan);
+  for_each_hook(plan, [&](const Item& item, const Hook& hook) {
     if (hook.bad_weight) {
-      context.warn(item, fmt::format(R"(has the weight "{}", which is no integer and counts as 0)",
+      outcome.warn(item, fmt::format(R"(has the weight "{}", which is no integer and counts as 0)",
                                      *hook.bad_weight));
     }
   });
+  return outcome;
 }
 
-void bad_policy(Context& context) {
-  for_each_hook(context.plan, [&](const Item& item, const Hook& hook) {
+Outcome bad_policy(const Plan& plan) {
+  Outcome outcome(plan);
+  for_each_hook(plan, [&](const Item& item, const Hook& hook) {
     for (const std::string& policy : hook.unknown_policies) {
-      context.warn(item,
+      outcome.warn(item,
                    fmt::format(R"(has the unknown delete policy "{}", which deletes nothing; {})",
                                policy, question_for(policy, policy_names(hook.dialect))));
     }
   });
+  return outcome;
 }
 
-void duplicate_object(Context& context) {
-  const Plan& plan = context.plan;
+Outcome duplicate_object(const Plan& plan) {
+  Outcome outcome(plan);
   for (const auto& [kept, dropped] :
-       context.consumer.runs_helm_hooks ? ordinary_twins(plan) : plan.merges) {
+       plan.consumer.runs_helm_hooks() ? ordinary_twins(plan) : plan.merges) {
     const std::size_t line = dropped->object.location.line;
     if (kept != dropped && content_of(kept->object) != content_of(dropped->object)) {
-      context.warn(
+      outcome.warn(
           *kept, fmt::format("differs from its duplicate at line {}, whose version is lost", line));
     } else if (dropped->is_task()) {
-      context.warn(
+      outcome.warn(
           *kept, "runs twice under Helm, but one stream holds it once, so it loses its second run");
     } else if (!kept->hook && !dropped->hook) {
-      context.warn(*kept,
+      outcome.warn(*kept,
                    fmt::format("is a duplicate of line {}, which Helm 3 refuses to install", line));
     }
   }
+  return outcome;
 }
 
 }  // namespace hookfilter::checks

@@ -1,43 +1,60 @@
 #pragma once
 
-#include "rules/rule.hpp"
+#include "rules/outcome.hpp"
 
-/// The function of each rule, named after it. table.cpp says what each one is for.
+/// The functions of the rules. table.cpp says what each one is for.
 namespace hookfilter::checks {
 
 // annotations.cpp
-void unknown_event(Context& context);
-void bad_weight(Context& context);
-void bad_policy(Context& context);
-void duplicate_object(Context& context);
+Outcome unknown_event(const Plan& plan);
+Outcome bad_weight(const Plan& plan);
+Outcome bad_policy(const Plan& plan);
+Outcome duplicate_object(const Plan& plan);
 
 // deadlock.cpp
-void wait_deadlock(Context& context);
-void sync_phase(Context& context);
+Outcome wait_deadlock(const Plan& plan);
+Outcome possible_deadlock(const Plan& plan);
+Outcome sync_phase(const Plan& plan);
 
-// lifetime.cpp
-void durable_hook(Context& context);
-void install_only(Context& context);
-void unsafe_move(Context& context);
+// task_order.cpp
+Outcome task_order(const Plan& plan);
+
+// lost_order.cpp
+Outcome lost_order(const Plan& plan);
+Outcome lost_callee(const Plan& plan);
+
+// durable.cpp
+Outcome keep_durable_hooks(const Plan& plan);
+Outcome place_durable_hooks(const Plan& plan);
+Outcome report_durable_hooks(const Plan& plan);
+Outcome unsafe_move(const Plan& plan);
+
+// install_only.cpp
+Outcome keep_install_secrets(const Plan& plan);
+Outcome install_only(const Plan& plan);
 
 // dependencies.cpp
-void late_dependency(Context& context);
+Outcome late_needs_of_workloads(const Plan& plan);
+Outcome late_accounts_of_tokens(const Plan& plan);
+Outcome late_namespaces(const Plan& plan);
 
 // missing.cpp
-void missing_dependency(Context& context);
+Outcome missing_dependency(const Plan& plan);
 
 // cleanup.cpp
-void job_ttl(Context& context);
-void early_delete(Context& context);
-void leftover_hook(Context& context);
+Outcome job_ttl(const Plan& plan);
+Outcome spare_support(const Plan& plan);
+Outcome spare_watched_tasks(const Plan& plan);
+Outcome leftover_hook(const Plan& plan);
 
 // names.cpp
-void generate_name(Context& context);
-void immutable_job(Context& context);
+Outcome generate_name(const Plan& plan);
+Outcome immutable_job(const Plan& plan);
 
 // reach.cpp
-void unsupported_hook(Context& context);
-void foreign_namespace(Context& context);
-void delete_hook(Context& context);
+Outcome author_wave(const Plan& plan);
+Outcome unsupported_hook(const Plan& plan);
+Outcome foreign_namespace(const Plan& plan);
+Outcome delete_hook(const Plan& plan);
 
 }  // namespace hookfilter::checks

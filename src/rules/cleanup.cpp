@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
+#include "plan/under_helm.hpp"
+#include "plan/uses.hpp"
 #include "rules/checks.hpp"
-#include "rules/signs.hpp"
+#include "rules/waits.hpp"
 
 namespace hookfilter::checks {
 namespace {
@@ -15,122 +16,134 @@ constexpr std::string_view kSpared = "it is deleted only before it is created ag
 
 /// For each identity, a delete task that uses it, or nullptr.
 std::vector<const Step*> delete_tasks_using(const Plan& plan) {
-  std::vector<const Step*> users(plan.inventory->identities);
-  for (const Step& step : plan.deferred) {
+  std::vector<const Step*> users(plan.inventory->identities());
+  UseWalk walk(*plan.inventory);
+  std::for_each(plan.deferred.rbegin(), plan.deferred.rend(), [&](const Step& step) {
     if (step.is_task() && step.event == Event::remove) {
-      for (const Use& use : step.item->uses) {
-        users[use.identity] = &step;
+      for (const Use& use : walk.next(*step.item)) {
+        users[use.identity] = users[use.identity] == nullptr ? &step : users[use.identity];
       }
     }
-  }
+  });
   return users;
 }
 
-bool is_cleaned_up(const Step& step) {
-  return step.item->hook && !step.is_task() && !step.durable && step.policy.on_success;
+bool is_spent_support(const Step& step) {
+  return !step.is_task() && step.lifetime == Lifetime::until_success;
 }
 
-void spare_support(Context& context) {
-  const Consumer& consumer = context.consumer;
-  Plan& plan = context.plan;
-  const std::vector<const Step*> delete_tasks = delete_tasks_using(plan);
-  const bool has_tasks = std::ranges::any_of(plan.steps, &Step::is_task);
-  for (Step& step : plan.steps) {
-    if (!is_cleaned_up(step)) {
-      continue;
-    }
-    const Step* delete_task = delete_tasks[step.item->identity];
-    std::string message;
-    if (consumer.cleanup == Cleanup::early) {
-      message = "has hook-succeeded, so it is deleted before the task that needs it starts";
-    } else if (consumer.cleanup == Cleanup::at_end && delete_task != nullptr) {
-      message = fmt::format("has hook-succeeded, so it is gone when the delete hook {} needs it",
-                            delete_task->label());
-    } else {
-      if (has_tasks) {
-        context.report(Severity::note, *step.item,
-                       "has hook-succeeded, so Argo CD before 1.8 deletes it before the task that "
-                       "needs it starts");
-      }
-      continue;
-    }
-    if (step.object().annotation(keys::kArgoPolicy)) {
-      context.warn(*step.item, std::move(message));  // The author's own policy stands.
-    } else {
-      step.policy = {};
-      context.warn(*step.item, std::move(message), std::string(kSpared));
-    }
-  }
+bool has_own_policy(const Step& step) {
+  return step.object().annotation(keys::kArgoPolicy).has_value();
 }
 
-/// A reconciler may clean up before the workloads have started, and their Pods come and go later.
-void spare_watched_tasks(Context& context) {
-  const auto is_at_risk = [](const Step& step) {
-    return step.is_task() && step.goes_on_success() &&
-           !step.object().annotation(keys::kArgoPolicy);  // The author's own policy stands.
-  };
-  if (std::ranges::none_of(context.plan.steps, is_at_risk)) {
-    return;
-  }
-  const Signs signs(context.plan);
-  for (Step& step : context.plan.steps) {
-    const Item* watcher = is_at_risk(step) ? signs.watcher_of(*step.item) : nullptr;
-    if (watcher == nullptr) {
-      continue;
-    }
-    std::string message = fmt::format(
-        "goes once it succeeds, so {}, which waits to see it, can hang", watcher->object.label());
-    if (context.consumer.reapplies && context.consumer.cleanup != Cleanup::never) {
-      step.watched = true;
-      context.warn(*step.item, std::move(message), std::string(kSpared));
-    } else if (step.policy.on_success) {
-      context.report(Severity::note, *step.item, message + " under Argo CD");
-    }
-  }
+/// Whether the consumer might delete a hook at another moment than Helm does.
+bool may_delete_early(const Plan& plan) {
+  return !plan.consumer.runs_helm_hooks() && deploys(plan.event);
 }
 
 }  // namespace
 
-void job_ttl(Context& context) {
-  for (Step& step : context.plan.steps) {
-    const std::string& ttl = step.object().spec.ttl;
-    if (ttl.empty() || !step.object().is_job()) {
+Outcome job_ttl(const Plan& plan) {
+  Outcome outcome(plan);
+  for (const Step& step : plan.steps) {
+    if (step.object().spec.ttl.empty() || !step.object().is_job()) {
       continue;
     }
     if (!step.is_task()) {
-      if (context.is_reapplied() && !step.object().annotation(keys::kArgoHook)) {
-        context.warn(*step.item,
+      if (plan.is_reapplied() && !step.object().annotation(keys::kArgoHook)) {
+        outcome.warn(*step.item,
                      "has ttlSecondsAfterFinished, so a reconciler re-creates and runs it forever");
       }
-    } else if (context.is_reapplied() || context.consumer.waits_for_tasks ||
-               context.leaves_helm(step)) {
-      step.repairs.push_back({{"spec", "ttlSecondsAfterFinished"}, std::nullopt});
-      step.ttl_removed = true;
-      context.warn(*step.item,
+    } else if (plan.is_reapplied() || plan.consumer.polls_tasks ||
+               under_helm::becomes_ordinary(step, plan.consumer)) {
+      outcome.change(edits::Rewrite{step.id, {{"spec", "ttlSecondsAfterFinished"}, std::nullopt}});
+      if (step.lifetime == Lifetime::event) {
+        outcome.change(edits::SetLifetime{step.id, Lifetime::until_success});
+      }
+      outcome.warn(*step.item,
                    "has ttlSecondsAfterFinished, which can remove it before its result is read",
                    "the TTL is removed");
     }
   }
+  return outcome;
 }
 
-void early_delete(Context& context) {
-  if (!context.consumer.runs_helm_hooks && deploys(context.plan.event)) {
-    spare_support(context);
-    spare_watched_tasks(context);
+Outcome spare_support(const Plan& plan) {
+  Outcome outcome(plan);
+  if (!may_delete_early(plan)) {
+    return outcome;
   }
-}
-
-void leftover_hook(Context& context) {
-  if (context.consumer.cleanup != Cleanup::never) {
-    return;
+  const std::vector<const Step*> delete_tasks = delete_tasks_using(plan);
+  std::vector<bool> has_tasks(plan.inventory->releases.size());
+  for (const Step& step : plan.steps) {
+    has_tasks[step.item->release] = has_tasks[step.item->release] || step.is_task();
   }
-  for (const Step& step : context.plan.steps) {
-    const Object& object = step.object();
-    if (is_cleaned_up(step) && (object.spec.is_workload() || object.group() == kRbacGroup)) {
-      context.report(Severity::note, *step.item,
-                     "stays in the cluster, though Helm would delete it after the event");
+  for (const Step& step : plan.steps) {
+    if (!is_spent_support(step)) {
+      continue;
+    }
+    const Step* delete_task = delete_tasks[step.item->identity];
+    std::string message;
+    if (plan.consumer.cleanup == Cleanup::early) {
+      message = "has hook-succeeded, so it is deleted before the task that needs it starts";
+    } else if (plan.consumer.cleanup == Cleanup::at_end && delete_task != nullptr) {
+      message = fmt::format("has hook-succeeded, so it is gone when the delete hook {} needs it",
+                            delete_task->label());
+    } else {
+      if (has_tasks[step.item->release]) {
+        outcome.note(*step.item,
+                     "has hook-succeeded, so Argo CD before 1.8 deletes it before the task that "
+                     "needs it starts");
+      }
+      continue;
+    }
+    if (has_own_policy(step)) {
+      outcome.warn(*step.item, std::move(message));
+    } else {
+      outcome.change(edits::SetLifetime{step.id, Lifetime::event});
+      outcome.warn(*step.item, std::move(message), std::string(kSpared));
     }
   }
+  return outcome;
+}
+
+// A reconciler may clean up before the workloads have started, and their Pods come and go later.
+Outcome spare_watched_tasks(const Plan& plan) {
+  Outcome outcome(plan);
+  const auto is_at_risk = [](const Step& step) {
+    return step.is_task() && step.lifetime == Lifetime::until_success && !has_own_policy(step);
+  };
+  if (!may_delete_early(plan) || std::ranges::none_of(plan.steps, is_at_risk)) {
+    return outcome;
+  }
+  const Waits waits(plan);
+  for (const Step& step : plan.steps) {
+    const Step* watcher = is_at_risk(step) ? waits.watcher_of(step) : nullptr;
+    if (watcher == nullptr) {
+      continue;
+    }
+    std::string message = fmt::format(
+        "goes once it succeeds, so {}, which waits to see it, can hang", watcher->label());
+    if (plan.consumer.upkeep == Upkeep::reconciles && plan.consumer.cleanup != Cleanup::never) {
+      outcome.change(edits::SetLifetime{step.id, Lifetime::event});
+      outcome.warn(*step.item, std::move(message), std::string(kSpared));
+    } else if (step.item->as_hook().policy.on_success) {
+      outcome.note(*step.item, message + " under Argo CD");
+    }
+  }
+  return outcome;
+}
+
+Outcome leftover_hook(const Plan& plan) {
+  Outcome outcome(plan);
+  for (const Step& step : plan.steps) {
+    const Object& object = step.object();
+    if (plan.consumer.cleanup == Cleanup::never && is_spent_support(step) &&
+        (object.spec.is_workload() || object.group() == kRbacGroup)) {
+      outcome.note(*step.item, "stays in the cluster, though Helm would delete it after the event");
+    }
+  }
+  return outcome;
 }
 
 }  // namespace hookfilter::checks

@@ -3,158 +3,112 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
+#include <unordered_set>
 
-#include "plan/index.hpp"
-#include "plan/order.hpp"
-#include "plan/under_helm.hpp"
+#include "plan/under_argo.hpp"
 #include "rules/checks.hpp"
-#include "rules/signs.hpp"
+#include "rules/moves.hpp"
+#include "rules/waits.hpp"
 
 namespace hookfilter::checks {
 namespace {
 
-/// Moves `tasks` to main, and the post hooks that they need with them.
-void run_with_main(Context& context, const std::vector<Step*>& tasks) {
-  if (tasks.empty()) {
-    return;
-  }
-  Plan& plan = context.plan;
-  const StepIndex index(plan);
-  for (Step* task : tasks) {
-    move_step(*task, {.phase = Phase::main});
-  }
+constexpr std::string_view kRunsTooLate =
+    "but a consumer that waits runs it only once the workloads are ready";
 
-  // A consumer that gets each bundle on its own needs the support again for the tasks that stay.
-  std::vector<bool> stays(plan.inventory->identities);
+/// Whether it is a task whose phase nobody has decided on.
+bool is_open_task(const Step& step, const Plan& plan) {
+  const bool is_own_hook = plan.consumer.runs_argo_hooks() && under_argo::has_own_hook(step);
+  return step.is_task() && !is_own_hook &&
+         (!step.is_fixed() || step.placement == Placement::author);
+}
+
+/// The tasks that an install runs only after the workloads are ready.
+std::vector<const Step*> tasks_after_workloads(const Plan& plan) {
+  std::vector<const Step*> tasks;
+  if (!plan.consumer.waits_for_workloads || !deploys(plan.event)) {
+    return tasks;
+  }
   for (const Step& step : plan.steps) {
-    if (step.phase() == Phase::post && step.is_task() && !context.consumer.refuses_twins) {
-      for (const Use& use : step.item->uses) {
-        stays[use.identity] = true;
-      }
+    if (is_open_task(step, plan) && step.phase == Phase::post &&
+        step.item->as_hook().phases(Event::install) == std::vector{Phase::post}) {
+      tasks.push_back(&step);
     }
   }
-  std::vector<Step> copies;
-  for (const Step* task : tasks) {
-    for (const Use& use : task->item->uses) {
-      Step* needed = index.serving(*task, use.identity);
-      if (needed == nullptr || needed->phase() != Phase::post || needed->pinned) {
-        continue;
-      }
-      if (stays[use.identity] && needed->item->role == Role::support) {
-        copies.push_back(*needed);
-      }
-      move_step(*needed, {.phase = Phase::main});
-    }
-  }
-  plan.steps.insert(plan.steps.end(), copies.begin(), copies.end());
-  arrange(plan);
-}
-
-bool is_movable_task(const Step& step) {
-  return step.is_task() && !step.pinned && !step.item->is_settled();
-}
-
-/// The first ordinary object of main that `task` cannot start without, or nullptr.
-const Item* ordinary_need(const Step& task, const StepIndex& index) {
-  for (const Use& use : task.item->uses) {
-    const Step* needed = index.first(use.identity);
-    if (!use.optional && needed != nullptr && !needed->item->hook && needed->wave >= 0) {
-      return needed->item;
-    }
-  }
-  return nullptr;
-}
-
-/// A hook that holds data, and that cannot follow `task` to main under Helm; or nullptr. As an
-/// ordinary object it would be too late for the pre-install hooks, and as a hook Helm deletes it.
-const Item* data_in_the_way(const Step& task, const StepIndex& index) {
-  for (const Use& use : task.item->uses) {
-    const Step* needed = index.serving(task, use.identity);
-    if (needed != nullptr && needed->phase() == Phase::post && needed->item->hook &&
-        needed->item->hook->lists({Event::install, Phase::pre}) &&
-        under_helm::loses_data_as_hook(*needed->item)) {
-      return needed->item;
-    }
-  }
-  return nullptr;
+  return tasks;
 }
 
 }  // namespace
 
-void wait_deadlock(Context& context) {
-  Plan& plan = context.plan;
-  const auto is_candidate = [&](const Step& step) {
-    return is_movable_task(step) && step.item->as_hook().lists({Event::install, Phase::post}) &&
-           step.phase() == Phase::post && !step.item->as_hook().lists({Event::install, Phase::pre});
-  };
-  if (!context.consumer.waits_for_workloads || !deploys(plan.event) ||
-      std::ranges::none_of(plan.steps, is_candidate)) {
-    return;
+Outcome wait_deadlock(const Plan& plan) {
+  Outcome outcome(plan);
+  const std::vector<const Step*> tasks = tasks_after_workloads(plan);
+  if (tasks.empty()) {
+    return outcome;
   }
-  const Signs signs(plan);
-  constexpr std::string_view kConsequence =
-      "but a consumer that waits runs it only once the workloads are ready";
-
-  const StepIndex index(plan);
-  std::vector<Step*> moving;
-  const auto repair = [&](Step& task, const std::string& why) {
-    const std::string message = fmt::format("{}, {}", why, kConsequence);
-    if (const Item* data =
-            context.consumer.runs_helm_hooks ? data_in_the_way(task, index) : nullptr) {
-      context.warn(*task.item,
-                   fmt::format("{}; it stays a hook, since Helm would delete {} under it", message,
-                               data->object.label()));
+  const Waits waits(plan);
+  Obstacles obstacles(plan);
+  for (const Step* task : tasks) {
+    const Step* waiter = waits.waiter_for(*task);
+    const bool is_guessed = waits.looks_needed(*task) &&
+                            (waits.is_first_post_task(*task) || command_migrates(task->object()));
+    if (waiter == nullptr && !is_guessed) {
+      continue;
+    }
+    std::string message =
+        waiter != nullptr
+            ? fmt::format("must run before {} can start, {}", waiter->label(), kRunsTooLate)
+            : fmt::format("prepares what the workloads need to start, going by its name, {}",
+                          kRunsTooLate);
+    if (const auto obstacle = obstacles.of(*task)) {
+      outcome.warn(*task->item, fmt::format("{}; {}", message, *obstacle));
+      continue;
+    }
+    outcome.warn(*task->item, std::move(message), "it runs with main");
+    if (waiter != nullptr && waiter->phase == Phase::main) {
+      outcome.change(Edge{task->id, waiter->id, Until::complete, Strength::seen, Reason::waits,
+                          Gate::readiness});
     } else {
-      context.warn(*task.item, message, "it runs with main");
-      moving.push_back(&task);
+      outcome.change(edits::JoinMain{task->id});
     }
-  };
-  std::vector<Step*> provisioning;
-  bool is_first = !signs.has_main_task();
-  for (Step& step : plan.steps) {
-    if (!step.is_task() || step.phase() != Phase::post) {
-      continue;
-    }
-    const bool was_first =
-        std::exchange(is_first, is_first && !step.item->as_hook().lists(Event::install));
-    if (!is_candidate(step)) {
-      continue;
-    }
-    const Object& task = step.object();
-    const bool looks_needed = signs.looks_needed(step);
-    std::string why;
-    if (const Item* waiter = signs.waiter_for(*step.item)) {
-      why = fmt::format("must run before {} can start", waiter->object.label());
-    } else if (looks_needed && (was_first || command_migrates(task))) {
-      why = "prepares what the workloads need to start";
-    } else {
-      if (looks_needed) {
-        context.warn(*step.item,
-                     fmt::format("may prepare what the workloads need, {}", kConsequence));
-      } else if (name_provisions(task)) {
-        provisioning.push_back(&step);
-      }
-      continue;
-    }
-    // Helm runs these first, and a migration that overtook them would miss its database or bucket.
-    for (Step* earlier : std::exchange(provisioning, {})) {
-      repair(*earlier, "provisions for " + task.label());
-    }
-    repair(step, why);
   }
-  run_with_main(context, moving);
+  return outcome;
 }
 
-void sync_phase(Context& context) {
-  Plan& plan = context.plan;
+Outcome possible_deadlock(const Plan& plan) {
+  Outcome outcome(plan);
+  const std::vector<const Step*> tasks = tasks_after_workloads(plan);
+  if (tasks.empty()) {
+    return outcome;
+  }
+  std::unordered_set<const Item*> reported;
+  for (const Finding& finding : plan.findings) {
+    if (finding.rule == "wait-deadlock") {
+      reported.insert(finding.item);
+    }
+  }
+  const Waits waits(plan);
+  for (const Step* task : tasks) {
+    if (waits.looks_needed(*task) && !reported.contains(task->item)) {
+      outcome.warn(*task->item,
+                   fmt::format("may prepare what the workloads need, {}", kRunsTooLate));
+    }
+  }
+  return outcome;
+}
+
+Outcome sync_phase(const Plan& plan) {
+  Outcome outcome(plan);
   if (plan.event != Event::sync) {
-    return;
+    return outcome;
   }
   const StepIndex index(plan);
-  std::vector<Step*> moving;
-  for (Step& step : plan.steps) {
-    if (!is_movable_task(step)) {
+  NeedSearch ordinary(*plan.inventory, [&](Use use) {
+    const Step* needed = index.first(use.identity);
+    return needed != nullptr && !needed->item->hook && needed->phase >= Phase::main;
+  });
+  for (const Step& step : plan.steps) {
+    if (!is_open_task(step, plan) || step.is_fixed()) {
       continue;
     }
     const std::vector<Phase> install = step.item->as_hook().phases(Event::install);
@@ -162,20 +116,22 @@ void sync_phase(Context& context) {
     std::string why;
     if (!install.empty() && !upgrade.empty() && install != upgrade) {
       why = "has one phase at install and another at upgrade";
-    } else if (const Item* needed = ordinary_need(step, index);
-               needed != nullptr && install.empty() && step.phase() == Phase::pre) {
-      why = fmt::format("runs before upgrades only and needs {}, which the first sync lacks",
-                        needed->object.label());
-    } else {
-      continue;
+    } else if (install.empty() && step.phase == Phase::pre) {
+      if (const std::vector<Identity> needs = ordinary.among_needs_of(*step.item); !needs.empty()) {
+        why = fmt::format("runs before upgrades only and needs {}, which the first sync lacks",
+                          index.first(needs.front())->label());
+      }
     }
-    context.warn(*step.item,
-                 why +
-                     ", so it runs with main; --event install, then --event upgrade, gives "
-                     "Helm's exact order");
-    moving.push_back(&step);
+    if (!why.empty()) {
+      outcome.warn(*step.item, why +
+                                   ", so it runs with main; --event install, then --event upgrade, "
+                                   "gives Helm's exact order");
+      if (step.phase != Phase::main) {
+        outcome.change(edits::JoinMain{step.id});
+      }
+    }
   }
-  run_with_main(context, moving);
+  return outcome;
 }
 
 }  // namespace hookfilter::checks

@@ -1,6 +1,7 @@
 #include "rules/mentions.hpp"
 
 #include <array>
+#include <set>
 #include <unordered_set>
 
 #include "manifest/parse.hpp"
@@ -21,11 +22,18 @@ bool any_speaks_of_jobs(const Node& list) {
   return std::ranges::any_of(list.items, [](const NodePtr& n) { return speaks_of_jobs(n->text); });
 }
 
+using Names = std::unordered_set<std::string_view>;
+using NamesByRelease = std::set<std::pair<ReleaseId, std::string_view>>;
+using Found = std::vector<std::pair<std::string_view, Mention>>;
+
 /// Walks one object's tree.
 class Finder {
  public:
-  Finder(Step& step, Mentions& mentions, const std::unordered_set<std::string_view>& shared)
-      : step_(step), mentions_(mentions), shared_(shared) {}
+  /// `shared` are the names that an object other than a task has too.
+  Finder(const Step& step, const Names& names, const NamesByRelease& shared)
+      : step_(step), names_(names), shared_(shared) {}
+
+  Found take() { return std::move(found_); }
 
   void walk(const Node& node) {
     trail_.push_back(&node);
@@ -36,8 +44,8 @@ class Finder {
       descend(entry.key->text, *entry.value);
     }
     for_each_name(node.text, [&](std::string_view name) {
-      if (const auto found = mentions_.find(name); found != mentions_.end() && refers(name)) {
-        found->second.push_back({&step_, path_, is_argument(name)});
+      if (const auto known = names_.find(name); known != names_.end() && refers(name)) {
+        found_.emplace_back(*known, Mention{&step_, path_, is_argument(name)});
       }
     });
     trail_.pop_back();
@@ -87,42 +95,77 @@ class Finder {
         !step_.object().spec.is_workload()) {
       return false;
     }
-    const bool is_ambiguous = !contains(name, "-") || shared_.contains(name);
+    const bool is_ambiguous = !contains(name, "-") || shared_.contains({step_.item->release, name});
     return !is_ambiguous || any_speaks_of_jobs(above(2)["command"]) ||
            any_speaks_of_jobs(above(2)["args"]);
   }
 
-  Step& step_;
-  Mentions& mentions_;
-  const std::unordered_set<std::string_view>& shared_;
+  const Step& step_;
+  const Names& names_;
+  const NamesByRelease& shared_;
+  Found found_;
   Path path_;
   std::vector<const Node*> trail_;
 };
 
+/// Whether its text has one of the names, beyond its own, or an escape that could hide one.
+bool is_worth_parsing(const Object& object, const Names& names) {
+  std::size_t hits = 0;
+  for_each_name(object.text, [&](std::string_view name) { hits += names.count(name); });
+  return hits > names.count(object.name) || contains(object.text, "\\");
+}
+
+bool has_word(std::string_view text, std::string_view word) {
+  bool found = false;
+  for_each_name(text, [&](std::string_view name) { found |= name == word; });
+  return found;
+}
+
 }  // namespace
 
-Mentions find_mentions(Plan& plan, const std::vector<Step*>& tasks) {
-  Mentions mentions;
+Mentions::Mentions(const Plan& plan, const std::vector<const Step*>& tasks)
+    : inventory_(plan.inventory) {
+  Names names;
   for (const Step* task : tasks) {
-    mentions.try_emplace(task->object().name);
+    names.insert(task->object().name);
+    within_release_.try_emplace({task->item->release, task->object().name});
   }
-  std::unordered_set<std::string_view> shared;
+  NamesByRelease shared;
   for (const Step& step : plan.steps) {
-    if (!step.is_task() && mentions.contains(step.object().name)) {
-      shared.insert(step.object().name);
+    if (!step.is_task() && names.contains(step.object().name)) {
+      shared.emplace(step.item->release, step.object().name);
     }
   }
-  for (Step& step : plan.steps) {
-    const Object& object = step.object();
-    if (object.is_crd()) {
+  for (const Step& step : plan.steps) {
+    if (step.object().is_crd() || !is_worth_parsing(step.object(), names)) {
       continue;
     }
-    // Only an object whose text has one of the names, beyond its own, is worth a tree; or one
-    // with an escape, which can hide a name.
-    std::size_t hits = 0;
-    for_each_name(object.text, [&](std::string_view name) { hits += mentions.count(name); });
-    if (hits > mentions.count(object.name) || contains(object.text, "\\")) {
-      Finder(step, mentions, shared).walk(*parse(object.text).root);
+    Finder finder(step, names, shared);
+    finder.walk(*parse(step.object().text).root);
+    for (auto& [name, mention] : finder.take()) {
+      const auto own = within_release_.find({step.item->release, name});
+      (own == within_release_.end() ? strays_[name] : own->second).push_back(std::move(mention));
+    }
+  }
+}
+
+std::vector<Mention> Mentions::of(const Step& task) const {
+  std::vector<Mention> mentions = within_release_.at({task.item->release, task.object().name});
+  const auto strays = strays_.find(task.object().name);
+  if (strays == strays_.end()) {
+    return mentions;
+  }
+  const Release& home = inventory_->release_of(*task.item);
+  for (const Mention& stray : strays->second) {
+    const Release& other = inventory_->release_of(*stray.by->item);
+    if (other.chart != home.chart && !other.chart.empty() && !home.chart.empty()) {
+      continue;
+    }
+    if (other.ns == home.ns) {
+      mentions.push_back(stray);
+    } else if (has_word(stray.by->object().text, home.ns)) {
+      // It may mean the task, but not so surely that it can be rewritten.
+      mentions.push_back({stray.by, stray.path});
     }
   }
   return mentions;

@@ -3,22 +3,25 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include "base/text.hpp"
 #include "plan/index.hpp"
+#include "plan/uses.hpp"
 #include "rules/checks.hpp"
 
 namespace hookfilter::checks {
 namespace {
 
-/// Whether the cluster has `item` at `step` of a delete or a test, going by what Helm leaves there.
-bool is_installed(const Item& item, const Step& step) {
+/// Whether the cluster has `item` in `bundle` of a delete or a test, going by what Helm leaves
+/// there.
+bool is_installed(const Item& item, Bundle bundle) {
   if (item.hook) {
     return item.role == Role::durable ||
            (item.hook->is_deployed() && !item.hook->policy.on_success);
   }
-  return step.bundle() != Bundle{Event::remove, Phase::post} || item.object.is_setup() ||
+  return bundle != Bundle{Event::remove, Phase::post} || item.object.is_setup() ||
          item.object.is_kept();
 }
 
@@ -26,7 +29,7 @@ bool is_installed(const Item& item, const Step& step) {
 class Twins {
  public:
   explicit Twins(const Inventory& inventory)
-      : inventory_(inventory), first_(inventory.identities), next_(inventory.items.size()) {
+      : inventory_(inventory), first_(inventory.identities()), next_(inventory.items.size()) {
     for (auto item = inventory.items.rbegin(); item != inventory.items.rend(); ++item) {
       next_[inventory.index_of(&*item)] = std::exchange(first_[item->identity], &*item);
     }
@@ -34,9 +37,9 @@ class Twins {
 
   [[nodiscard]] const Item* first(Identity identity) const { return first_[identity]; }
 
-  [[nodiscard]] bool any_installed(Identity identity, const Step& step) const {
+  [[nodiscard]] bool any_installed(Identity identity, Bundle bundle) const {
     const Item* item = first_[identity];
-    while (item != nullptr && !is_installed(*item, step)) {
+    while (item != nullptr && !is_installed(*item, bundle)) {
       item = next_[inventory_.index_of(item)];
     }
     return item != nullptr;
@@ -48,61 +51,102 @@ class Twins {
   std::vector<const Item*> next_;
 };
 
-/// Whether `step` will find an object of `identity` in the cluster.
-bool is_present(const Context& context, const StepIndex& index, const Twins& twins,
-                const Step& step, Identity identity) {
-  const Step* serving = index.serving(step, identity);
-  if (deploys(step.event)) {
-    // Helm prunes no hook, so what the install left is still there.
-    const bool finds_leftovers = context.consumer.runs_helm_hooks && step.event != Event::install;
-    return serving != nullptr || (finds_leftovers && twins.any_installed(identity, step));
+/// Finds what the steps of one bundle need and will not find in the cluster.
+class Gaps {
+ public:
+  Gaps(const Plan& plan, const StepIndex& index, const Twins& twins, Bundle bundle)
+      : plan_(plan),
+        index_(index),
+        twins_(twins),
+        bundle_(bundle),
+        absent_(*plan.inventory,
+                [this](Use use) { return !use.granted && is_absent(use.identity); }),
+        absent_rbac_(*plan.inventory,
+                     [this](Use use) { return use.granted && is_absent(use.identity); }),
+        bindings_(*plan.inventory, [this](Use use) {
+          const Item* used = twins_.first(use.identity);
+          return use.granted && used != nullptr && !used->object.spec.subjects.empty() &&
+                 !is_absent(use.identity);
+        }) {}
+  Gaps(const Gaps&) = delete;
+  Gaps& operator=(const Gaps&) = delete;
+
+  std::vector<Identity> of(const Item& user) {
+    std::vector<Identity> gaps = absent_.among_needs_of(user);
+    // Several hooks may share a ServiceAccount, each with RBAC of its own for its own event. So
+    // RBAC is missing only from a task that is left with none.
+    if (user.is_task() && bindings_.among_needs_of(user).empty()) {
+      std::ranges::copy(absent_rbac_.among_needs_of(user), std::back_inserter(gaps));
+    }
+    return gaps;
   }
-  const Step* first = index.first(identity);
-  return (first != nullptr && first->item->hook && first->phase() <= step.phase()) ||
-         (serving != nullptr && serving->phase() == step.phase()) ||
-         twins.any_installed(identity, step);
-}
+
+ private:
+  /// Whether the input has an object of `identity`, and the cluster will not.
+  bool is_absent(Identity identity) {
+    const Step* serving = index_.serving(bundle_.phase, identity);
+    const Step* first = index_.first(identity);
+    const bool is_planned =
+        deploys(bundle_.event)
+            ? serving != nullptr
+            : (first != nullptr && first->item->hook && first->phase <= bundle_.phase) ||
+                  (serving != nullptr && serving->phase == bundle_.phase);
+    if (is_planned || twins_.first(identity) == nullptr) {
+      return false;
+    }
+    // Helm prunes no hook, so what the install left is still there.
+    const bool finds_leftovers = !deploys(bundle_.event) || (plan_.consumer.runs_helm_hooks() &&
+                                                             bundle_.event != Event::install);
+    const auto [known, is_new] = absences_.try_emplace(identity);
+    if (is_new) {
+      known->second = !finds_leftovers || !twins_.any_installed(identity, bundle_);
+    }
+    return known->second;
+  }
+
+  const Plan& plan_;
+  const StepIndex& index_;
+  const Twins& twins_;
+  Bundle bundle_;
+  std::unordered_map<Identity, bool> absences_;
+  NeedSearch absent_;
+  NeedSearch absent_rbac_;
+  NeedSearch bindings_;
+};
 
 }  // namespace
 
-void missing_dependency(Context& context) {
-  Plan& plan = context.plan;
+Outcome missing_dependency(const Plan& plan) {
+  Outcome outcome(plan);
   const bool is_deployed = deploys(plan.event);
   if (is_deployed ? plan.omitted.empty() : std::ranges::none_of(plan.steps, &Step::in_hook_phase)) {
-    return;
+    return outcome;
   }
   const StepIndex index(plan);
   const Twins twins(*plan.inventory);
-  for (const Step& step : plan.steps) {
-    if (!is_deployed && !step.in_hook_phase()) {
+  for (const std::span<const Step> bundle : bundles_of(plan.steps)) {
+    if (!is_deployed && !bundle.front().in_hook_phase()) {
       continue;
     }
-    std::vector<std::string> missing;
-    std::vector<std::string> missing_rbac;
-    bool has_rbac = false;
-    for (const Use& use : step.item->uses) {
-      const Item* used = twins.first(use.identity);
-      if (use.optional || used == nullptr) {
-        continue;
+    Gaps gaps(plan, index, twins, bundle.front().bundle());
+    for (const Step& step : bundle) {
+      std::vector<std::string> labels;
+      for (const Identity identity : gaps.of(*step.item)) {
+        labels.push_back(twins.first(identity)->object.label());
       }
-      if (is_present(context, index, twins, step, use.identity)) {
-        has_rbac |= use.granted && !used->object.spec.subjects.empty();
-      } else {
-        (use.granted ? missing_rbac : missing).push_back(used->object.label());
+      if (labels.size() >= NeedSearch::kMost) {
+        labels.resize(NeedSearch::kMost);
+        labels.back() = "and more";
       }
-    }
-    // Several hooks may share a ServiceAccount, each with RBAC of its own for its own event. So
-    // RBAC is missing only from a task that is left with none.
-    if (step.is_task() && !has_rbac) {
-      missing.insert(missing.end(), missing_rbac.begin(), missing_rbac.end());
-    }
-    if (!missing.empty()) {
-      context.warn(*step.item,
-                   fmt::format("needs {}, which {}", some_of(missing, 8),
-                               is_deployed ? "this event leaves out"
-                                           : "will not be in the cluster when it runs"));
+      if (!labels.empty()) {
+        outcome.warn(*step.item,
+                     fmt::format("needs {}, which {}", join(labels, ", "),
+                                 is_deployed ? "this event leaves out"
+                                             : "will not be in the cluster when it runs"));
+      }
     }
   }
+  return outcome;
 }
 
 }  // namespace hookfilter::checks

@@ -6,10 +6,11 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
+#include "manifest/content.hpp"
 #include "plan/index.hpp"
-#include "plan/order.hpp"
+#include "plan/under_argo.hpp"
+#include "plan/under_helm.hpp"
 #include "rules/checks.hpp"
-#include "rules/content.hpp"
 #include "rules/mentions.hpp"
 
 namespace hookfilter::checks {
@@ -24,31 +25,21 @@ std::string hashed_name(std::string_view base, std::string_view content) {
   return base.empty() ? hash : fmt::format("{}-{}", base, hash);
 }
 
-void rename(Step& step, std::string name) {
-  step.repairs.push_back({{"metadata", "name"}, name});
-  step.new_name = std::move(name);
-}
-
 /// What decides whether a task has to run again: itself, and the ConfigMaps that it uses.
 class Fingerprints {
  public:
-  explicit Fingerprints(Plan& plan) : index_(plan) {}
+  explicit Fingerprints(const Plan& plan) : index_(plan) {}
 
-  std::string of(const Step& step) {
-    std::vector<std::string> parts;
+  /// `parts` are the new names of the tasks that it waits for.
+  std::string of(const Step& step, std::vector<std::string> parts = {}) {
     for (const Use& use : step.item->uses) {
-      const Step* used = index_.serving(step, use.identity);
+      const Step* used = index_.serving(step.phase, use.identity);
       if (used != nullptr && used->object().is("", "ConfigMap")) {
         const auto [known, is_new] = config_maps_.try_emplace(used->item);
         if (is_new) {
           known->second = digest(content_of(used->object()));
         }
         parts.push_back(known->second);
-      }
-    }
-    for (const Change& repair : step.repairs) {
-      if (repair.value) {
-        parts.push_back(*repair.value);  // The new name of a task that it waits for.
       }
     }
     std::ranges::sort(parts);
@@ -60,26 +51,24 @@ class Fingerprints {
   std::unordered_map<const Item*, std::string> config_maps_;
 };
 
-bool is_named_by_consumer(const Context& context, const Step& step) {
-  if (step.is_lasting() && !context.is_authors(step)) {
-    return false;
-  }
-  if (context.consumer.runs_helm_hooks) {
-    return !context.leaves_helm(step);
+bool is_named_by_consumer(const Plan& plan, const Step& step) {
+  const Behaviour& consumer = plan.consumer;
+  if (consumer.runs_helm_hooks()) {
+    return !step.is_lasting() && !under_helm::becomes_ordinary(step, consumer);
   }
   // A delete hook without a name never matches its live copy, and is created again and again.
   const bool is_delete_hook = step.item->hook && step.item->hook->lists(Event::remove);
-  return context.consumer.generates_names && deploys(step.event) && !is_delete_hook;
+  return consumer.runs_argo_hooks() && under_argo::is_hook(step) && deploys(step.event) &&
+         !is_delete_hook;
 }
 
-bool is_applied_over_itself(const Context& context, const Step& step) {
-  if (!step.is_task() || step.item->is_settled() || step.create_once ||
+bool is_applied_over_itself(const Plan& plan, const Step& step) {
+  if (!step.is_task() || !step.new_name.empty() || step.lifetime == Lifetime::create_once ||
       step.object().name.empty()) {
     return false;
   }
-  return context.leaves_helm(step) ||
-         (deploys(context.plan.event) && context.plan.event != Event::install &&
-          !context.consumer.replaces_tasks);
+  return under_helm::becomes_ordinary(step, plan.consumer) ||
+         (deploys(plan.event) && plan.event != Event::install && !plan.consumer.replaces_tasks);
 }
 
 /// Whether the mention can follow a new name. A Job that does would itself be a changed Job, unless
@@ -87,24 +76,23 @@ bool is_applied_over_itself(const Context& context, const Step& step) {
 bool can_follow(const Mention& mention, const Step& task) {
   const Step& by = *mention.by;
   const bool is_immutable = by.object().is_job() || by.object().is_pod();
-  const bool is_nearby =
-      by.object().ns == task.object().ns || by.object().ns.empty() || task.object().ns.empty();
-  return mention.is_argument && is_nearby && (!is_immutable || (by.is_task() && &by > &task));
+  return mention.is_argument && (!is_immutable || (by.is_task() && &by > &task));
 }
 
 }  // namespace
 
-void generate_name(Context& context) {
+Outcome generate_name(const Plan& plan) {
+  Outcome outcome(plan);
   const auto needs_name = [&](const Step& step) {
-    return step.object().name.empty() && !is_named_by_consumer(context, step);
+    return step.object().name.empty() && !is_named_by_consumer(plan, step);
   };
-  if (std::ranges::none_of(context.plan.steps, needs_name)) {
-    return;
+  if (std::ranges::none_of(plan.steps, needs_name)) {
+    return outcome;
   }
-  Fingerprints fingerprints(context.plan);
+  Fingerprints fingerprints(plan);
   std::unordered_map<const Item*, std::string> names;
   std::unordered_map<std::string, int> repeats;
-  for (Step& step : context.plan.steps) {
+  for (const Step& step : plan.steps) {
     if (!needs_name(step)) {
       continue;
     }
@@ -114,33 +102,35 @@ void generate_name(Context& context) {
       name->second =
           hashed_name(step.object().generate_name, content + std::to_string(repeats[content]++));
     }
-    rename(step, name->second);
-    step.repairs.push_back({{"metadata", "generateName"}, std::nullopt});
-    context.warn(*step.item, "has generateName, which `kubectl apply` and kustomize refuse",
+    outcome.change(edits::Rename{step.id, name->second});
+    outcome.change(edits::Rewrite{step.id, {{"metadata", "generateName"}, std::nullopt}});
+    outcome.warn(*step.item, "has generateName, which `kubectl apply` and kustomize refuse",
                  "it is named " + name->second);
   }
-  arrange(context.plan);
+  return outcome;
 }
 
-void immutable_job(Context& context) {
-  std::vector<Step*> tasks;
-  for (Step& step : context.plan.steps) {
-    if (is_applied_over_itself(context, step)) {
+Outcome immutable_job(const Plan& plan) {
+  Outcome outcome(plan);
+  std::vector<const Step*> tasks;
+  for (const Step& step : plan.steps) {
+    if (is_applied_over_itself(plan, step)) {
       tasks.push_back(&step);
     }
   }
   if (tasks.empty()) {
-    return;
+    return outcome;
   }
-  const Mentions mentions = find_mentions(context.plan, tasks);
-  Fingerprints fingerprints(context.plan);
-  for (Step* task : tasks) {
+  const Mentions mentions(plan, tasks);
+  std::unordered_map<const Step*, std::vector<std::string>> rewritten;
+  Fingerprints fingerprints(plan);
+  for (const Step* task : tasks) {
     const std::string& name = task->object().name;
-    const std::vector<Mention>& found = mentions.at(name);
+    const std::vector<Mention> found = mentions.of(*task);
     const auto obstacle =
         std::ranges::find_if(found, [&](const Mention& m) { return !can_follow(m, *task); });
     if (obstacle != found.end()) {
-      context.warn(
+      outcome.warn(
           *task->item,
           fmt::format("cannot be applied again once it changes, and keeps its name because "
                       "{} refers to it",
@@ -149,16 +139,19 @@ void immutable_job(Context& context) {
     }
     // A task of both phases gets a name for each, or its second run would find it done.
     const bool is_second_run =
-        task->phase() == Phase::post && task->item->as_hook().lists({task->event, Phase::pre});
-    rename(*task, hashed_name(name, fingerprints.of(*task) + (is_second_run ? "post" : "")));
+        task->home == Phase::post && task->item->as_hook().lists({task->event, Phase::pre});
+    const std::string new_name =
+        hashed_name(name, fingerprints.of(*task, rewritten[task]) + (is_second_run ? "post" : ""));
+    outcome.change(edits::Rename{task->id, new_name});
     for (const Mention& mention : found) {
-      mention.by->repairs.push_back({mention.path, task->new_name});
+      outcome.change(edits::Rewrite{mention.by->id, {mention.path, new_name}});
+      rewritten[mention.by].push_back(new_name);
     }
-    context.warn(*task->item, "cannot be applied again once it changes",
-                 fmt::format("it is named {}{}", task->new_name,
+    outcome.warn(*task->item, "cannot be applied again once it changes",
+                 fmt::format("it is named {}{}", new_name,
                              found.empty() ? "" : ", also in " + found.front().by->label()));
   }
-  arrange(context.plan);
+  return outcome;
 }
 
 }  // namespace hookfilter::checks

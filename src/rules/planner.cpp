@@ -6,45 +6,86 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "plan/order.hpp"
+#include "plan/arrange.hpp"
 #include "plan/select.hpp"
 #include "plan/twins.hpp"
+#include "plan/under_argo.hpp"
+#include "rules/moves.hpp"
+#include "rules/protection.hpp"
 #include "rules/rule.hpp"
 
 namespace hookfilter {
 namespace {
 
-Plan draft(const Inventory& inventory, Event event, const Consumer& consumer,
-           std::span<const Move> moves) {
-  Plan plan = select(inventory, event, consumer);
-  apply_moves(plan, moves, consumer);
-  arrange(plan);
-  merge_twins(plan, consumer);
-  arrange(plan);
-  tidy_omissions(plan);
-  return plan;
-}
-
-void run_rules(Plan& plan, const PlanOptions& options, bool is_deferred) {
-  for (const Rule& rule : rules()) {
-    if ((rule.checks_deferred || !is_deferred) && !holds(options.disabled, rule.name)) {
-      Context context{plan, options.consumer, rule};
-      rule.run(context);
+/// Without the rule that rewrites an author's sync wave, the objects that have one cannot move.
+void fix_authors_waves(Plan& plan) {
+  for (Step& step : plan.steps) {
+    if (!step.is_fixed() && under_argo::authors_wave(step, plan.consumer)) {
+      step.placement = Placement::author;
     }
   }
 }
 
-/// This is no rule, because nothing may turn it off.
-void keep_moved_data(Plan& plan) {
-  for (Step& step : plan.steps) {
-    step.durable |=
-        step.moved && step.item->hook && step.object().holds_data() && deploys(step.event);
+Plan draft(const Inventory& inventory, Event event, const PlanOptions& options,
+           std::span<const Move> moves) {
+  Plan plan = select(inventory, event, options.consumer);
+  apply_moves(plan, moves);
+  arrange(plan);
+  const std::size_t count = plan.steps.size();
+  merge_twins(plan);
+  if (holds(options.disabled, "author-wave")) {
+    fix_authors_waves(plan);
   }
+  if (plan.steps.size() < count) {
+    arrange(plan);
+  }
+  tidy_omissions(plan);
+  return plan;
+}
+
+/// A task that was moved to get it running, and that then lacks something, is not repaired.
+void withdraw_hollow_repairs(std::vector<Finding>& findings) {
+  std::unordered_set<const Item*> stuck;
+  for (const Finding& finding : findings) {
+    if (finding.rule == "late-dependency" && finding.is_open()) {
+      stuck.insert(finding.item);
+    }
+  }
+  for (Finding& finding : findings) {
+    if ((finding.rule == "wait-deadlock" || finding.rule == "task-order") && !finding.is_open() &&
+        stuck.contains(finding.item)) {
+      finding.message += "; " + std::exchange(finding.repair, {}) + ", but lacks something there";
+    }
+  }
+}
+
+void run_rules(Plan& plan, const PlanOptions& options, bool is_deferred) {
+  for (const Pass pass : kPasses) {
+    for (const Rule& rule : rules()) {
+      const bool is_on =
+          (rule.checks_deferred || !is_deferred) && !holds(options.disabled, rule.name);
+      for (const Check& check : rule.checks) {
+        if (is_on && check.pass == pass) {
+          check.run(plan).apply_to(plan, rule.name, rule.fix);
+        }
+      }
+    }
+    // These are no rules, because nothing may turn them off.
+    if (pass == Pass::tasks) {
+      take_support_along(plan).apply_to(plan, {}, {});
+    } else if (pass == Pass::text) {
+      protect_from_deletion(plan).apply_to(plan, {}, {});
+    }
+  }
+  withdraw_hollow_repairs(plan.findings);
+  std::ranges::stable_sort(plan.findings, {}, [](const Finding& finding) {
+    return std::ranges::find(rules(), finding.rule, &Rule::name);
+  });
 }
 
 bool has_hooks(const Inventory& inventory, Event event) {
   return std::ranges::any_of(inventory.items, [&](const Item& item) {
-    return item.hook && (item.hook->lists(event) || item.is_settled());
+    return item.hook && (item.hook->lists(event) || item.was_filtered());
   });
 }
 
@@ -56,7 +97,7 @@ bool covers(Event event, Event other) {
 }  // namespace
 
 Plan make_plan(const Inventory& inventory, const PlanOptions& options) {
-  Plan plan = draft(inventory, options.event, options.consumer, options.moves);
+  Plan plan = draft(inventory, options.event, options, options.moves);
 
   // The user's moves are about the chosen event; only a drop holds for the others too.
   std::vector<Move> drops = options.moves;
@@ -64,24 +105,24 @@ Plan make_plan(const Inventory& inventory, const PlanOptions& options) {
   Plan later_findings;
   for (const Event event : options.consumer.defers) {
     if (deploys(options.event) && !covers(options.event, event) && has_hooks(inventory, event)) {
-      Plan other = draft(inventory, event, options.consumer, drops);
+      Plan other = draft(inventory, event, options, drops);
       other.warnings.clear();
       run_rules(other, options, true);
       add_findings(later_findings, other);
-      defer(plan, std::move(other), options.consumer);
+      defer(plan, std::move(other));
     }
   }
 
   run_rules(plan, options, false);
-  keep_moved_data(plan);
   add_findings(plan, later_findings);
   tidy_omissions(plan);
   return plan;
 }
 
 void add_findings(Plan& plan, const Plan& other) {
+  const std::unordered_set<std::string> warned(plan.warnings.begin(), plan.warnings.end());
   for (const std::string& warning : other.warnings) {
-    if (!holds(plan.warnings, warning)) {
+    if (!warned.contains(warning)) {
       plan.warnings.push_back(warning);
     }
   }

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "plan/consumer.hpp"
+#include "plan/behaviour.hpp"
 #include "plan/move.hpp"
 #include "plan/plan.hpp"
 
@@ -11,9 +11,13 @@ namespace hookfilter {
 
 struct PlanOptions {
   Event event = Event::install;
-  Consumer consumer;
+  Behaviour consumer;
   std::vector<Move> moves;
   std::vector<std::string> disabled;  ///< Names of rules.
+
+  [[nodiscard]] PlanOptions for_event(Event other) const {
+    return {other, consumer, moves, disabled};
+  }
 };
 
 /// The plan that every command is a view of: selected, moved by the user, checked and repaired.

@@ -1,19 +1,45 @@
-// Rules about what a consumer will not do with an object that it is given.
+// Rules about what a consumer will not do, or will do wrongly, with an object that it is given.
 
 #include <fmt/format.h>
 
 #include <utility>
 
 #include "base/text.hpp"
+#include "plan/under_argo.hpp"
 #include "rules/checks.hpp"
 
 namespace hookfilter::checks {
 
-void unsupported_hook(Context& context) {
-  const Consumer& consumer = context.consumer;
-  const Plan& plan = context.plan;
-  if (consumer.argo_hooks != ArgoHooks::native) {
-    return;
+Outcome author_wave(const Plan& plan) {
+  Outcome outcome(plan);
+  if (!plan.consumer.runs_argo_hooks() || !deploys(plan.event)) {
+    return outcome;
+  }
+  const std::vector<under_argo::Moment> moments = under_argo::moments_of(plan);
+  for (std::size_t i = 0; i < plan.steps.size(); ++i) {
+    const Step& step = plan.steps[i];
+    const auto written = under_argo::written_wave(step.object());
+    if (!written || *written == moments[i].wave || (step.is_fixed() && !step.moved)) {
+      continue;
+    }
+    outcome.change(
+        edits::Rewrite{step.id, set_annotation(keys::kArgoWave, std::to_string(moments[i].wave))});
+    outcome.warn(*step.item,
+                 step.cause
+                     ? fmt::format("has the sync-wave {}, but has to come with or before {}",
+                                   *written, step.cause->then->object.label())
+                     : fmt::format("has the sync-wave {}, which does not fit its place in {}",
+                                   *written, name_of(step.bundle())),
+                 fmt::format("its sync-wave is now {}", moments[i].wave));
+  }
+  return outcome;
+}
+
+Outcome unsupported_hook(const Plan& plan) {
+  Outcome outcome(plan);
+  const Behaviour& consumer = plan.consumer;
+  if (!consumer.runs_argo_hooks()) {
+    return outcome;
   }
   std::vector<const Step*> other_step(plan.inventory->items.size());
   for (const Step& step : plan.steps) {
@@ -26,45 +52,50 @@ void unsupported_hook(Context& context) {
       continue;
     }
     if (holds(consumer.ignores, step.bundle())) {
-      context.warn(
+      outcome.warn(
           *step.item,
           fmt::format("is a {} hook, which this version of the consumer never runs", bundle));
     } else if (other != nullptr && step.is_task() && consumer.one_event_per_delete_hook) {
-      context.warn(*step.item,
+      outcome.warn(*step.item,
                    fmt::format("is also a {} hook, which this version of the consumer runs "
                                "only if the hook has no other event",
                                bundle));
-    } else if (other != nullptr && step.is_task() && step.phase() == Phase::pre &&
-               !other->goes_on_success()) {
-      context.warn(*step.item,
+    } else if (other != nullptr && step.is_task() && step.phase == Phase::pre &&
+               other->lifetime != Lifetime::until_success) {
+      outcome.warn(*step.item,
                    "is also a pre-delete hook, which the consumer takes for done as long "
                    "as the Job of the last sync exists");
     }
   }
+  return outcome;
 }
 
-void foreign_namespace(Context& context) {
-  const std::string_view allowed = context.consumer.only_namespace;
-  for (const Step& step : context.plan.steps) {
+Outcome foreign_namespace(const Plan& plan) {
+  Outcome outcome(plan);
+  const std::string_view allowed = plan.consumer.only_namespace;
+  for (const Step& step : plan.steps) {
     const std::string& ns = step.object().ns;
     if (!allowed.empty() && step.item->is_namespaced && !ns.empty() && ns != allowed) {
-      context.warn(*step.item,
+      outcome.warn(*step.item,
                    fmt::format("is in the namespace {}, but the consumer applies everything to {}",
                                ns, allowed));
     }
   }
+  return outcome;
 }
 
-void delete_hook(Context& context) {
-  for (const Item& item : context.plan.inventory->items) {
+Outcome delete_hook(const Plan& plan) {
+  Outcome outcome(plan);
+  for (const Item& item : plan.inventory->items) {
     if (item.hook && item.hook->lists(Event::remove) && !item.hook->lists(Event::install)) {
-      context.report(
-          Severity::note, item,
+      outcome.note(
+          item,
           fmt::format(
               "is a {} hook, which would {} at install if this render were applied unfiltered",
               item.hook->events_text, item.is_task() ? "run" : "be created"));
     }
   }
+  return outcome;
 }
 
 }  // namespace hookfilter::checks

@@ -1,58 +1,45 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <span>
-#include <string>
 #include <string_view>
+#include <vector>
 
-#include "plan/consumer.hpp"
-#include "plan/plan.hpp"
+#include "rules/outcome.hpp"
 
 namespace hookfilter {
 
-struct Context;
+/// Each pass decides one thing, and can rely on what the earlier ones have decided.
+enum class Pass : std::uint8_t {
+  contents,  ///< Which objects the plan holds. Only this pass may remove a step.
+  tasks,     ///< When each task runs.
+  needs,     ///< When the objects come that others use.
+  lifetime,  ///< When each hook is deleted.
+  text,      ///< Names and other fields.
+  review,    ///< Nothing. It reports on the finished plan.
+};
 
-/// A check of an arranged plan and, where one is safe, its repair. It leaves the plan arranged.
+inline constexpr std::array kPasses{Pass::contents, Pass::tasks, Pass::needs,
+                                    Pass::lifetime, Pass::text,  Pass::review};
+
+/// A function that reads an arranged plan, and the pass in which it runs.
+struct Check {
+  Pass pass = Pass::review;
+  Outcome (*run)(const Plan&) = nullptr;
+};
+
+/// A fault that has a name, the checks that find it and, where one is safe, its repair.
 struct Rule {
   std::string_view name;
   std::string_view explanation;  ///< The fault and its consequence.
   std::string_view repair;       ///< What the filter does about it.
   std::string_view fix;          ///< What the chart's author or the user can do.
   bool checks_deferred = false;  ///< It also runs on the hooks that are kept for other events.
-  void (*run)(Context&) = nullptr;
+  std::vector<Check> checks;
 };
 
-/// All rules, in the order in which they run.
+/// All rules. Within one pass, they run in this order.
 [[nodiscard]] std::span<const Rule> rules();
-
-/// What a rule works on and reports to.
-struct Context {
-  Plan& plan;
-  const Consumer& consumer;
-  const Rule& rule;
-
-  /// Whether the output is applied again and again.
-  [[nodiscard]] bool is_reapplied() const {
-    return deploys(plan.event) && (plan.event == Event::sync || consumer.reapplies);
-  }
-
-  /// Whether a consumer that runs Helm's hooks gets this hook as an ordinary object.
-  [[nodiscard]] bool leaves_helm(const Step& step) const {
-    return consumer.runs_helm_hooks && step.moved && step.phase() == Phase::main;
-  }
-
-  /// Whether the chart's author wrote this hook for this very consumer.
-  [[nodiscard]] bool is_authors(const Step& step) const {
-    return consumer.argo_hooks == ArgoHooks::native && step.object().annotation(keys::kArgoHook);
-  }
-
-  void report(Severity severity, const Item& item, std::string message, std::string repair = {}) {
-    plan.findings.push_back(
-        {rule.name, severity, &item, std::move(message), std::move(repair), rule.fix});
-  }
-
-  void warn(const Item& item, std::string message, std::string repair = {}) {
-    report(Severity::warning, item, std::move(message), std::move(repair));
-  }
-};
 
 }  // namespace hookfilter

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "manifest/kinds.hpp"
+#include "kinds/kinds.hpp"
 
 namespace hookfilter {
 

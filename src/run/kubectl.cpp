@@ -266,8 +266,8 @@ void Kubectl::learn_secrets_of(const Step& task) {
     }
   }
   for (const Reference& reference : task.object().spec.references) {
-    if (reference.kind == "Secret") {
-      wanted += stub("v1", "Secret", namespace_of(*task.item), reference.name);
+    if (reference.target.kind == "Secret") {
+      wanted += stub("v1", "Secret", namespace_of(*task.item), reference.target.name);
     }
   }
   if (wanted.empty()) {

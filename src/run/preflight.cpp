@@ -74,8 +74,8 @@ void settle_secrets(const Plan& plan, Survey& survey, SecretPolicy policy) {
   std::vector<std::string> conflicts;
   for (const Step& step : plan.steps) {
     const auto live = survey.live.find(step.item->identity);
-    const bool is_updated =
-        !step.create_once && (!step.item->hook || step.item->role == Role::durable);
+    const bool is_updated = step.lifetime != Lifetime::create_once &&
+                            (!step.item->hook || step.item->role == Role::durable);
     if (!step.object().is_secret() || !is_updated || live == survey.live.end()) {
       continue;
     }

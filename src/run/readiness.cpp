@@ -129,29 +129,27 @@ Readiness of_replica_set(const Node& live) {
 
 using Check = Readiness (*)(const Node&);
 
-struct KindCheck {
-  std::string_view group;
-  std::string_view kind;
-  Check check;
-};
-
-constexpr std::array kChecks{
-    KindCheck{"apiextensions.k8s.io", "CustomResourceDefinition", of_crd},
-    KindCheck{"apps", "Deployment", of_deployment},
-    KindCheck{"apps", "StatefulSet", of_stateful_set},
-    KindCheck{"apps", "DaemonSet", of_daemon_set},
-    KindCheck{"apps", "ReplicaSet", of_replica_set},
-    KindCheck{"", "ReplicationController", of_replica_set},
-    KindCheck{"", "Pod", of_pod},
-};
-
 Check check_for(const Step& step) {
   if (step.is_task()) {
     return step.object().is_job() ? of_job : of_finishing_pod;
   }
-  const auto* found = std::ranges::find_if(
-      kChecks, [&](const KindCheck& entry) { return step.object().is(entry.group, entry.kind); });
-  return found == kChecks.end() ? nullptr : found->check;
+  switch (step.object().traits.ready) {
+    case Kind::Ready::established:
+      return of_crd;
+    case Kind::Ready::deployment:
+      return of_deployment;
+    case Kind::Ready::stateful_set:
+      return of_stateful_set;
+    case Kind::Ready::daemon_set:
+      return of_daemon_set;
+    case Kind::Ready::replica_set:
+      return of_replica_set;
+    case Kind::Ready::pod:
+      return of_pod;
+    case Kind::Ready::at_once:
+      break;
+  }
+  return nullptr;
 }
 
 }  // namespace

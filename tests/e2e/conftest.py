@@ -1,10 +1,9 @@
 import os
-from pathlib import Path
 
 import pytest
 
 from control_plane import ControlPlane
-from support import BINARY, CORPUS, tool
+from support import BINARY, CORPUS_CHARTS, MORE_CHARTS, tool
 
 
 @pytest.fixture(autouse=True)
@@ -49,5 +48,6 @@ def cluster(control_plane, own_environment, monkeypatch):
 
 def pytest_generate_tests(metafunc):
     if "chart" in metafunc.fixturenames:
-        charts = sorted(Path(CORPUS).glob("*.yaml")) if CORPUS else []
-        metafunc.parametrize("chart", charts, ids=[path.stem for path in charts])
+        metafunc.parametrize("chart", CORPUS_CHARTS, ids=lambda path: path.stem)
+    if "any_chart" in metafunc.fixturenames:
+        metafunc.parametrize("any_chart", CORPUS_CHARTS + MORE_CHARTS, ids=lambda path: path.stem)

@@ -1,11 +1,13 @@
 """What Helm, Argo CD and kapp make of objects, worked out apart from the code under test."""
 
 import copy
+import itertools
 import re
 
-from support import ARGO, annotations, label
+from support import ARGO, annotations, label, wave
 
 OURS = ("helm.sh/hook", "hookfilter/")
+DATA = ("Namespace", "CustomResourceDefinition", "PersistentVolumeClaim", "PersistentVolume")
 CONSUMERS = (ARGO, "kapp.k14s.io/", "kustomize.toolkit.fluxcd.io/")
 
 
@@ -120,21 +122,100 @@ def argo_moment(item):
     return (min(phases), int(annotations(item).get(ARGO + "sync-wave", 0))) if phases else None
 
 
+def kapp_values(item, key):
+    return {v for k, v in annotations(item).items() if k.startswith("kapp.k14s.io/" + key)}
+
+
+def kapp_precedes(first, then):
+    """Whether a rule of `then` names a group of `first`. A chain breaks at an unchanged link."""
+    rules = kapp_values(then, "change-rule")
+    return any(f"upsert after upserting {g}" in rules for g in kapp_values(first, "change-group"))
+
+
 def kapp_moments(objects):
-    """A function that gives an object's place among the change groups.
+    """A function that gives an object's place among the change groups of the waves.
 
-    Checks that each object names every earlier group and no later one, so that there is no cycle,
-    and no unchanged group can break the chain.
+    Checks that each object names every earlier wave, and no group of itself or of a later object,
+    so that there is no cycle.
     """
-    def values(item, key):
-        return {v for k, v in annotations(item).items() if k.startswith("kapp.k14s.io/" + key)}
+    def wave_group(item):
+        return annotations(item)["kapp.k14s.io/change-group.hookfilter"]
 
-    groups = []
+    waves, named = [], set()
     for item in objects:
-        (group,) = values(item, "change-group")
-        if group not in groups:
-            groups.append(group)
-        assert group == groups[-1]
-        assert values(item, "change-rule") == {f"upsert after upserting {g}" for g in groups[:-1]}
-        assert item["kind"] not in ("Namespace", "CustomResourceDefinition") or group == groups[0]
-    return lambda item: groups.index(values(item, "change-group").pop())
+        if wave_group(item) not in waves:
+            waves.append(wave_group(item))
+        assert wave_group(item) == waves[-1]
+        followed = {rule.removeprefix("upsert after upserting ")
+                    for rule in kapp_values(item, "change-rule")}
+        named |= followed
+        assert set(waves[:-1]) <= followed and not named & kapp_values(item, "change-group")
+        assert item["kind"] not in ("Namespace", "CustomResourceDefinition") or len(waves) == 1
+    return lambda item: waves.index(wave_group(item))
+
+
+def helm_pairs(chart, event, weight_key="helm.sh/hook-weight"):
+    """The labels of each two tasks that Helm runs at `event`, the earlier first."""
+    def moment(item, name):
+        marks = annotations(item)
+        weight = marks.get(weight_key, marks.get("helm.sh/hook-weight", 0))
+        return f"pre-{name}" not in events(item), int(weight), item["metadata"].get("name", "")
+
+    for name in ("install", "upgrade") if event == "sync" else (event,):
+        tasks = [item for item in chart if events(item) and is_task(item) and is_taken(item, name)]
+        tasks.sort(key=lambda task: moment(task, name))
+        yield from itertools.combinations(map(label, tasks), 2)
+
+
+def unreported_races(pairs, output, precedes, stderr):
+    """Those pairs whose order the output does not keep, and that no warning names."""
+    found = {original_label(item): item for item in output}
+    warnings = [set(re.findall(r"\w+/[\w.-]+", line)) for line in stderr.splitlines()
+                if line.startswith("hookfilter: warning") and line.endswith("[lost-order]")]
+    return [(a, b) for a, b in pairs if not precedes(found[a], found[b])
+            and not any({a, b} <= names for names in warnings)]
+
+
+def awaited_tasks(workload, chart):
+    """The tasks that only an install's post phase runs, and that an init container names."""
+    words = set(re.findall(r"[\w.-]+", str([[c.get(key) for key in ("command", "args", "env")] for c
+                                            in pod_of(workload).get("initContainers") or []])))
+    return [item for item in chart if is_task(item) and item["metadata"].get("name") in words
+            and events(item) & {"pre-install", "post-install"} == {"post-install"}]
+
+
+def deadlocks(chart, output, moment):
+    """The pairs of an ordinary workload and a task that it waits for, which comes later."""
+    found = {original_label(item): item for item in output}
+    return [(label(workload), label(task)) for workload in chart if not events(workload)
+            for task in awaited_tasks(workload, chart)
+            if label(task) in found and moment(found[label(task)]) > moment(found[label(workload)])]
+
+
+def consumer_of(target, output):
+    """When the consumer applies an object, and whether one is done before another starts."""
+    if target == "kapp":
+        return kapp_moments(output), kapp_precedes
+    moment = argo_moment if target == "argocd" else wave
+    return moment, lambda first, then: moment(first) < moment(then)
+
+
+def must_last(chart):
+    """The labels of the install and upgrade hooks that a later event must not let be pruned."""
+    def needed_by(users):
+        return {name for user in users for name in needs(user, chart)}
+
+    hooks = [item for item in chart
+             if events(item) and is_taken(item, "sync") and not is_task(item)]
+    of_workloads = needed_by(item for item in chart if pod_of(item) and not events(item))
+    of_tasks = needed_by(filter(is_task, chart))
+    lasting = set()
+    for item in hooks:
+        is_left = "hook-succeeded" not in annotations(item).get("helm.sh/hook-delete-policy", "")
+        is_loan = "Role" in item["kind"] and not is_left
+        if item["kind"] == "Secret" and not is_taken(item, "upgrade"):
+            continue  # Rendering it again may change it, so it needs the user's decision.
+        if (item["kind"] in DATA or (label(item) in of_workloads and not is_loan)
+                or (is_left and label(item) not in of_tasks)):
+            lasting.add(label(item))
+    return lasting

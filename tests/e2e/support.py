@@ -16,6 +16,8 @@ CHARTS = FIXTURES / "charts"
 BINARY = Path(os.environ.get("HOOKFILTER_BINARY", ROOT / "build/release/hookfilter"))
 TOOLS = Path(os.environ.get("HOOKFILTER_TOOLS", Path.home() / ".cache/hookfilter/tools"))
 CORPUS = os.environ.get("HOOKFILTER_CORPUS")
+CORPUS_CHARTS = sorted(Path(CORPUS).glob("*.yaml")) if CORPUS else []
+MORE_CHARTS = sorted(Path(CORPUS).parent.glob("more-charts/*.yaml")) if CORPUS else []
 ARGO = "argocd.argoproj.io/"
 # A shell starts a background job with SIGINT ignored, and its children inherit that.
 HEEDING_CTRL_C = ("env", "--default-signal=INT")
@@ -143,6 +145,22 @@ def annotations(item):
 
 def wave(item):
     return int(annotations(item).get("hookfilter/wave", 0))
+
+
+def phases_and_findings(text, *flags, like=None, lines=None):
+    """The phase of each object of a plan, and its findings.
+
+    With `like`, an earlier result, and `lines`, the input of that: only what concerns that input.
+    """
+    plan = hookfilter("plan", "--format=json", *flags, stdin=text).json
+    phases = {(item["kind"], item["namespace"], item["name"], w["bundle"])
+              for w in plan["waves"] + plan["deferred"] for item in w["objects"]}
+    findings = {(f["line"], f["rule"], f["message"], f["repair"]) for f in plan["findings"]}
+    if like is None:
+        return phases, findings
+    known = {entry[:3] for entry in like[0]}
+    return ({entry for entry in phases if entry[:3] in known},
+            {entry for entry in findings if entry[0] <= lines.count("\n")})
 
 
 def files_in(directory):

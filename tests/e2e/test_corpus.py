@@ -1,14 +1,15 @@
 """Real charts, from the directory that HOOKFILTER_CORPUS names. Skipped without it."""
 
-import collections
 import functools
 from pathlib import Path
 
 import pytest
 
-from oracle import (argo_moment, bare, events, is_taken, is_task, kapp_moments, late_needs,
-                    original_label)
-from support import ARGO, CORPUS, annotations, hookfilter, label, load, run, tool, wave
+from objects import POST, PRE, binding, deployment, job, role
+from oracle import (bare, consumer_of, deadlocks, events, helm_pairs, is_taken, is_task,
+                    late_needs, must_last, original_label, unreported_races)
+from support import (ARGO, CORPUS, annotations, dump, hookfilter, label, load, phases_and_findings,
+                     run, tool, wave)
 
 pytestmark = pytest.mark.skipif(not CORPUS, reason="HOOKFILTER_CORPUS is not set")
 
@@ -20,10 +21,6 @@ def inputs(chart):
 
 def on(name, *flags, **options):
     return hookfilter(*flags, Path(CORPUS) / f"{name}.yaml", **options)
-
-
-def plan(chart, *flags):
-    return hookfilter("plan", "--format=json", *flags, chart).json
 
 
 def found_by(report, *rules):
@@ -46,7 +43,7 @@ def test_each_event_has_the_right_objects_and_is_stable(chart, tmp_path):
 
         # With these two off, nothing but annotations may change.
         output = hookfilter("-e", event, "--disable=immutable-job,job-ttl", chart).objects
-        carried = found_by(plan(chart, "-e", event), "durable-hook")
+        carried = must_last(inputs(chart)) if event in ("upgrade", "rollback") else set()
         wanted = [item for item in inputs(chart) if is_taken(item, event) or label(item) in carried]
         wanted.sort(key=lambda item: not events(item))
         assert {label(o): bare(o) for o in output} == {label(o): bare(o) for o in wanted}
@@ -56,20 +53,34 @@ def test_each_event_has_the_right_objects_and_is_stable(chart, tmp_path):
         assert list(map(wave, output)) == sorted(map(wave, output))
 
 
-def test_argocd_and_kapp_get_what_their_rules_need(chart):
-    repairs = plan(chart, "-t", "kapp")
-    joined = found_by(repairs, "wait-deadlock", "sync-phase")
-    for target in ("argocd", "kapp"):
-        result = hookfilter("-t", target, chart)
+def test_tasks_keep_their_order_and_nothing_hangs(any_chart):
+    chart = inputs(any_chart)
+    for target, event in (("plain", "install"), ("plain", "upgrade"), ("argocd", "sync"),
+                          ("kapp", "sync")):
+        flags = ["-t", target, "-e", event, "--disable=install-only"]
+        result = hookfilter(*flags, any_chart)
         output = result.objects
-        moment = argo_moment if target == "argocd" else kapp_moments(output)
-        assert not [k for item in output for k in annotations(item) if "helm.sh/hook" in k]
+        moment, precedes = consumer_of(target, output)
+        assert not [k for item in output for k in annotations(item) if "helm.sh/hook" in k
+                    and (target != "plain" or k == "helm.sh/hook")]
+        assert unreported_races(helm_pairs(chart, event), output, precedes, result.err) == []
+        assert deadlocks(chart, output, moment) == []
         assert late_needs(output, moment) == []
         tasks = [o for o in output if "hookfilter/hook" in annotations(o) and is_task(o)]
-        assert not [task for task in tasks if "ttlSecondsAfterFinished" in task["spec"]]
-        shared = collections.Counter(moment(t) for t in tasks if label(t) not in joined)
-        assert all(count == 1 for place, count in shared.items() if place is not None)
-        assert hookfilter("-t", target, stdin=result.raw).raw == result.raw
+        assert target == "plain" or not [t for t in tasks if "ttlSecondsAfterFinished" in t["spec"]]
+        assert hookfilter(*flags, stdin=result.raw).raw == result.raw
+
+
+def test_another_chart_changes_no_phase_and_no_finding(any_chart):
+    """The other has a migration before main and after it, and a workload that waits for one."""
+    other = dump([job("x-migrate", PRE), job("a-init", POST, weight=-99),
+                  deployment("x", POST, weight=99), deployment("y", init=["wait-for-migrations"]),
+                  binding("x", "default"), role("x")])
+    other = other.replace("---\n", "---\n# Source: other/templates/all.yaml\n")
+    text = any_chart.read_text()
+    for flags in (["-e", "sync"], ["-t", "argocd", "-n", "demo"], ["-t", "helm"]):
+        alone = phases_and_findings(text, *flags)
+        assert phases_and_findings(text + "\n" + other, *flags, like=alone, lines=text) == alone
 
 
 def test_the_bundles_hold_every_object_and_kustomize_builds_each_directory(chart, tmp_path):

@@ -1,17 +1,15 @@
 """No move and no repair puts an object where a consumer deletes it, or Kubernetes does."""
 
-import os
 import random
 
 import pytest
 
 import objects as make
+from generated import SEEDS
 from objects import CLEANED, POST, PRE
-from oracle import argo_moment, events, helm_moment
+from oracle import DATA, argo_moment, events, helm_moment
 from support import ARGO, annotations, files_in, hookfilter, label, load, run, tool, wave
 
-SEEDS = range(int(os.environ.get("HOOKFILTER_SEEDS", 25)))
-DATA = ("Namespace", "CustomResourceDefinition", "PersistentVolumeClaim", "PersistentVolume")
 EVENTS = [PRE, POST, "pre-install", "post-install", "pre-upgrade", "pre-delete", "test"]
 KAPP = "kapp.k14s.io/"
 

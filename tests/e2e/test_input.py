@@ -1,6 +1,7 @@
 """Everything that kubectl takes is read, and everything else is refused with its place."""
 
 import json
+import re
 from textwrap import indent
 
 import pytest
@@ -159,3 +160,15 @@ def test_the_limits_admit_what_is_within_them_and_refuse_the_rest(tmp_path):
     assert "512 MiB" in run("bash", "-c", 'yes | "$0"', BINARY, code=2).err
     endless = run("bash", "-c", 'yes -- "---\n$1" | "$0"', BINARY, GOOD, code=2)
     assert "512 MiB" in endless.err
+
+
+def test_the_documents_of_an_input_share_the_limit_on_aliases():
+    def document(number, levels):
+        nested = "".join(f"l{i}: &l{i} {{kind: List, items: [{f'*l{i - 1}, ' * 10}]}}\n"
+                         for i in range(1, levels))
+        return (f"---\nl0: &l0 {{apiVersion: v1, kind: Secret, metadata: {{name: s{number}}}}}\n"
+                f"{nested}kind: List\nitems: [*l{levels - 1}]\n")
+    assert hookfilter(stdin=document(0, 3) + document(1, 3)).labels == ["Secret/s0", "Secret/s1"]
+    result = hookfilter(stdin="".join(document(i, 5) for i in range(20)), code=2)
+    assert result.out == ""
+    assert re.search(r"<stdin>:\d\d+: .* a million nodes, with the", result.err)

@@ -7,7 +7,7 @@ import pytest
 
 from support import FIXTURES, ROOT, hookfilter, load, recipe, run
 
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *ROOT.glob("docs/**/*.md")]
 COMMANDS = ["plan", "lint", "split", "apply", "delete", "test", "template"]
 
 
@@ -51,10 +51,10 @@ def test_the_plugins_have_the_programs_version():
 
 
 @pytest.mark.parametrize("shell, script", [
-    ("bash", "source <(hookfilter completion bash); COMP_WORDS=(hookfilter plan --target = a);"
+    ("bash", "source <(hookfilter completion bash); COMP_WORDS=(hookfilter plan --target = ar);"
              "COMP_CWORD=4; _hookfilter; echo ${COMPREPLY[@]}"),
     ("zsh", "compdef() { :; }; compadd() { echo ${@:2}; }; source <(hookfilter completion zsh);"
-            "words=(hookfilter plan -t a); CURRENT=4; _hookfilter"),
+            "words=(hookfilter plan -t ar); CURRENT=4; _hookfilter"),
     ("fish", "hookfilter completion fish | source; complete -C 'hookfilter plan -t ar'")])
 def test_completion_in_each_shell(shell, script, use_tools, tmp_path):
     use_tools()

@@ -1,61 +1,40 @@
 """The promises of the design, on generated charts in varied styles. HOOKFILTER_SEEDS runs more."""
 
-import os
 import random
+import re
 
 import pytest
 
-import objects as make
+from generated import SEEDS, any_chart
 from oracle import (CONSUMERS, OURS, argo_moment, bare, events, helm_order, is_taken, is_task,
                     kapp_moments, late_needs, original_label, without_ttl)
 from styles import ENCODINGS, STYLES
-from support import annotations, files_in, hookfilter, label, load, wave
+from support import annotations, dump, files_in, hookfilter, label, load, wave
 
-SEEDS = range(int(os.environ.get("HOOKFILTER_SEEDS", 25)))
-EVENTS = [make.PRE, make.PRE, make.POST, make.POST, "pre-install", "post-install", "pre-upgrade",
-          "post-upgrade", "pre-rollback", "pre-delete", "post-delete", "test"]
 PASSWORD = "hunter2-one"
-
-
-def generate(rng, linked=True):
-    """A chart of distinct objects. Unless `linked`, none uses another and no rule moves any."""
-    def marks(chance):
-        if rng.random() > chance:
-            return {}
-        return {"hook": ",".join(rng.sample(EVENTS, rng.choice([1, 1, 2]))),
-                "weight": rng.choice([None, None, -5, 1, 10]),
-                "policy": rng.choice([None, make.CLEANED, "hook-succeeded", "hook-failed"])}
-
-    def uses():
-        keys = rng.sample(["account", "secret", "config", "claim"], rng.randint(0, 3))
-        return {key: rng.choice("amz") for key in keys if linked}
-
-    chart = [make.namespace("n", **marks(0.2)), make.crd("Ant", **marks(0.2)),
-             make.deployment("web", **uses()), make.deployment("extra", **marks(0.3), **uses())]
-    for name in "amz":
-        chart += [kind(name, **marks(0.6)) for kind in (
-            make.account, make.secret, make.config_map, make.claim, make.role)]
-        chart.append(make.binding(name, rng.choice("amz"), **marks(0.6)))
-    names = ["b-one", "k-two", "n-three", "y-four"] + (["db-migrate", "c-init"] if linked else [])
-    chart += [make.job(name, ttl=rng.choice([None, 0]), **marks(1), **uses()) for name in names]
-    return rng.sample(chart, rng.randint(8, len(chart)))
 
 
 def case(seed, linked=True):
     rng = random.Random(seed)
-    chart = generate(rng, linked)
+    chart = any_chart(rng, linked)
     text = rng.choice(list(STYLES.values()))(chart)
     return rng, chart, rng.choice(list(ENCODINGS.values()))(text)
+
+
+def test_most_generated_charts_need_a_task_moved():
+    repaired = ["[wait-deadlock]" in hookfilter(stdin=case(seed)[1]).err for seed in range(25)]
+    assert sum(repaired) > len(repaired) / 2
 
 
 def check_values(chart, output):
     """Each object has the values of the input, apart from what the rules and targets may change."""
     def comparable(item):
-        item = bare(item, OURS + CONSUMERS)
+        kept = ("helm.sh/resource-policy",) if item["kind"] == "PersistentVolumeClaim" else ()
+        item = bare(item, OURS + CONSUMERS + kept)
         item["metadata"].pop("name")
         return without_ttl(item) if item["kind"] == "Job" else item
     inputs = {label(item): item for item in chart}
-    for item in output:
+    for item in load(re.sub(r"(?m)^( *- db-migrate)-[0-9a-f]{8}$", r"\1", dump(output))):
         assert comparable(item) == comparable(inputs[original_label(item)])
 
 

@@ -60,15 +60,16 @@ def test_a_fixture_trips_the_rule_and_one_nearly_does(rule, tmp_path):
     ("install", [deployment(secret="web-tls")],
      job("user", POST, args=["create", "--key=/run/web-tls"], secret="web-tls"), False),
 ])
-def test_the_signs_of_a_deadlock(event, others, task, moves):
+def test_the_evidence_of_a_deadlock(event, others, task, moves):
     assert (waves([*others, task], "-e", event)[original_label(task)] == 0) == moves
 
 
-def test_a_deadlocked_task_takes_its_needs_and_its_provisioner_along():
+def test_a_deadlocked_task_takes_its_needs_and_the_earlier_tasks_along_in_order():
     chart = [account("a", POST), binding("r", "a", POST), role("r", POST), job("notify", POST),
-             job("bucket-provisioning", POST), job("migrate", POST, weight=1, account="a"),
-             deployment(init=["wait-for-migrations"])]
-    assert [name for name, number in waves(chart).items() if number != 0] == ["Job/notify"]
+             job("bucket", POST), job("migrate", POST, weight=1, account="a"),
+             job("report", POST, weight=2), deployment(init=["wait-for-migrations"])]
+    assert {name: number for name, number in waves(chart).items() if number != 0} == {
+        "Job/bucket": -2, "Job/notify": -1, "Job/report": 1}
 
 
 def test_a_matching_name_alone_only_warns():
@@ -150,8 +151,11 @@ def test_an_exact_argument_follows_a_new_name_and_any_other_reference_keeps_the_
     for user in (deployment(init=["wait job/app-seed"]), config_map("c", value="\tapp-seed"),
                  job("ordinary", args=["app-seed"])):
         assert ("immutable-job", "Job/app-seed", False) in findings([task, user], "-e", "sync")
-    apart = [job("app-seed", PRE, ns="a"), deployment(init=["job", "app-seed"], ns="b")]
+    apart = [job("app-seed", PRE, ns="a"), deployment(init=["job", "app-seed", "-n", "a"], ns="b")]
     assert ("immutable-job", "Job/app-seed", False) in findings(apart, "-e", "sync")
+    unrelated = deployment(init=["job", "app-seed"], ns="b")
+    result = hookfilter("-e", "sync", stdin=[apart[0], unrelated])
+    assert result.find("Job/app-seed-") and result.find("Deployment/") == unrelated
     verb = deployment(args=["manage.py", "migrate"])
     assert hookfilter("-e", "sync", stdin=[job("migrate", PRE), verb]).find("Deployment/") == verb
 

@@ -15,7 +15,7 @@ using namespace std::chrono_literals;
 using State = Readiness::State;
 
 /// A cluster with one object, which is each of `answers` in turn and then stays the last.
-struct Script final : Cluster, Clock, Progress {
+struct Scripted final : Cluster, Clock, Progress {
   std::deque<std::string> answers;
   Duration time{};
 
@@ -59,7 +59,7 @@ struct Script final : Cluster, Clock, Progress {
 }  // namespace
 
 TEST_CASE("a wait outlasts a restart, but not a lasting refusal, a failure or its time") {
-  Script script;
+  Scripted script;
   script.answers = {"{}", "outage", "forbidden",
                     "status: {conditions: [{type: Complete, status: 'True'}]}"};
   CHECK_NOTHROW(script.await_job());

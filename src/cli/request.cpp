@@ -1,0 +1,121 @@
+#include "cli/request.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/error.hpp"
+#include "base/file.hpp"
+#include "base/output.hpp"
+#include "base/text.hpp"
+#include "cli/config.hpp"
+#include "cli/input.hpp"
+#include "report/report.hpp"
+
+namespace hookfilter {
+namespace {
+
+InputFile render(const Invocation& invocation, Options& options) {
+  if (!options.event && holds(invocation.line.operands, "--is-upgrade")) {
+    options.event = Event::upgrade;
+  }
+  const auto event = options.only_event ? options.only_event : options.event;
+  return render_chart(invocation.line.operands, event == Event::upgrade, options.ns);
+}
+
+}  // namespace
+
+Request read_request(const Invocation& invocation, Log& log) {
+  Request request{invocation, log, invocation.options()};
+  std::string name;
+  const auto produce = [&](const TakePiece& take) {
+    if (invocation.line.verb == Verb::render) {
+      InputFile chart = render(invocation, request.options);
+      name = chart.name;
+      cut(std::move(chart), take);
+    } else {
+      name = read_inputs(invocation.line.operands, take);
+    }
+  };
+  Manifests manifests = read_manifests(produce, request.options.threads);
+  if (manifests.function) {
+    request.is_function = true;
+    request.options = invocation.options(read_function_config(*manifests.function));
+    log.configure(request.options.verbosity, request.options.log_file);
+  }
+  if (manifests.objects.empty() && !request.options.allow_empty) {
+    throw Error(
+        fmt::format("{}: the input is empty; if `helm template` failed, a pruning tool would now "
+                    "delete everything (--allow-empty accepts it)",
+                    name));
+  }
+  request.options.threads = manifests.threads;
+  request.objects = std::move(manifests.objects);
+  request.warnings = std::move(manifests.warnings);
+  return request;
+}
+
+const Inventory& Request::take_inventory(const Behaviour& consumer) {
+  inventory = hookfilter::take_inventory(
+      std::move(objects), {options.ns, options.consumer_options.wave_key, consumer.argo_hooks()});
+  return inventory;
+}
+
+PlanOptions Request::planning(Event event, Behaviour consumer) const {
+  return {event, std::move(consumer), options.moves, options.disabled};
+}
+
+void Request::warn(const Plan& plan) const {
+  for (const auto* list : {&warnings, &plan.warnings}) {
+    for (const std::string& warning : *list) {
+      log.warning(warning);
+    }
+  }
+}
+
+void Request::enforce_strict(const Plan& plan) const {
+  const auto open =
+      static_cast<std::size_t>(std::ranges::count_if(plan.findings, &Finding::is_open)) +
+      warnings.size() + plan.warnings.size();
+  if (options.strict && open > 0) {
+    throw Failure(
+        fmt::format("--strict: {} unrepaired, so nothing was done", count_of(open, "warning")));
+  }
+}
+
+void Request::review(const Plan& plan) const {
+  if (log.is_verbose()) {
+    for (const std::string& line : decisions(plan)) {
+      log.detail(line);
+    }
+  }
+  warn(plan);
+  for (const Finding& finding : plan.findings) {
+    log.finding(finding);
+  }
+  const auto errors = std::ranges::count(plan.findings, Severity::error, &Finding::severity);
+  if (errors > 0) {
+    throw Failure(fmt::format("nothing was written: {} must be settled first",
+                              count_of(static_cast<std::size_t>(errors), "error")));
+  }
+  enforce_strict(plan);
+}
+
+bool Request::write(std::span<const std::string_view> pieces, bool holds_secrets) const {
+  if (options.output.empty() || options.output == "-") {
+    widen_if_pipe(STDOUT_FILENO);
+    return write_all(STDOUT_FILENO, "to stdout", pieces);
+  }
+  return write_output(options.output, pieces, holds_secrets ? S_IRUSR | S_IWUSR : DEFFILEMODE);
+}
+
+void Request::write_report(std::string_view report) const {
+  std::ignore = write({&report, 1}, false);
+}
+
+bool print(std::string_view text) { return write_all(STDOUT_FILENO, "to stdout", {&text, 1}); }
+
+}  // namespace hookfilter

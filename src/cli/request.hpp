@@ -1,0 +1,56 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/arguments.hpp"
+#include "cli/log.hpp"
+#include "rules/planner.hpp"
+
+namespace hookfilter {
+
+/// What every command that reads manifests starts from: its final options, and its input.
+struct Request {
+  const Invocation& invocation;
+  Log& log;
+  Options options;
+  std::vector<Object> objects;
+  Inventory inventory;
+  std::vector<std::string> warnings;  ///< About the input's text.
+  bool is_function = false;           ///< The input was a ResourceList.
+
+  /// The consumer that `--target` names.
+  [[nodiscard]] const Consumer& target() const {
+    return options.target == nullptr ? consumers().front() : *options.target;
+  }
+
+  /// Turns `objects` into `inventory`, once.
+  const Inventory& take_inventory(const Behaviour& consumer);
+
+  [[nodiscard]] PlanOptions planning(Event event, Behaviour consumer) const;
+
+  /// Says the warnings about the input and the options.
+  void warn(const Plan& plan) const;
+
+  /// Throws a Failure if `--strict` forbids going on.
+  void enforce_strict(const Plan& plan) const;
+
+  /// Says all that was found and repaired. Throws a Failure if the command must not go on.
+  void review(const Plan& plan) const;
+
+  /// Writes the result to `--output` or stdout. Returns false if its reader has gone.
+  [[nodiscard]] bool write(std::span<const std::string_view> pieces, bool holds_secrets) const;
+
+  /// Writes a report in the same way.
+  void write_report(std::string_view report) const;
+};
+
+/// Reads the input that `invocation` names. Throws an Error if it is bad, or empty.
+[[nodiscard]] Request read_request(const Invocation& invocation, Log& log);
+
+/// Writes to stdout. Returns false if its reader has gone.
+bool print(std::string_view text);
+
+}  // namespace hookfilter

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <compare>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "consumer/output.hpp"
+#include "hook/keys.hpp"
+#include "rules/planner.hpp"
+
+namespace hookfilter {
+
+/// A release of a tool. A part that is not given means the latest.
+struct Version {
+  static constexpr int kLatest = std::numeric_limits<int>::max();
+
+  int major = kLatest;
+  int minor = kLatest;
+  int patch = kLatest;
+
+  auto operator<=>(const Version&) const = default;
+};
+
+/// When `apply` waits for the workloads to become ready.
+enum class WorkloadWait : std::uint8_t { never, after_post, before_post };
+
+struct ConsumerOptions {
+  std::string wave_key{keys::kWave};
+  bool waves = true;  ///< Whether to write our own two annotations.
+  Version argocd_version;
+  WorkloadWait wait = WorkloadWait::never;
+  std::size_t slots = 4;  ///< How many tasks cluster-stack-operator gets room for in a phase.
+};
+
+/// One tool that takes a plan: what it does, and how a plan is written for it.
+struct Consumer {
+  std::string_view name;
+  /// The command that writes for it. Empty if that is the filter.
+  std::string_view command;
+  Event default_event = Event::install;
+  /// The events whose plans `lint` checks by default.
+  std::vector<Event> linted_events{Event::sync};
+  Behaviour (*behaviour)(const ConsumerOptions&) = nullptr;
+  Plan (*plan)(const Inventory&, const PlanOptions&) = make_plan;
+  /// Why it cannot be given this plan at all, if so. May be nullptr.
+  std::optional<std::string> (*refusal)(const Plan&, const ConsumerOptions&) = nullptr;
+  /// The documents in order. They point into the plan. It neither reorders nor repairs.
+  std::vector<Output> (*express)(const Plan&, const ConsumerOptions&) = nullptr;
+};
+
+[[nodiscard]] std::span<const Consumer> consumers();
+
+/// The row of consumers() that has this name. There must be one.
+[[nodiscard]] const Consumer& consumer_named(std::string_view name);
+
+/// What `consumer` is given for `plan`. Throws an Error if it has a refusal.
+[[nodiscard]] std::vector<Output> outputs_for(const Consumer& consumer, const Plan& plan,
+                                              const ConsumerOptions& options);
+
+}  // namespace hookfilter

@@ -1,0 +1,29 @@
+// For Flux: the annotations that keep an object, create it once, or replace it.
+
+#include "consumer/forms.hpp"
+#include "consumer/stamp.hpp"
+
+namespace hookfilter {
+
+std::vector<Output> forms::flux(const Plan& plan, const ConsumerOptions& options) {
+  std::vector<Output> outputs;
+  for (const Step& step : plan.steps) {
+    Stamp stamp(step);
+    stamp.flatten(options);
+    // An ordinary object may go back to main, and its present Kustomization would then prune it.
+    const bool may_change_owner = !step.item->hook && step.phase != Phase::main;
+    if (step.is_kept() || may_change_owner || step.object().is_setup()) {
+      stamp.set_default(kFluxPruneKey, "disabled");
+    }
+    if (step.lifetime == Lifetime::create_once) {
+      stamp.set_default("kustomize.toolkit.fluxcd.io/ssa", "IfNotPresent");
+    }
+    if (step.is_task()) {
+      stamp.set_default("kustomize.toolkit.fluxcd.io/force", "enabled");
+    }
+    outputs.push_back(stamp.done());
+  }
+  return outputs;
+}
+
+}  // namespace hookfilter

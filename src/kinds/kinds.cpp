@@ -1,0 +1,114 @@
+#include "kinds/kinds.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+
+namespace hookfilter {
+namespace {
+
+using enum Kind::Scope;
+using enum Kind::Nature;
+using Links = Kind::Links;
+using Ready = Kind::Ready;
+
+constexpr std::string_view kAdmission = "admissionregistration.k8s.io";
+constexpr std::string_view kNetworking = "networking.k8s.io";
+constexpr std::string_view kStorage = "storage.k8s.io";
+
+/// Stands for every kind that Helm does not know.
+constexpr std::string_view kOthers = "*";
+
+// In Helm's install order, except that webhook configurations come last: a webhook that is not yet
+// served would refuse the rest. A NetworkPolicy is active because a task's calls may need it.
+// clang-format off
+constexpr auto kOrdered = std::to_array<Kind>({
+    {"scheduling.k8s.io", "PriorityClass", 32, cluster, passive},
+    {"", "Namespace", 31, cluster, container},
+    {kNetworking, "NetworkPolicy", 30, namespaced, active},
+    {"", "ResourceQuota", 29, namespaced, passive},
+    {"", "LimitRange", 28, namespaced, passive},
+    {"policy", "PodSecurityPolicy", 27, cluster, passive},
+    {"policy", "PodDisruptionBudget", 26, namespaced, passive},
+    {"", "ServiceAccount", 25, namespaced, passive, Links::account},
+    {"", "Secret", 24, namespaced, passive, Links::secret},
+    {"", "ConfigMap", 23, namespaced, passive},
+    {kStorage, "StorageClass", 22, cluster, passive},
+    {"", "PersistentVolume", 21, cluster, storage},
+    {"", "PersistentVolumeClaim", 20, namespaced, storage, Links::claim},
+    {"apiextensions.k8s.io", "CustomResourceDefinition", 19, cluster, container, Links::definition, Ready::established},
+    {kRbacGroup, "ClusterRole", 18, cluster, passive},
+    {kRbacGroup, "ClusterRoleBinding", 17, cluster, passive, Links::binding},
+    {kRbacGroup, "Role", 16, namespaced, passive},
+    {kRbacGroup, "RoleBinding", 15, namespaced, passive, Links::binding},
+    {"", "Service", 5, namespaced, passive, Links::service},
+    {"apps", "DaemonSet", 14, namespaced, active, Links::pod_template, Ready::daemon_set},
+    {"", "Pod", 13, namespaced, active, Links::pod, Ready::pod},
+    {"", "ReplicationController", 12, namespaced, active, Links::pod_template, Ready::replica_set},
+    {"apps", "ReplicaSet", 11, namespaced, active, Links::pod_template, Ready::replica_set},
+    {"apps", "Deployment", 10, namespaced, active, Links::pod_template, Ready::deployment},
+    {"autoscaling", "HorizontalPodAutoscaler", 9, namespaced, passive},
+    {"apps", "StatefulSet", 8, namespaced, active, Links::pod_template, Ready::stateful_set},
+    {"batch", "Job", 7, namespaced, active},
+    {"batch", "CronJob", 6, namespaced, passive, Links::job_template},
+    {kNetworking, "IngressClass", 4, cluster, passive},
+    {kNetworking, "Ingress", 3, namespaced, passive},
+    {"apiregistration.k8s.io", "APIService", 2, cluster, passive},
+    {"", kOthers, 33, namespaced, active},
+    {kAdmission, "MutatingWebhookConfiguration", 1, cluster, passive},
+    {kAdmission, "ValidatingWebhookConfiguration", 0, cluster, passive},
+});
+
+// Built-in kinds that Helm does not order.
+constexpr auto kUnordered = std::to_array<Kind>({
+    {.group = kAdmission, .name = "MutatingAdmissionPolicy", .scope = cluster, .nature = passive},
+    {.group = kAdmission, .name = "MutatingAdmissionPolicyBinding", .scope = cluster, .nature = passive},
+    {.group = kAdmission, .name = "ValidatingAdmissionPolicy", .scope = cluster, .nature = passive},
+    {.group = kAdmission, .name = "ValidatingAdmissionPolicyBinding", .scope = cluster, .nature = passive},
+    {.group = kStorage, .name = "CSIDriver", .scope = cluster},
+    {.group = kStorage, .name = "CSINode", .scope = cluster},
+    {.group = kStorage, .name = "VolumeAttachment", .scope = cluster},
+    {.group = kStorage, .name = "VolumeAttributesClass", .scope = cluster},
+    {.group = "snapshot.storage.k8s.io", .name = "VolumeSnapshotClass", .scope = cluster},
+    {.group = "certificates.k8s.io", .name = "CertificateSigningRequest", .scope = cluster},
+    {.group = "flowcontrol.apiserver.k8s.io", .name = "FlowSchema", .scope = cluster},
+    {.group = "flowcontrol.apiserver.k8s.io", .name = "PriorityLevelConfiguration", .scope = cluster},
+    {.group = "gateway.networking.k8s.io", .name = "GatewayClass", .scope = cluster},
+    {.group = "node.k8s.io", .name = "RuntimeClass", .scope = cluster, .nature = passive},
+    {.group = "resource.k8s.io", .name = "DeviceClass", .scope = cluster},
+    {.group = "", .name = "Node", .scope = cluster},
+});
+// clang-format on
+
+Kind row_named(std::string_view name) {
+  if (const auto* row = std::ranges::find(kOrdered, name, &Kind::name); row != kOrdered.end()) {
+    Kind kind = *row;
+    kind.install_rank = static_cast<std::uint8_t>(row - kOrdered.begin());
+    return kind;
+  }
+  const Kind others = row_named(kOthers);
+  const auto* row = std::ranges::find(kUnordered, name, &Kind::name);
+  Kind kind = row == kUnordered.end() ? others : *row;
+  kind.install_rank = others.install_rank;
+  kind.uninstall_rank = others.uninstall_rank;
+  return kind;
+}
+
+}  // namespace
+
+Kind kind_of(std::string_view group, std::string_view name) {
+  const Kind row = row_named(name);
+  if (group == row.group || !contains(group, ".")) {
+    return row;
+  }
+  return {
+      .uninstall_rank = row.uninstall_rank, .links = row.links, .install_rank = row.install_rank};
+}
+
+std::string_view current_group(std::string_view group, std::string_view name) {
+  const Kind row = row_named(name);
+  return group == "extensions" && row.name != kOthers ? row.group : group;
+}
+
+}  // namespace hookfilter

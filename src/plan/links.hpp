@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+#include "plan/inventory.hpp"
+
+namespace hookfilter {
+
+/// Works out who uses whom: fills in `leads_to`, and each item's `identity`, `is_namespaced`,
+/// `uses` and `home`. The releases must be known.
+///
+/// If `default_namespace` is empty it is unknown. Objects without a namespace are then compared as
+/// if in `default`, but a reference that finds nothing there may reach any namespace of its chart.
+void link(Inventory& inventory, std::string_view default_namespace);
+
+}  // namespace hookfilter

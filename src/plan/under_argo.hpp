@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "plan/plan.hpp"
+
+/// What becomes of a step if Argo CD runs the output. It sorts by phase, and then by sync wave.
+namespace hookfilter::under_argo {
+
+/// The sync wave that is written on an object.
+[[nodiscard]] std::optional<Wave> written_wave(const Object& object);
+
+/// Whether `step` is a hook of Argo CD already, and stays the one that its annotation says. An
+/// object that holds data stops being one when it is moved.
+[[nodiscard]] bool has_own_hook(const Step& step);
+
+/// The sync wave that the input gives `step`, if it gives one and `consumer` follows those.
+[[nodiscard]] std::optional<Wave> authors_wave(const Step& step, const Behaviour& consumer);
+
+/// Whether `step` is to be a hook of Argo CD, as opposed to an ordinary object.
+[[nodiscard]] bool is_hook(const Step& step);
+
+/// When Argo CD applies an object. `pre` is PreSync, `main` is Sync, and `post` is PostSync.
+struct Moment {
+  Phase phase = Phase::main;
+  Wave wave = 0;
+};
+
+/// For each of `plan.steps`, the moment that keeps the plan's order. The sync wave is the plan's
+/// wave, unless the author has numbered a hook of that phase: the others then fit around it.
+[[nodiscard]] std::vector<Moment> moments_of(const Plan& plan);
+
+}  // namespace hookfilter::under_argo

@@ -1,0 +1,94 @@
+#include "report/reasons.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "plan/under_argo.hpp"
+
+namespace hookfilter {
+namespace {
+
+/// A longer chain goes on under the step where it is cut, so the report stays linear.
+constexpr std::size_t kLongestChain = 6;
+
+std::string edge_text(const Step& step, const DecidingEdge& cause) {
+  const std::string then = cause.then->object.label();
+  switch (cause.edge.why) {
+    case Reason::waits:
+      return fmt::format("{} waits for {}", then, step.label());
+    case Reason::helm_order:
+      return fmt::format("Helm runs {} before {}", step.label(), then);
+    default:
+      return fmt::format("{} uses {}", then, step.label());
+  }
+}
+
+}  // namespace
+
+Reasons::Reasons(std::span<const Step> steps, const Behaviour& consumer)
+    : steps_(steps), consumer_(&consumer) {
+  for (const Step& step : steps) {
+    by_id_[step.id] = &step;
+  }
+}
+
+const Step* Reasons::served_by(const Step& step) const {
+  const auto found = by_id_.find(step.cause->edge.then);
+  return found == by_id_.end() ? nullptr : found->second;
+}
+
+std::vector<std::string> Reasons::of(const Step& step) const {
+  std::vector<std::string> chain;
+  const Step* link = &step;
+  for (; link != nullptr && link->cause; link = served_by(*link)) {
+    if (chain.size() == kLongestChain) {
+      chain.push_back(fmt::format("so on; see {}", link->label()));
+      return chain;
+    }
+    chain.push_back(edge_text(*link, *link->cause));
+  }
+  if (link != nullptr && (link->wave != 0 || link->moved)) {
+    chain.push_back(fmt::format("{} {}{}", link->label(), own_place(*link), neighbour(*link)));
+  }
+  return chain;
+}
+
+std::string Reasons::own_place(const Step& step) const {
+  if (step.is_placed_by_user()) {
+    return fmt::format("is in {} by --move", name_of(step.phase));
+  }
+  if (step.placement == Placement::earlier_run) {
+    return "has its wave from an earlier run";
+  }
+  if (step.placement == Placement::repair) {
+    return "is in main by a repair";
+  }
+  if (step.phase == Phase::setup) {
+    return "is a Namespace or a CRD, and those come first";
+  }
+  const auto wave = under_argo::authors_wave(step, *consumer_);
+  if (step.item->hook) {
+    return fmt::format("is a {} hook with the {} {}", step.item->hook->events_text,
+                       wave ? "sync-wave" : "weight", wave.value_or(step.weight));
+  }
+  return wave && step.phase == Phase::main ? fmt::format("has the sync-wave {}", *wave)
+                                           : "takes the place of a hook with the same name";
+}
+
+/// Names a step of the next wave towards main.
+std::string Reasons::neighbour(const Step& step) const {
+  if (!step.in_hook_phase()) {
+    return "";
+  }
+  const auto wave = std::ranges::equal_range(steps_, step.wave, {}, &Step::wave);
+  const bool is_pre = step.phase == Phase::pre;
+  if (is_pre ? wave.end() == steps_.end() : wave.begin() == steps_.begin()) {
+    return "";
+  }
+  const Step& other = is_pre ? *wave.end() : *(wave.begin() - 1);
+  return fmt::format(", which puts it {} {}", is_pre ? "before" : "after",
+                     other.phase == Phase::main ? "main" : other.label());
+}
+
+}  // namespace hookfilter

@@ -1,0 +1,169 @@
+// Rules about hooks that must outlive their event.
+
+#include "rules/durable.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "rules/checks.hpp"
+#include "rules/moves.hpp"
+
+namespace hookfilter {
+
+void carry_over(const Plan& plan, Outcome& outcome,
+                const std::function<bool(const Item&)>& wanted) {
+  if (!follows_install(plan.event)) {
+    return;
+  }
+  std::vector<bool> present(plan.inventory->identities());
+  for (const Step& step : plan.steps) {
+    present[step.item->identity] = true;
+  }
+  for (const Omission& omission : plan.omitted) {
+    const Item& item = *omission.item;
+    if (item.role != Role::durable || omission.by_user() || present[item.identity] ||
+        !item.as_hook().lists_install_or_upgrade() || !wanted(item)) {
+      continue;
+    }
+    present[item.identity] = true;
+    const Hook& hook = item.as_hook();
+    const bool is_pre =
+        hook.lists({Event::install, Phase::pre}) || hook.lists({Event::upgrade, Phase::pre});
+    const Phase phase = is_pre ? Phase::main : Phase::post;
+    Step step = step_for(item, plan.event, item.object.is_setup() ? Phase::setup : phase);
+    step.lifetime = Lifetime::forever;
+    outcome.add(std::move(step));
+  }
+}
+
+bool is_install_only_secret(const Item& item) {
+  return item.role == Role::durable && item.object.is_secret() && item.as_hook().is_install_only();
+}
+
+std::vector<const Step*> first_users(const Plan& plan) {
+  std::vector<const Step*> users(plan.inventory->identities());
+  UseWalk walk(*plan.inventory);
+  for (const Step& step : plan.steps) {
+    if (!step.object().spec.is_workload()) {
+      continue;
+    }
+    for (const Use& use : walk.next(*step.item)) {
+      users[use.identity] = users[use.identity] == nullptr ? &step : users[use.identity];
+    }
+  }
+  return users;
+}
+
+namespace checks {
+namespace {
+
+/// The durable hooks whose lifetime is ours to decide.
+std::vector<const Step*> durable_steps(const Plan& plan) {
+  std::vector<const Step*> steps;
+  if (plan.consumer.runs_helm_hooks() || !deploys(plan.event)) {
+    return steps;
+  }
+  for (const Step& step : plan.steps) {
+    const bool is_own_hook =
+        plan.consumer.runs_argo_hooks() && step.object().annotation(keys::kArgoHook);
+    if (step.item->role == Role::durable && step.lifetime != Lifetime::release && !is_own_hook) {
+      steps.push_back(&step);
+    }
+  }
+  return steps;
+}
+
+}  // namespace
+
+Outcome keep_durable_hooks(const Plan& plan) {
+  Outcome outcome(plan);
+  if (!plan.consumer.runs_helm_hooks()) {
+    carry_over(plan, outcome, std::not_fn(is_install_only_secret));
+  }
+  std::vector<bool> seen(plan.inventory->identities());
+  for (const Step* step : durable_steps(plan)) {
+    if (seen[step->item->identity]) {
+      outcome.change(edits::Remove{step->id});  // An ordinary object comes once.
+    } else {
+      outcome.change(edits::SetLifetime{step->id, Lifetime::forever});
+    }
+    seen[step->item->identity] = true;
+  }
+  return outcome;
+}
+
+Outcome place_durable_hooks(const Plan& plan) {
+  Outcome outcome(plan);
+  const std::vector<const Step*> steps = durable_steps(plan);
+  if (steps.empty() || !plan.consumer.waits_for_workloads) {
+    return outcome;
+  }
+  const std::vector<const Step*> users = first_users(plan);
+  for (const Step* step : steps) {
+    const Step* user = users[step->item->identity];
+    const bool is_claim = step->object().is_claim();
+    if (step->is_fixed() || step->phase == Phase::setup) {
+      continue;
+    }
+    if (user == nullptr || user->phase == Phase::setup) {
+      if (is_claim && step->phase != Phase::main) {
+        outcome.change(edits::JoinMain{step->id});
+      }
+    } else if (is_claim) {
+      // A consumer that waits for a claim before its first user has started may wait forever.
+      outcome.change(edits::Float{step->id, step->wave != user->wave});
+      outcome.change(edge_of_use(*step, *user));
+    } else if (step->wave > user->wave) {
+      outcome.change(edge_of_use(*step, *user));
+    }
+  }
+  return outcome;
+}
+
+Outcome report_durable_hooks(const Plan& plan) {
+  Outcome outcome(plan);
+  for (const Step* step : durable_steps(plan)) {
+    const Item& item = *step->item;
+    const bool is_carried = !item.as_hook().lists(plan.event);
+    if (item.was_filtered() || plan.consumer.upkeep == Upkeep::none ||
+        (is_carried && follows_install(plan.event) && is_install_only_secret(item))) {
+      continue;
+    }
+    if (plan.is_reapplied()) {
+      outcome.warn(item, "must outlive its event, but a reconciler re-creates a hook at each sync",
+                   "it is an ordinary object");
+    } else if (is_carried && !step->is_fixed()) {
+      outcome.warn(item, "must outlive its event, but a pruning tool deletes what an output lacks",
+                   "it stays in the output");
+    } else if (step->moved && !step->is_fixed()) {
+      outcome.warn(item, "is not in the wave where a consumer that waits needs it",
+                   "it comes with its first user");
+    }
+  }
+  return outcome;
+}
+
+Outcome unsafe_move(const Plan& plan) {
+  Outcome outcome(plan);
+  for (const Item* item : plan.unmoved) {
+    const std::string label = item->object.label();
+    outcome.report(
+        Severity::error, *item,
+        item->hook && item->hook->dialect == Dialect::helm
+            ? fmt::format("is moved as a hook that Helm deletes, with all that it holds; "
+                          "--move {} makes it an ordinary object that Helm keeps",
+                          shell_word(label + "=main"))
+            : fmt::format(
+                  "can come before or after main only as a hook, and the next `helm "
+                  "upgrade` would then delete it with all that it holds; instead create it "
+                  "yourself, with the annotation helm.sh/resource-policy=keep, and leave it "
+                  "out with --move {}",
+                  shell_word(label + "=drop")));
+  }
+  return outcome;
+}
+
+}  // namespace checks
+}  // namespace hookfilter

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "rules/outcome.hpp"
+
+namespace hookfilter {
+
+/// For an upgrade or a rollback, takes the durable hooks that the event left out, and that `wanted`
+/// accepts, back into the plan.
+void carry_over(const Plan& plan, Outcome& outcome, const std::function<bool(const Item&)>& wanted);
+
+/// Whether applying it a second time may replace a random value that is in use.
+[[nodiscard]] bool is_install_only_secret(const Item& item);
+
+/// For each identity, the first workload of the plan that uses it, or nullptr.
+[[nodiscard]] std::vector<const Step*> first_users(const Plan& plan);
+
+[[nodiscard]] constexpr bool follows_install(Event event) {
+  return event == Event::upgrade || event == Event::rollback;
+}
+
+}  // namespace hookfilter

@@ -1,0 +1,69 @@
+#include "rules/helm_runs.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "base/text.hpp"
+#include "plan/under_argo.hpp"
+
+namespace hookfilter {
+namespace {
+
+bool takes_turns(const Step& step, const Behaviour& consumer) {
+  if (!step.item->hook || step.item->was_filtered() ||
+      (step.is_placed_by_user() && step.moved && step.in_hook_phase())) {
+    return false;
+  }
+  if (consumer.runs_argo_hooks() && under_argo::has_own_hook(step)) {
+    return false;
+  }
+  return step.is_task() || step.object().may_be_called();
+}
+
+}  // namespace
+
+std::vector<HelmRun> helm_runs(const Plan& plan) {
+  std::map<std::pair<ReleaseId, Event>, std::vector<Turn>> runs;
+  const auto add = [&](const Step& step, Event event) {
+    const std::vector<Phase> phases = step.item->as_hook().phases(event);
+    if (!phases.empty()) {
+      runs[{step.item->release, event}].push_back(
+          {&step, holds(phases, step.home) ? step.home : phases.back()});
+    }
+  };
+  for (const Step& step : plan.steps) {
+    if (!takes_turns(step, plan.consumer)) {
+      continue;
+    }
+    add(step, plan.event == Event::sync ? Event::install : plan.event);
+    // Under Helm, what has become ordinary is so at an upgrade too.
+    if (plan.event == Event::sync ||
+        (plan.consumer.runs_helm_hooks() && step.phase == Phase::main &&
+         step.item->as_hook().lists({Event::upgrade, Phase::post}))) {
+      add(step, Event::upgrade);
+    }
+  }
+  for (const Step& step : plan.deferred) {
+    if (step.bundle() == Bundle{Event::upgrade, Phase::post} && plan.consumer.runs_helm_hooks() &&
+        !step.item->as_hook().lists(Event::install) && takes_turns(step, plan.consumer)) {
+      add(step, Event::upgrade);
+    }
+  }
+
+  std::vector<HelmRun> result;
+  for (auto& [key, turns] : runs) {
+    std::ranges::stable_sort(turns, {}, [&](const Turn& turn) {
+      const Item& item = *turn.step->item;
+      // For Argo CD, the author's sync wave replaces the weight.
+      const std::int64_t weight =
+          under_argo::authors_wave(*turn.step, plan.consumer).value_or(item.as_hook().weight);
+      return std::tuple(turn.phase, weight, std::string_view(item.object.name), item.kind_rank,
+                        &item);
+    });
+    result.push_back({key.second, std::move(turns)});
+  }
+  return result;
+}
+
+}  // namespace hookfilter

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "plan/plan.hpp"
+
+namespace hookfilter {
+
+/// The changes that a rule can ask for, beside adding an Edge or a Step.
+namespace edits {
+
+struct Remove {
+  StepId step = 0;
+};
+
+/// Makes a step belong to main.
+struct JoinMain {
+  StepId step = 0;
+};
+
+/// Takes a step out of its stage, so that it comes as late as its edges allow.
+struct Float {
+  StepId step = 0;
+  bool is_move = true;  ///< False if that is where it was.
+};
+
+struct SetLifetime {
+  StepId step = 0;
+  Lifetime lifetime = Lifetime::release;
+};
+
+struct Rename {
+  StepId step = 0;
+  std::string name;
+};
+
+struct Rewrite {
+  StepId step = 0;
+  Change change;
+};
+
+}  // namespace edits
+
+using Edit = std::variant<Edge, Step, edits::Remove, edits::JoinMain, edits::Float,
+                          edits::SetLifetime, edits::Rename, edits::Rewrite>;
+
+/// What one check has found in a plan, and what it wants changed.
+class Outcome {
+ public:
+  explicit Outcome(const Plan& plan) : next_id_(plan.ids) {}
+
+  void report(Severity severity, const Item& item, std::string message, std::string repair = {}) {
+    findings_.push_back({.severity = severity,
+                         .item = &item,
+                         .message = std::move(message),
+                         .repair = std::move(repair)});
+  }
+  void warn(const Item& item, std::string message, std::string repair = {}) {
+    report(Severity::warning, item, std::move(message), std::move(repair));
+  }
+  void note(const Item& item, std::string message) {
+    report(Severity::note, item, std::move(message));
+  }
+
+  void change(Edit edit) { edits_.push_back(std::move(edit)); }
+
+  /// Adds a step, and returns the id that it will have.
+  StepId add(Step step) {
+    edits_.emplace_back(std::move(step));
+    return next_id_++;
+  }
+
+  /// Gives the findings to `plan` as those of a rule, makes the changes, and arranges it if need
+  /// be.
+  void apply_to(Plan& plan, std::string_view rule, std::string_view fix) &&;
+
+ private:
+  std::vector<Finding> findings_;
+  std::vector<Edit> edits_;
+  StepId next_id_;
+};
+
+}  // namespace hookfilter

@@ -1,0 +1,211 @@
+#include "run/actions.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+#include <utility>
+
+namespace hookfilter {
+namespace {
+
+class Script {
+ public:
+  Script(const Plan& plan, Survey survey, WorkloadWait wait)
+      : plan_(plan),
+        survey_(std::move(survey)),
+        taken_over_(survey_.taken_over.begin(), survey_.taken_over.end()),
+        wait_(wait) {}
+
+  std::vector<Action> write() {
+    if (!survey_.taken_over.empty()) {
+      during_ = &plan_.steps.front();
+      add(Action::Kind::take_over, survey_.taken_over);
+    }
+    run(steps_of(Phase::setup));
+    run(steps_of(Phase::pre));
+    clean_up();
+    if (plan_.event == Event::remove) {
+      remove_main();
+    } else {
+      apply_main();
+    }
+    if (wait_ == WorkloadWait::before_post) {
+      await_workloads();
+    }
+    run(steps_of(Phase::post));
+    if (wait_ == WorkloadWait::after_post) {
+      await_workloads();
+    }
+    clean_up();  // Only now: a workload that polls for a task would miss one that went at once.
+    return std::move(actions_);
+  }
+
+ private:
+  [[nodiscard]] Steps steps_of(Phase phase) const {
+    Steps steps;
+    for (const Step& step : std::ranges::equal_range(plan_.steps, phase, {}, &Step::phase)) {
+      steps.push_back(&step);
+    }
+    return steps;
+  }
+
+  [[nodiscard]] bool exists(const Step& step) const {
+    return survey_.live.contains(step.item->identity);
+  }
+
+  void add(Action::Kind kind, Steps steps) {
+    if (!steps.empty()) {
+      actions_.push_back({kind, during_, std::move(steps)});
+    }
+  }
+
+  /// Objects of one wave go in one call. A task gets its own, since kubectl goes on after an error
+  /// and a task must not start without its support.
+  [[nodiscard]] bool joins_last_call(const Manifest& manifest) const {
+    if (actions_.empty() || manifest.step->is_task()) {
+      return false;
+    }
+    const Action& last = actions_.back();
+    return last.kind == Action::Kind::apply && last.during->wave == during_->wave &&
+           last.manifests.back().is_forced == manifest.is_forced;
+  }
+
+  void apply(const Step& step) {
+    Manifest manifest{&step, step.repairs, taken_over_.contains(&step)};
+    if (const auto kept = survey_.kept_values.find(step.item); kept != survey_.kept_values.end()) {
+      manifest.changes.insert(manifest.changes.end(), kept->second.begin(), kept->second.end());
+    }
+    if (has_ttl(step)) {
+      manifest.changes.push_back({{"spec", "ttlSecondsAfterFinished"}, std::nullopt});
+    }
+    if (!joins_last_call(manifest)) {
+      actions_.push_back({Action::Kind::apply, during_});
+    }
+    actions_.back().steps.push_back(&step);
+    actions_.back().manifests.push_back(std::move(manifest));
+    survey_.live.try_emplace(step.item->identity, std::make_shared<const Node>());
+  }
+
+  void remove(Action::Kind kind, const Steps& steps) {
+    add(kind, steps);
+    for (const Step* step : steps) {
+      survey_.live.erase(step->item->identity);
+    }
+  }
+
+  void run(const Steps& steps) {
+    for (const Step* step : steps) {
+      during_ = step;
+      if (step->item->hook && step->item->hook->expects_failure) {
+        add(Action::Kind::skip, {step});
+      } else if (!step->is_lasting()) {
+        run_hook(*step);
+      } else if (is_updated_with_main(*step)) {
+        postponed_.push_back(step);
+      } else if (exists(*step) &&
+                 (step->lifetime == Lifetime::create_once || !deploys(plan_.event))) {
+        add(Action::Kind::keep, {step});
+      } else {
+        apply(*step);
+      }
+    }
+  }
+
+  /// Whether a repair brought it ahead of main and an earlier release has it. The task then finds
+  /// that one, as under Helm.
+  [[nodiscard]] bool is_updated_with_main(const Step& step) const {
+    return !step.item->hook && step.phase == Phase::pre && !step.is_placed_by_user() &&
+           exists(step);
+  }
+
+  /// Whether an earlier version of the hook exists and has to go first: by its policy, because it
+  /// is going anyway, or because a run ended before it could clean up.
+  [[nodiscard]] bool is_in_the_way(const Step& hook) const {
+    if (!exists(hook)) {
+      return false;
+    }
+    const Node& live = *survey_.live.at(hook.item->identity);
+    return hook.policy().before_creation || !live["metadata"]["deletionTimestamp"].is_null() ||
+           (hook.is_task() && hook.policy().on_success &&
+            readiness(hook, &live).state == Readiness::State::done);
+  }
+
+  void run_hook(const Step& hook) {
+    if (is_in_the_way(hook)) {
+      remove(Action::Kind::remove, {&hook});
+    }
+    const bool is_leftover = exists(hook);
+    apply(hook);
+    if (hook.policy().on_success) {
+      spent_.push_back(&hook);
+    } else if (has_ttl(hook)) {
+      expiring_.push_back(&hook);
+    }
+    if (!hook.is_task()) {
+      return;
+    }
+    add(Action::Kind::await_task, {&hook});
+    actions_.back().is_leftover = is_leftover;
+    if (wait_ == WorkloadWait::never || hook.phase == Phase::pre) {
+      add(Action::Kind::restore_ttl, std::exchange(expiring_, {}));
+    }
+  }
+
+  /// Ends a phase. The hooks with `hook-succeeded` go last first, as under Helm.
+  void clean_up() {
+    add(Action::Kind::restore_ttl, std::exchange(expiring_, {}));
+    Steps steps;
+    std::unordered_set<const Item*> listed;  // Support of both main and post is one object.
+    for (; !spent_.empty(); spent_.pop_back()) {
+      if (listed.insert(spent_.back()->item).second) {
+        steps.push_back(spent_.back());
+      }
+    }
+    remove(Action::Kind::clean_up, steps);
+  }
+
+  void apply_main() {
+    const Steps steps = steps_of(Phase::main);
+    during_ = steps.empty() ? during_ : steps.front();
+    for (const Step* step : postponed_) {
+      apply(*step);
+    }
+    run(steps);
+  }
+
+  void remove_main() {
+    const Steps steps = steps_of(Phase::main);
+    during_ = steps.empty() ? during_ : steps.front();
+    remove(Action::Kind::remove, steps);
+  }
+
+  void await_workloads() {
+    Steps steps;
+    for (const Step& step : plan_.steps) {
+      const bool is_running = wait_ == WorkloadWait::after_post || step.phase != Phase::post;
+      if (is_running && step.is_lasting() && !step.object().is_crd() && has_readiness(step)) {
+        steps.push_back(&step);
+      }
+    }
+    add(Action::Kind::await_workloads, std::move(steps));
+  }
+
+  const Plan& plan_;
+  Survey survey_;  ///< As the actions so far will have left the cluster.
+  std::unordered_set<const Step*> taken_over_;
+  WorkloadWait wait_;
+  std::vector<Action> actions_;
+  const Step* during_ = nullptr;
+  Steps postponed_;
+  Steps spent_;     ///< The hooks to delete when their phase ends.
+  Steps expiring_;  ///< The finished Jobs that still lack their TTL.
+};
+
+}  // namespace
+
+bool has_ttl(const Step& step) { return step.is_task() && !step.object().spec.ttl.empty(); }
+
+std::vector<Action> actions_for(const Plan& plan, Survey survey, WorkloadWait wait) {
+  return Script(plan, std::move(survey), wait).write();
+}
+
+}  // namespace hookfilter

@@ -1,0 +1,64 @@
+"""Charts from a seed. Most of them need a repair."""
+
+import os
+
+import objects as make
+from support import ARGO
+
+SEEDS = range(int(os.environ.get("HOOKFILTER_SEEDS", 25)))
+EVENTS = [make.PRE, make.PRE, make.POST, make.POST, "pre-install", "post-install", "pre-upgrade",
+          "post-upgrade", "pre-rollback", "pre-delete", "post-delete", "test"]
+TASK_EVENTS = [make.POST] * 6 + ["post-install", "post-install", "post-upgrade", make.PRE,
+                                 "pre-upgrade", "post-install,pre-upgrade"]
+
+
+def any_chart(rng, linked=True):
+    """Distinct objects of every role. Unless `linked`, none uses another and no rule moves any."""
+    def marks(chance):
+        if rng.random() > chance:
+            return {}
+        return {"hook": ",".join(rng.sample(EVENTS, rng.choice([1, 1, 2]))),
+                "weight": rng.choice([None, None, -5, 1, 10]),
+                "policy": rng.choice([None, make.CLEANED, "hook-succeeded", "hook-failed"])}
+
+    def uses():
+        keys = rng.sample(["account", "secret", "config", "claim"], rng.randint(0, 3))
+        return {key: rng.choice("amz") for key in keys if linked}
+
+    chart = [make.namespace("n", **marks(0.2)), make.crd("Ant", **marks(0.2)),
+             make.deployment("extra", **marks(0.3), **uses())]
+    for name in "amz":
+        chart += [kind(name, **marks(0.6)) for kind in (
+            make.account, make.secret, make.config_map, make.claim, make.role)]
+        chart.append(make.binding(name, rng.choice("amz"), **marks(0.6)))
+    names = ["b-one", "k-two", "n-three", "y-four"] + (["c-init"] if linked else [])
+    chart += [make.job(name, ttl=rng.choice([None, 0]), **marks(1), **uses()) for name in names]
+    chart = rng.sample(chart, rng.randint(8, len(chart)))
+    waits = linked and rng.random() < 0.8
+    chart.append(make.deployment("web", init=["job", "db-migrate"] if waits else None, **uses()))
+    if waits:
+        chart.append(make.job("db-migrate", **{**marks(1), "hook": make.POST}, **uses()))
+    return rng.sample(chart, len(chart))
+
+
+def chart_of_tasks(rng, ns=None, sync_waves=False):
+    """One release, with several tasks and workloads that wait for some of them."""
+    def common():
+        wave = rng.choice([None, None, -2, 0, 1, 2]) if sync_waves else None
+        return {"ns": ns, "notes": {ARGO + "sync-wave": wave}}
+
+    def uses():
+        return {key: "shared" for key in rng.sample(["account", "config"], rng.randint(0, 1))}
+
+    names = rng.sample(["a-create", "db-migrate", "k-seed", "s-setup", "z-notify"],
+                       rng.randint(2, 5))
+    chart = [make.job(name, rng.choice(TASK_EVENTS), weight=rng.choice([None, None, -5, 3]),
+                      **uses(), **(common() if rng.random() < 0.3 else {"ns": ns}))
+             for name in names]
+    for name in rng.sample(["web", "worker"], rng.randint(1, 2)):
+        chart.append(make.deployment(name, init=["job", rng.choice(names)], **common()))
+    if rng.random() < 0.4:
+        chart.append(make.deployment("db", **common()))
+    chart += [kind("shared", rng.choice([None, None, make.POST, make.PRE]), **common())
+              for kind in (make.account, make.config_map)]
+    return rng.sample(chart, len(chart))
