@@ -8,9 +8,9 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import objects
 from control_plane import ControlPlane
-from support import BINARY, CHARTS, CORPUS, dump, run, tool
+from shapes import SHAPES
+from support import BINARY, CHARTS, CORPUS, run, tool
 
 Command = Sequence[str | Path]
 Row = tuple[str, str, bool]
@@ -67,25 +67,26 @@ def against_yq(_: Path) -> list[Row]:
     return rows
 
 
-def small_objects(count: int) -> str:
-    """A tenth are tasks, and each uses a ServiceAccount and a ConfigMap among the others."""
-    def group(hook: str) -> str:
-        return dump([objects.job("job-@", hook, account="account-@", config="config-@-0"),
-                     objects.account("account-@"),
-                     *(objects.config_map(f"config-@-{i}") for i in range(8))])
-    groups = group(objects.PRE), group(objects.POST)
-    return "".join(groups[i % 2].replace("@", str(i)) for i in range(count // 10))
-
-
 def scale(work: Path) -> list[Row]:
-    paths = [work / f"{count}.yaml" for count in (10_000, 100_000)]
-    for path in paths:
-        path.write_text(small_objects(int(path.stem)))
     rows = []
-    for words in ([], ["plan"], ["lint"]):
-        few, many = medians(25, *([[BINARY, *words, path]] for path in paths), codes=(0, 1))
-        rows.append((f"{''.join(words) or 'filter'}: 10,000 objects {ms(few)}, 100,000 {ms(many)}",
-                     f"{many / few:.1f} times as long (goal: at most 12)", many / few <= 12))
+    for shape in SHAPES:
+        commands: list[Command] = []
+        for size in shape.sizes:
+            path = work / f"{size}.yaml"
+            path.write_text(shape.text(size))
+            words = [word.format(out=work / "out") for word in shape.words]
+            commands.append([BINARY, *words, path])
+        codes = (2,) if shape.refusal else (0, 1)
+        few, many = medians(15, *([command] for command in commands), codes=codes)
+        small, large = (run("/usr/bin/time", "-qf", "%M", *command, code=None)
+                        for command in commands)
+        least, most = (int(result.err.split()[-1]) * 1024 / 1e6 for result in (small, large))
+        rows.append((f"{shape.title}{', refused' if shape.refusal else ''}: "
+                     f"{shape.sizes[0]:,} in {ms(few)} and {least:.0f} MB, "
+                     f"{shape.sizes[1]:,} in {ms(many)} and {most:.0f} MB",
+                     f"{many / few:.1f} times as long and {most / least:.1f} times the memory "
+                     "(goal: at most 12)",
+                     shape.refusal in large.err and max(many / few, most / least) <= 12))
     return rows
 
 
