@@ -12,7 +12,8 @@ COMMANDS = ["plan", "lint", "split", "apply", "delete", "test", "template"]
 
 
 @pytest.mark.parametrize("page, marker", [("README.md", "filter"), ("README.md", "plan"),
-                                          ("docs/split.md", "bundles")])
+                                          ("docs/split.md", "bundles"),
+                                          ("docs/planning.md", "reasons")])
 def test_an_example_prints_what_is_shown(page, marker, tmp_path, use_tools):
     use_tools()
     (tmp_path / "fixtures").symlink_to(FIXTURES)
