@@ -16,39 +16,61 @@ namespace {
 
 using Tasks = std::span<const Step* const>;
 
-/// Whether `first` is sure to complete before `then` starts.
-bool precedes(const Step& first, const Step& then, const Plan& plan) {
-  if (first.event != then.event || first.wave != then.wave) {
-    return std::pair(first.phase, first.wave) < std::pair(then.phase, then.wave);
-  }
-  return plan.consumer.ordering == Ordering::sequence ? &first < &then
-                                                      : holds(then.after, first.item);
-}
-
 /// Whether the plan lists `a` before `b`.
 bool is_listed_before(const Step* a, const Step* b) {
   return a->event == b->event ? a < b : a->phase < b->phase;
 }
 
+/// Whether `first` completes before `then` starts, even with no edge between them.
+bool is_ahead(const Step& first, const Step& then, const Behaviour& consumer) {
+  if (first.event != then.event || first.wave != then.wave) {
+    return std::pair(first.phase, first.wave) < std::pair(then.phase, then.wave);
+  }
+  return consumer.ordering == Ordering::sequence && &first < &then;
+}
+
+/// For each of `tasks`, how many from the front of that list are sure to complete before it starts.
+std::unordered_map<const Step*, std::size_t> count_completed(Tasks tasks, const Plan& plan) {
+  std::vector<const Step*> listed(tasks.begin(), tasks.end());
+  std::ranges::sort(listed, is_listed_before);
+  std::unordered_map<const Step*, std::size_t> counts;
+  std::unordered_map<const Item*, std::size_t> passed_on;
+  std::size_t ahead = 0;
+  // No task comes before itself, which ends both inner loops.
+  for (const Step* task : listed) {
+    while (is_ahead(*tasks[ahead], *task, plan.consumer)) {
+      ++ahead;
+    }
+    std::size_t count = ahead;
+    for (const Item* earlier : task->after) {
+      count = std::max(count, passed_on[earlier]);
+    }
+    while (is_ahead(*tasks[count], *task, plan.consumer) ||
+           (tasks[count] != task && holds(task->after, tasks[count]->item))) {
+      ++count;
+    }
+    counts[task] = passed_on[task->item] = count;
+  }
+  return counts;
+}
+
 /// Cuts `tasks` wherever the plan keeps all that Helm runs earlier before all that it runs later,
 /// and returns the pieces that hold more than one task.
 std::vector<Tasks> tangles_in(Tasks tasks, const Plan& plan) {
-  std::vector<const Step*> first_from(tasks.begin(), tasks.end());
-  for (std::size_t i = tasks.size(); i-- > 1;) {
-    first_from[i - 1] = std::min(first_from[i - 1], first_from[i], is_listed_before);
-  }
+  const auto completed = count_completed(tasks, plan);
   std::vector<Tasks> tangles;
-  std::size_t begin = 0;
-  const Step* last = nullptr;
-  for (std::size_t end = 1; end <= tasks.size(); ++end) {
-    last = last == nullptr ? tasks[end - 1] : std::max(last, tasks[end - 1], is_listed_before);
-    if (end == tasks.size() || precedes(*last, *first_from[end], plan)) {
+  std::size_t end = tasks.size();
+  std::size_t least = tasks.size();
+  for (std::size_t begin = tasks.size(); begin-- > 0;) {
+    least = std::min(least, completed.at(tasks[begin]));
+    if (least == begin) {
       if (end - begin > 1) {
         tangles.push_back(tasks.subspan(begin, end - begin));
       }
-      begin = end;
+      end = begin;
     }
   }
+  std::ranges::reverse(tangles);
   return tangles;
 }
 

@@ -91,6 +91,16 @@ TEST_CASE("the first sync does not wait for a task that Helm runs only at an upg
   CHECK(picture(text, "helm") == "0 web, 0 b, [lost-order]");
 }
 
+TEST_CASE("a lost order names each task that an upgrade-only one may run beside") {
+  const Planned planned(task("a", "post-upgrade") + task("b", kPost) + task("c", kPost) +
+                            task("d", kPost) + workload("web", "d"),
+                        "kapp", Event::sync);
+  const auto lost = std::ranges::find(planned.plan.findings, "lost-order", &Finding::rule);
+  REQUIRE(lost != planned.plan.findings.end());
+  CHECK(lost->item->object.name == "d");
+  CHECK(lost->message.starts_with("runs after Job/a, then Job/b, then Job/c under Helm"));
+}
+
 TEST_CASE("moved tasks use the room between an author's waves") {
   const auto text = [](int db, int web) {
     return workload("db", "", fmt::format("annotations: {{{}}}", sync_wave(db))) +
