@@ -12,8 +12,9 @@ namespace {
 /// A longer chain goes on under the step where it is cut, so the report stays linear.
 constexpr std::size_t kLongestChain = 6;
 
-std::string edge_text(const Step& step, const DecidingEdge& cause) {
-  const std::string then = cause.then->object.label();
+/// `served` is the step at the other end of the edge, or nullptr if the report leaves that out.
+std::string edge_text(const Step& step, const DecidingEdge& cause, const Step* served) {
+  const std::string then = served != nullptr ? served->label() : cause.then->object.label();
   switch (cause.edge.why) {
     case Reason::waits:
       return fmt::format("{} waits for {}", then, step.label());
@@ -46,7 +47,7 @@ std::vector<std::string> Reasons::of(const Step& step) const {
       chain.push_back(fmt::format("so on; see {}", link->label()));
       return chain;
     }
-    chain.push_back(edge_text(*link, *link->cause));
+    chain.push_back(edge_text(*link, *link->cause, served_by(*link)));
   }
   if (link != nullptr && (link->wave != 0 || link->moved)) {
     chain.push_back(fmt::format("{} {}{}", link->label(), own_place(*link), neighbour(*link)));
