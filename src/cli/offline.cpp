@@ -25,8 +25,8 @@ Plan chosen_plan(Request& request) {
   request.take_inventory(behaviour);
   Event event = options.only_event.value_or(options.event.value_or(request.target().default_event));
   if (options.only) {
-    behaviour.delivery =
-        Delivery::by_phase;  // A bundle has its support, even if an earlier one has too.
+    // A bundle has its support, even if an earlier one has it too.
+    behaviour.delivery = Delivery::by_phase;
     behaviour.defers.clear();
   } else if (behaviour.runs_helm_hooks() && deploys(event)) {
     event = Event::install;  // Helm picks the hooks of each event itself, from one output.

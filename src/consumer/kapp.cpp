@@ -14,9 +14,8 @@
 namespace hookfilter {
 namespace {
 
-/// A rule sees only what changes in this deploy, so a chain would break at an unchanged group. Each
-/// object therefore names every earlier group, and the output grows with the square of their
-/// number.
+/// A rule sees only what changes in this deploy, so a chain would break at an unchanged group.
+/// Each object therefore names every earlier group, which makes the output quadratic.
 constexpr std::size_t kMostGroups = 100;
 
 /// `setup`, `pre-2`, `pre-1`, `main`, `post-1`...

@@ -12,8 +12,7 @@
 namespace hookfilter {
 namespace {
 
-/// Takes the steps that an edge has brought ahead out of their stages. Returns whether there were
-/// any.
+/// Takes each step that an edge has brought ahead out of its stage. Returns whether any left.
 bool leave_stages(Plan& plan, const Schedule& scheduled) {
   bool has_left = false;
   for (Step& step : plan.steps) {

@@ -63,9 +63,10 @@ void depth_first(std::span<const StepId> roots, const EdgesAt& edges, End far, s
 
 /// The steps that have edges, grouped so that the steps of a cycle are in one group.
 struct Groups {
-  std::vector<StepId>
-      members;  ///< Group by group. Every edge out of a group leads to an earlier one.
-  std::vector<StepId> leaders;  ///< By StepId: one member of its group.
+  /// Group by group. Every edge out of a group leads to an earlier one.
+  std::vector<StepId> members;
+  /// By StepId: one member of its group.
+  std::vector<StepId> leaders;
 
   [[nodiscard]] bool is_in_cycle(const Edge& edge) const {
     return leaders[edge.first] == leaders[edge.then];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <string>
 #include <utility>
 #include <variant>
@@ -65,16 +66,16 @@ class Outcome {
     report(Severity::note, item, std::move(message));
   }
 
-  void change(Edit edit) { edits_.push_back(std::move(edit)); }
+  void change(std::convertible_to<Edit> auto edit) { edits_.emplace_back(std::move(edit)); }
 
   /// Adds a step, and returns the id that it will have.
   StepId add(Step step) {
-    edits_.emplace_back(std::move(step));
+    change(std::move(step));
     return next_id_++;
   }
 
-  /// Gives the findings to `plan` as those of a rule, makes the changes, and arranges it if need
-  /// be.
+  /// Records the findings under `rule` and makes the edits. If the graph has changed, `plan` is
+  /// arranged again.
   void apply_to(Plan& plan, std::string_view rule, std::string_view fix) &&;
 
  private:

@@ -56,8 +56,7 @@ class Floors {
       }
       floors[i] = task.is_fixed() ? std::max(floors[i], task.wave) : floors[i];
     }
-    // A workload cannot answer the task that it waits for, or an earlier one. It may answer the
-    // rest.
+    // A workload can answer only the tasks that come after the one it waits for.
     for (const Step* waiter : waiters_[first.release]) {
       std::size_t unanswered = 0;
       for (const std::string_view name : waits_.awaited_by(*waiter)) {
@@ -166,8 +165,7 @@ class TaskOrder {
                          Reason::helm_order});
   }
 
-  /// Gives a task an earlier wave than the next one if it can do without what it would then
-  /// precede.
+  /// Gives a task an earlier wave than the next one, unless it may call something in between.
   void link_by_waves(const Chain& chain) {
     const std::vector<Wave> floors = floors_.of(chain);
     Wave wave = chain.back()->wave;
