@@ -124,11 +124,18 @@ void sort_steps(Plan& plan, const Schedule& scheduled) {
   for (const auto& key : keys) {
     order.push_back(std::get<7>(key));
   }
-  order = in_order(order, scheduled.within_slots, plan.ids);
+  // A hook workload keeps the place that its name gives it, since its Pods wait for what they use.
+  // A second pass lacks those edges, and so lists it in the same place.
+  const std::vector<Step*> steps = steps_by_id(plan);
+  std::vector<const Edge*> edges = scheduled.within_slots;
+  std::erase_if(edges, [&](const Edge* edge) {
+    const Step& then = *steps[edge->then];
+    return then.in_hook_phase() && then.object().spec.is_workload() && !then.is_task();
+  });
+  order = in_order(order, edges, plan.ids);
   if (std::ranges::equal(order, plan.steps, {}, {}, &Step::id)) {
     return;
   }
-  const std::vector<Step*> steps = steps_by_id(plan);
   std::vector<Step> sorted;
   sorted.reserve(order.size());
   for (const StepId id : order) {
