@@ -39,6 +39,10 @@ bool can_come_first(const Plan& plan, const Step& needed, const Step& user) {
       (consumer.runs_helm_hooks() && helm_would_delete(*needed.item, user.phase))) {
     return false;
   }
+  // Helm gets one main for all events, and the install's plan decides what that holds.
+  if (consumer.runs_helm_hooks() && user.phase == Phase::main && user.event != Event::install) {
+    return false;
+  }
   // Under Helm, or before an author's own PreSync hook, only a hook can precede main.
   const bool hooks_only =
       consumer.runs_helm_hooks() || (consumer.runs_argo_hooks() && under_argo::has_own_hook(user));
