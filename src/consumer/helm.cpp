@@ -11,6 +11,7 @@ namespace hookfilter {
 namespace {
 
 using Bundles = std::vector<Bundle>;
+using under_helm::remaining_bundles;
 
 std::string events_text(Bundles bundles) {
   std::ranges::sort(bundles);
@@ -33,15 +34,6 @@ Bundles shifted(Bundles bundles, Phase phase) {
 /// All the steps of one object, those of the install first.
 using Steps = std::vector<const Step*>;
 
-/// The events that a hook is left with once it runs with main.
-Bundles other_events(const Step& step) {
-  Bundles bundles = step.item->as_hook().bundles;
-  std::erase_if(bundles, [&](Bundle bundle) {
-    return deploys(bundle.event) && (step.is_placed_by_user() || bundle.phase == Phase::post);
-  });
-  return bundles;
-}
-
 Output where_the_user_put_it(const Step& step) {
   Bundles bundles = step.item->hook ? step.item->hook->bundles : Bundles{};
   if (!step.item->hook || !step.item->hook->lists(step.event)) {
@@ -52,7 +44,7 @@ Output where_the_user_put_it(const Step& step) {
 
 /// A task that runs with main is an ordinary Job. This copy is the hook for its other events.
 Output remaining_hook(const Step& task) {
-  Output copy{&task, {set_annotation(keys::kHelmHook, events_text(other_events(task)))}};
+  Output copy{&task, {set_annotation(keys::kHelmHook, events_text(remaining_bundles(task)))}};
   if (task.new_name.empty()) {
     constexpr std::size_t kLongestBase = 58;
     copy.changes.push_back({{"metadata", "name"}, task.name().substr(0, kLongestBase) + "-hook"});
@@ -99,14 +91,14 @@ void add_outputs(const Steps& steps, const ConsumerOptions& options, std::vector
   const Step& step = **moved;
   if (step.in_hook_phase()) {
     outputs.push_back(step.is_placed_by_user() ? where_the_user_put_it(step) : earlier_hook(steps));
-  } else if (step.is_placed_by_user() || step.is_task() || other_events(step).empty() ||
+  } else if (step.is_placed_by_user() || step.is_task() || remaining_bundles(step).empty() ||
              under_helm::loses_data_as_hook(*step.item)) {
     Stamp stamp(step);
     if (step.object().holds_data()) {
       stamp.set(kResourcePolicyKey, "keep");  // An uninstall would have left the hook.
     }
     outputs.push_back(stamp.flatten(options).done());
-    if (step.is_task() && !other_events(step).empty()) {
+    if (step.is_task() && !remaining_bundles(step).empty()) {
       outputs.push_back(remaining_hook(step));
     }
   } else {

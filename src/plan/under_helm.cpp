@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <limits>
+#include <unordered_map>
+
+#include "base/text.hpp"
 
 namespace hookfilter::under_helm {
 namespace {
@@ -30,6 +33,27 @@ Moment moment_of(const Step& step) {
 
 bool becomes_ordinary(const Step& step, const Behaviour& consumer) {
   return consumer.runs_helm_hooks() && step.moved && step.phase == Phase::main;
+}
+
+std::vector<Bundle> remaining_bundles(const Step& step) {
+  std::vector<Bundle> bundles = step.item->as_hook().bundles;
+  std::erase_if(bundles, [&](Bundle bundle) {
+    return deploys(bundle.event) && (step.is_placed_by_user() || bundle.phase == Phase::post);
+  });
+  return bundles;
+}
+
+void drop_replaced_runs(Plan& plan) {
+  std::unordered_map<const Item*, std::vector<Bundle>> remaining;
+  for (const Step& step : plan.steps) {
+    if (step.is_task() && becomes_ordinary(step, plan.consumer)) {
+      remaining[step.item] = remaining_bundles(step);
+    }
+  }
+  std::erase_if(plan.deferred, [&](const Step& step) {
+    const auto found = remaining.find(step.item);
+    return found != remaining.end() && !holds(found->second, step.bundle());
+  });
 }
 
 bool loses_data_as_hook(const Item& item) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "plan/plan.hpp"
 
@@ -24,6 +25,12 @@ struct Moment {
 
 /// Whether `consumer` is Helm, and gets this hook as an ordinary object.
 [[nodiscard]] bool becomes_ordinary(const Step& step, const Behaviour& consumer);
+
+/// The bundles in which a hook stays a hook, once `step` has made it run with main.
+[[nodiscard]] std::vector<Bundle> remaining_bundles(const Step& step);
+
+/// Takes out of `plan.deferred` the runs of a task that its ordinary Job has replaced.
+void drop_replaced_runs(Plan& plan);
 
 /// Whether `item` holds data, and Helm would delete it if the output had it as a hook. Helm deletes
 /// a hook by its policy, and an ordinary object once an upgrade no longer has it as one.

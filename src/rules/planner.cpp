@@ -10,6 +10,7 @@
 #include "plan/select.hpp"
 #include "plan/twins.hpp"
 #include "plan/under_argo.hpp"
+#include "plan/under_helm.hpp"
 #include "rules/moves.hpp"
 #include "rules/protection.hpp"
 #include "rules/rule.hpp"
@@ -115,6 +116,7 @@ Plan make_plan(const Inventory& inventory, const PlanOptions& options) {
 
   run_rules(plan, options, false);
   add_findings(plan, later_findings);
+  under_helm::drop_replaced_runs(plan);
   tidy_omissions(plan);
   return plan;
 }

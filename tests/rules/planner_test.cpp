@@ -114,6 +114,33 @@ TEST_CASE("moved tasks use the room between an author's waves") {
   CHECK(picture(text(1, 2), "plain") == "0 db, 0 web, 0 a, 0 b, [lost-order]");
 }
 
+TEST_CASE("under Helm a task that runs with main stays a hook only for its other phases") {
+  const Planned planned(task("a", "post-install,post-upgrade,pre-delete") + workload("web", "a"),
+                        "helm");
+  REQUIRE(planned.plan.deferred.size() == 1);
+  CHECK(name_of(planned.plan.deferred.front().bundle()) == "pre-delete");
+}
+
+TEST_CASE("under Helm a hook of the upgrade stays a hook when a task in main needs it") {
+  const Planned planned(document("v1", "ServiceAccount", "late", hook("post-upgrade")) +
+                            document("batch/v1", "Job", "a", "annotations: {hookfilter/hook: main}",
+                                     pod("serviceAccountName: late")),
+                        "helm");
+  CHECK(planned.plan.omitted.empty());
+  CHECK(contains(picture(planned.plan), "[late-dependency]"));
+}
+
+TEST_CASE("a hook workload and its claim are listed alike by the first and the second pass") {
+  const auto text = [](std::string_view metadata) {
+    return document("v1", "PersistentVolumeClaim", "z", metadata) +
+           document("apps/v1", "Deployment", "a", metadata,
+                    pod("volumes: [{persistentVolumeClaim: {claimName: z}}]"));
+  };
+  CHECK(picture(text(hook("pre-install")), "plain") == "-1 a, -1 z");
+  CHECK(picture(text("annotations: {hookfilter/hook: pre-install, hookfilter/wave: '-1'}"),
+                "plain") == "-1 a, -1 z");
+}
+
 TEST_CASE("a post hook replaces its ordinary twin where Helm leaves it in place") {
   const auto text = [](std::string_view policy) {
     return document("v1", "ConfigMap", "x", "", "data: {a: first}") +
