@@ -102,8 +102,11 @@ Kind kind_of(std::string_view group, std::string_view name) {
   if (group == row.group || !contains(group, ".")) {
     return row;
   }
-  return {
-      .uninstall_rank = row.uninstall_rank, .links = row.links, .install_rank = row.install_rank};
+  // A namesake of Service or Secret lacks their fields. Knative's Service is a workload.
+  const bool keeps_links = row.links != Links::service && row.links != Links::secret;
+  return {.uninstall_rank = row.uninstall_rank,
+          .links = keeps_links ? row.links : Links::pod_template,
+          .install_rank = row.install_rank};
 }
 
 std::string_view current_group(std::string_view group, std::string_view name) {

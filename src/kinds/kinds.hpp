@@ -54,7 +54,7 @@ struct Kind {
 };
 
 /// What is known about a kind. Helm orders kinds by name alone, so a custom kind that is named like
-/// a built-in one gets that one's ranks and links.
+/// a built-in one gets that one's ranks.
 [[nodiscard]] Kind kind_of(std::string_view group, std::string_view name);
 
 /// The API group that has a kind today. That is `group`, unless Kubernetes has moved the kind.

@@ -110,6 +110,15 @@ TEST_CASE("a walk follows the bindings of a shared account once") {
   CHECK(walk.next(inventory.items[1]).size() == 1);
 }
 
+TEST_CASE("a custom kind with a Pod template is a workload, whatever its name") {
+  for (const char* kind : {"Rollout", "Service", "Secret"}) {
+    const Inventory inventory =
+        inventory_of(document("v1", "ServiceAccount", "x", hook("pre-install", "hook-succeeded")) +
+                     document("example.com/v1", kind, "web", "", pod("serviceAccountName: x")));
+    CHECK(inventory.items.front().role == Role::durable);
+  }
+}
+
 TEST_CASE("a hook's role follows from its kind, its policy and its users") {
   const std::string job =
       document("batch/v1", "Job", "t", hook("pre-install"), pod("serviceAccountName: x"));
