@@ -19,8 +19,8 @@ CORPUS = os.environ.get("HOOKFILTER_CORPUS")
 CORPUS_CHARTS = sorted(Path(CORPUS).glob("*.yaml")) if CORPUS else []
 MORE_CHARTS = sorted(Path(CORPUS).parent.glob("more-charts/*.yaml")) if CORPUS else []
 ARGO = "argocd.argoproj.io/"
-# A shell starts a background job with SIGINT ignored, and its children inherit that.
-HEEDING_CTRL_C = ("env", "--default-signal=INT")
+# A background job ignores SIGINT, nohup ignores SIGHUP, and their children inherit that.
+HEEDING_SIGNALS = ("env", "--default-signal=INT,HUP")
 
 TOOL_PATHS = {
     "helm3": "helm3/bin/helm",

@@ -7,7 +7,7 @@ import pytest
 
 from objects import (POST, PRE, account, config_map, crd, deployment, job, make, namespace, secret)
 from oracle import bare
-from support import (ARGO, BINARY, FIXTURES, HEEDING_CTRL_C, annotations, dump, hookfilter, label,
+from support import (ARGO, BINARY, FIXTURES, HEEDING_SIGNALS, annotations, dump, hookfilter, label,
                      on_a_terminal, run, wave)
 
 EVERY_EVENT = [job(name, name) for name in (
@@ -197,7 +197,7 @@ def test_output_to_a_descriptor_adds_to_what_is_there(tmp_path, script):
 def test_an_interrupted_output_leaves_no_other_file(tmp_path, faults):
     path = tmp_path / "app.yaml"
     path.write_text("old")
-    result = run(*HEEDING_CTRL_C, "strace", "-o", os.devnull,
+    result = run(*HEEDING_SIGNALS, "strace", "-o", os.devnull,
                  *(f"--inject={fault}" for fault in faults), BINARY, "-o", path,
                  stdin=[secret("a")], code=None)
     assert result.code < 0 and os.listdir(tmp_path) == ["app.yaml"]

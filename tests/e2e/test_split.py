@@ -12,7 +12,7 @@ from control_plane import wait_until
 from objects import (POST, PRE, account, claim, config_map, crd, deployment, job, make, namespace,
                      secret)
 from oracle import bare
-from support import (BINARY, HEEDING_CTRL_C, annotations, dump, files_in, hookfilter, label, load,
+from support import (BINARY, HEEDING_SIGNALS, annotations, dump, files_in, hookfilter, label, load,
                      run, tool)
 
 FLUX = "kustomize.toolkit.fluxcd.io/"
@@ -113,7 +113,7 @@ def test_the_run_after_a_kill_recovers(tmp_path, call):
 
 
 def test_an_interrupted_run_leaves_no_staged_secret(tmp_path):
-    run(*HEEDING_CTRL_C, "strace", "-o", "/dev/null", "--inject=syncfs:signal=INT", BINARY,
+    run(*HEEDING_SIGNALS, "strace", "-o", "/dev/null", "--inject=syncfs:signal=INT", BINARY,
         "split", "-o", tmp_path, stdin=CHART, code=-2)
     assert not (tmp_path / ".hookfilter-staging").exists()
 
