@@ -56,9 +56,9 @@ inline std::string workload(std::string_view name, std::string_view awaited = ""
 /// An input, and its plan for one consumer.
 struct Planned {
   Planned(std::string text, std::string_view target, std::optional<Event> event = {},
-          const ConsumerOptions& chosen = {})
+          ConsumerOptions chosen = {})
       : consumer(consumer_named(target)),
-        options(chosen),
+        options(std::move(chosen)),
         inventory(take_inventory(objects_of(std::move(text)),
                                  {.argo_hooks = consumer.behaviour(options).argo_hooks()})),
         plan(consumer.plan(

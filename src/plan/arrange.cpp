@@ -72,6 +72,7 @@ std::vector<Numbered> number_slots(std::vector<Slot> slots, const StagedGraph& s
 
 void assign_waves(Plan& plan, const StagedGraph& staged, const Schedule& scheduled) {
   std::vector<Slot> slots;
+  slots.reserve(plan.steps.size());
   for (const Step& step : plan.steps) {
     slots.push_back(scheduled.appointments[step.id].slot);
   }

@@ -108,8 +108,12 @@ std::optional<Wave> written_wave(const Object& object) {
 
 bool has_own_hook(const Step& step) {
   const auto phases = step.object().annotation(keys::kArgoHook);
-  return phases && !(step.moved && step.object().holds_data() && deploys(step.event) &&
-                     !contains(*phases, "Skip"));
+  if (!phases) {
+    return false;
+  }
+  const bool made_ordinary =
+      step.moved && step.object().holds_data() && deploys(step.event) && !contains(*phases, "Skip");
+  return !made_ordinary;
 }
 
 std::optional<Wave> authors_wave(const Step& step, const Behaviour& consumer) {

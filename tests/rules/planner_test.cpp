@@ -16,6 +16,7 @@ using namespace test;
 /// The waves, and then the rule of each warning that is left for the user.
 std::string picture(const Plan& plan) {
   std::vector<std::string> parts;
+  parts.reserve(plan.steps.size() + plan.findings.size());
   for (const Step& step : plan.steps) {
     parts.push_back(fmt::format("{} {}", step.wave, step.object().name));
   }
