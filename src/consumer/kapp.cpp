@@ -62,7 +62,7 @@ class TaskGroups {
       put_after(group, stamp);
     }
     if (const auto entry = followed_.find(step.item); entry != followed_.end()) {
-      // A name that other tasks' coming and going leaves alone: a changed task runs again.
+      // The name must not depend on other tasks, because kapp runs a task again if it changes.
       const std::string group = "task-" + digest(step.object().ns + "/" + step.label());
       stamp.set("kapp.k14s.io/change-group.hookfilter-task", "hookfilter/" + group);
       entry->second = std::move(earlier);

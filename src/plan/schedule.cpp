@@ -34,9 +34,9 @@ class EdgesAt {
   Edges edges_;
 };
 
-/// The steps that `edges` reach from each of `roots` towards their end `far`, each listed after
-/// all that it reaches. `visit` gets each step and its root. A chain of tasks can be as long as the
-/// input, so this does not recurse.
+/// Follows `edges` from each of `roots` to their end `far`. Calls `visit` with each step and its
+/// root, after all the steps that it leads to. A chain of tasks can be as long as the input, so
+/// this does not recurse.
 template <class Visit>
 void depth_first(std::span<const StepId> roots, const EdgesAt& edges, End far, std::size_t steps,
                  Visit visit) {

@@ -1,7 +1,6 @@
 #include "plan/stages.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <map>
 #include <set>
 #include <tuple>

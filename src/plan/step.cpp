@@ -17,7 +17,7 @@ Lifetime lifetime_of(const Item& item) {
   if (item.role == Role::durable && (item.object.is_setup() || item.was_filtered())) {
     return Lifetime::forever;
   }
-  // A filtered hook has lost what told support from durable, and deleting the latter does harm.
+  // A filtered hook no longer shows whether it is durable, so it is safest to keep it.
   if (item.was_filtered() && !item.is_task()) {
     return Lifetime::release;
   }

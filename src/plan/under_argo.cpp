@@ -116,6 +116,10 @@ bool has_own_hook(const Step& step) {
   return !made_ordinary;
 }
 
+bool runs_as_own_hook(const Step& step, const Behaviour& consumer) {
+  return consumer.runs_argo_hooks() && has_own_hook(step);
+}
+
 std::optional<Wave> authors_wave(const Step& step, const Behaviour& consumer) {
   if (!consumer.runs_argo_hooks() || !deploys(step.event)) {
     return std::nullopt;

@@ -15,6 +15,9 @@ namespace hookfilter::under_argo {
 /// object that holds data stops being one when it is moved.
 [[nodiscard]] bool has_own_hook(const Step& step);
 
+/// Whether `step` has its own hook, and `consumer` runs those.
+[[nodiscard]] bool runs_as_own_hook(const Step& step, const Behaviour& consumer);
+
 /// The sync wave that the input gives `step`, if it gives one and `consumer` follows those.
 [[nodiscard]] std::optional<Wave> authors_wave(const Step& step, const Behaviour& consumer);
 

@@ -8,6 +8,8 @@ std::vector<Use> UseWalk::next(const Item& user) {
   std::vector<Use> uses = user.uses;
   for (std::size_t i = 0; i < uses.size() && user.object.spec.is_workload(); ++i) {
     const Use use = uses[i];
+    // A use can be granted or not, and optional or not: four sorts, with a bit each. Following a
+    // required use also covers the optional one.
     const unsigned required = use.granted ? 1U : 2U;
     const unsigned sort = use.optional ? required << 2U : required;
     std::uint8_t& followed = followed_[use.identity];
@@ -21,6 +23,20 @@ std::vector<Use> UseWalk::next(const Item& user) {
     }
   }
   return uses;
+}
+
+std::vector<const Step*> first_users(const Inventory& inventory,
+                                     std::span<const Step* const> steps) {
+  std::vector<const Step*> users(inventory.identities());
+  UseWalk walk(inventory);
+  for (const Step* step : steps) {
+    for (const Use& use : walk.next(*step->item)) {
+      if (users[use.identity] == nullptr) {
+        users[use.identity] = step;
+      }
+    }
+  }
+  return users;
 }
 
 std::vector<Identity> NeedSearch::among_needs_of(const Item& user) {

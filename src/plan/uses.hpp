@@ -3,10 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
 #include "plan/inventory.hpp"
+#include "plan/step.hpp"
 
 // A workload uses what it names, and what that leads to. Thousands of workloads can share one
 // ServiceAccount with thousands of bindings, so these classes follow each link only once.
@@ -26,6 +28,10 @@ class UseWalk {
   const Inventory* inventory_;
   std::vector<std::uint8_t> followed_;  ///< By identity: a bit for each sort of Use.
 };
+
+/// For each identity, the first of `steps` that uses it, or nullptr.
+[[nodiscard]] std::vector<const Step*> first_users(const Inventory& inventory,
+                                                   std::span<const Step* const> steps);
 
 /// Finds, for each of many users, some objects that it needs and that a predicate accepts.
 class NeedSearch {

@@ -16,16 +16,13 @@ constexpr std::string_view kSpared = "it is deleted only before it is created ag
 
 /// For each identity, a delete task that uses it, or nullptr.
 std::vector<const Step*> delete_tasks_using(const Plan& plan) {
-  std::vector<const Step*> users(plan.inventory->identities());
-  UseWalk walk(*plan.inventory);
+  std::vector<const Step*> tasks;
   std::for_each(plan.deferred.rbegin(), plan.deferred.rend(), [&](const Step& step) {
     if (step.is_task() && step.event == Event::remove) {
-      for (const Use& use : walk.next(*step.item)) {
-        users[use.identity] = users[use.identity] == nullptr ? &step : users[use.identity];
-      }
+      tasks.push_back(&step);
     }
   });
-  return users;
+  return first_users(*plan.inventory, tasks);
 }
 
 bool is_spent_support(const Step& step) {

@@ -18,8 +18,7 @@ constexpr std::string_view kRunsTooLate =
 
 /// Whether it is a task whose phase nobody has decided on.
 bool is_open_task(const Step& step, const Plan& plan) {
-  const bool is_own_hook = plan.consumer.runs_argo_hooks() && under_argo::has_own_hook(step);
-  return step.is_task() && !is_own_hook &&
+  return step.is_task() && !under_argo::runs_as_own_hook(step, plan.consumer) &&
          (!step.is_fixed() || step.placement == Placement::author);
 }
 

@@ -45,7 +45,7 @@ bool can_come_first(const Plan& plan, const Step& needed, const Step& user) {
   }
   // Under Helm, or before an author's own PreSync hook, only a hook can precede main.
   const bool hooks_only =
-      consumer.runs_helm_hooks() || (consumer.runs_argo_hooks() && under_argo::has_own_hook(user));
+      consumer.runs_helm_hooks() || under_argo::runs_as_own_hook(user, consumer);
   return !hooks_only || user.phase != Phase::pre || !needed.is_lasting();
 }
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "plan/uses.hpp"
 #include "rules/checks.hpp"
 #include "rules/moves.hpp"
 
@@ -42,18 +43,14 @@ bool is_install_only_secret(const Item& item) {
   return item.role == Role::durable && item.object.is_secret() && item.as_hook().is_install_only();
 }
 
-std::vector<const Step*> first_users(const Plan& plan) {
-  std::vector<const Step*> users(plan.inventory->identities());
-  UseWalk walk(*plan.inventory);
+std::vector<const Step*> workloads_using(const Plan& plan) {
+  std::vector<const Step*> workloads;
   for (const Step& step : plan.steps) {
-    if (!step.object().spec.is_workload()) {
-      continue;
-    }
-    for (const Use& use : walk.next(*step.item)) {
-      users[use.identity] = users[use.identity] == nullptr ? &step : users[use.identity];
+    if (step.object().spec.is_workload()) {
+      workloads.push_back(&step);
     }
   }
-  return users;
+  return first_users(*plan.inventory, workloads);
 }
 
 namespace checks {
@@ -100,7 +97,7 @@ Outcome place_durable_hooks(const Plan& plan) {
   if (steps.empty() || !plan.consumer.waits_for_workloads) {
     return outcome;
   }
-  const std::vector<const Step*> users = first_users(plan);
+  const std::vector<const Step*> users = workloads_using(plan);
   for (const Step* step : steps) {
     const Step* user = users[step->item->identity];
     const bool is_claim = step->object().is_claim();

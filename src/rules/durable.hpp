@@ -15,7 +15,7 @@ void carry_over(const Plan& plan, Outcome& outcome, const std::function<bool(con
 [[nodiscard]] bool is_install_only_secret(const Item& item);
 
 /// For each identity, the first workload of the plan that uses it, or nullptr.
-[[nodiscard]] std::vector<const Step*> first_users(const Plan& plan);
+[[nodiscard]] std::vector<const Step*> workloads_using(const Plan& plan);
 
 [[nodiscard]] constexpr bool follows_install(Event event) {
   return event == Event::upgrade || event == Event::rollback;

@@ -15,7 +15,7 @@ bool takes_turns(const Step& step, const Behaviour& consumer) {
       (step.is_placed_by_user() && step.moved && step.in_hook_phase())) {
     return false;
   }
-  if (consumer.runs_argo_hooks() && under_argo::has_own_hook(step)) {
+  if (under_argo::runs_as_own_hook(step, consumer)) {
     return false;
   }
   return step.is_task() || step.object().may_be_called();

@@ -16,7 +16,7 @@ bool keeps_install_secrets(const Behaviour& consumer) {
 }
 
 void report_absent_secrets(const Plan& plan, Outcome& outcome) {
-  const std::vector<const Step*> users = first_users(plan);
+  const std::vector<const Step*> users = workloads_using(plan);
   const StepIndex index(plan);
   for (const Omission& omission : plan.omitted) {
     const Item& item = *omission.item;

@@ -54,8 +54,8 @@ std::unordered_map<const Step*, std::size_t> count_completed(Tasks tasks, const 
   return counts;
 }
 
-/// Cuts `tasks` wherever the plan keeps all that Helm runs earlier before all that it runs later,
-/// and returns the pieces that hold more than one task.
+/// The stretches of `tasks` in which the plan does not keep Helm's order. A stretch ends where
+/// every task so far is sure to complete before any later one starts.
 std::vector<Tasks> tangles_in(Tasks tasks, const Plan& plan) {
   const auto completed = count_completed(tasks, plan);
   std::vector<Tasks> tangles;

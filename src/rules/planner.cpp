@@ -71,7 +71,7 @@ void run_rules(Plan& plan, const PlanOptions& options, bool is_deferred) {
         }
       }
     }
-    // These are no rules, because nothing may turn them off.
+    // These are not in the table of rules, because nothing may turn them off.
     if (pass == Pass::tasks) {
       take_support_along(plan).apply_to(plan, {}, {});
     } else if (pass == Pass::text) {

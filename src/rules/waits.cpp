@@ -38,7 +38,8 @@ constexpr std::string_view kAnyChart = "/";
 
 bool is_data(std::string_view kind) { return kind == "Secret" || kind == "ConfigMap"; }
 
-/// The words of those commands that say "create", but for what the workload itself needs to start.
+/// The names that `workload` may create: every word of a command that says "create". What it needs
+/// in order to start is left out.
 std::vector<std::string_view> names_created_by(const Object& workload) {
   std::vector<std::string_view> names;
   for (const Container& container : workload.spec.containers) {
@@ -166,7 +167,7 @@ void Waits::find_creators(const Plan& plan) {
 }
 
 const Step* Waits::watcher_of(const Step& task) const {
-  // To name a task is strong evidence, so it also counts if one of the two charts is unknown.
+  // A task's name is strong evidence, so it counts even if one of the two charts is unknown.
   const Release& home = inventory_->release_of(*task.item);
   for (const std::string_view chart :
        {home.chart.empty() ? kAnyChart : home.chart, std::string_view()}) {
