@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "manifest/emit.hpp"
 
 namespace hookfilter {
 namespace {
@@ -37,6 +38,10 @@ Settings settings_in(const Node& root, const Location& location) {
     const bool is_list = option.repeats && (entry.value->is_sequence() || entry.value->is_null());
     for (const NodePtr& value : is_list ? entry.value->items : std::vector{entry.value}) {
       std::string origin = fmt::format("{}: {}", place_of(*value), option.name);
+      if (option.takes_mapping && value->is_mapping()) {
+        settings.push_back({&option, emit(*value), std::move(origin)});
+        continue;
+      }
       if (!value->is_scalar() || value->is_null()) {
         throw Error(fmt::format("{}: expected {}", origin,
                                 option.repeats ? "a string or a list of them" : "one value"));

@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "cli/kind_row.hpp"
 #include "cli/values.hpp"
 #include "rules/rule.hpp"
 
@@ -106,6 +107,25 @@ void disable(Options& options, Value value) {
   }
 }
 
+void add_need(Options& options, Value text) {
+  const auto [pattern, value] = parse_assignment(text, "REGEX=Kind/name");
+  check_need(value);
+  options.hints.needs.push_back({pattern, std::string(value)});
+}
+
+void add_role(Options& options, Value text) {
+  const auto [pattern, value] = parse_assignment(text, "REGEX=task|support|durable|ordinary");
+  options.hints.roles.push_back({pattern, std::string(name_of(parse_role(value)))});
+}
+
+void add_ignore(Options& options, Value text) {
+  const auto [pattern, names] = parse_assignment(text, "REGEX=RULE");
+  const Names known = rule_choices(options.verb);
+  for (const Value name : split(names, ',')) {
+    options.hints.ignores.push_back({pattern, known[values::choice(trim(name), known)]});
+  }
+}
+
 void set_source(Options& options, Value value) {
   const Names kinds{"GitRepository", "OCIRepository", "Bucket", "ExternalArtifact"};
   if (const std::size_t slash = value.find('/'); slash != Value::npos) {
@@ -154,7 +174,16 @@ constexpr std::array kOptions{
     Option{"move", 0, "REGEX=WHERE", kReading,
            "Send what matches the whole of Kind/name to pre, main or post, or drop it",
            [](Options& o, Value v) { o.moves.push_back(parse_move(v)); }, nullptr, true},
+    Option{"needs", 0, "REGEX=KIND/NAME", kReading,
+           "Start what matches only once that object is ready or complete", add_need, nullptr, true},
+    Option{"role", 0, "REGEX=ROLE", kReading,
+           "Treat what matches as task, support, durable or ordinary", add_role, nullptr, true},
+    Option{"ignore", 0, "REGEX=RULE", kReading, "Turn a rule off for what matches", add_ignore, nullptr, true},
     Option{"disable", 0, "RULE", kReading, "Turn a rule off", disable, rule_choices, true},
+    Option{"kinds", 0, "ROW", kReading, "Describe a custom kind, as a YAML mapping",
+           [](Options& o, Value v) { o.kinds.push_back(parse_kind_row(v)); }, nullptr, true, true},
+    Option{"no-sidecars", 0, "", kReading, "Opt the Pods of tasks out of service mesh injection",
+           set_flag<&Options::no_sidecars>},
     Option{"strict", 0, "", kReading, "Do nothing and exit with 1 if a warning stays unrepaired",
            set_flag<&Options::strict>},
     Option{"wave-annotation", 0, "KEY", kOffline, "Write waves under this key (default: hookfilter/wave)",
@@ -182,6 +211,9 @@ constexpr std::array kOptions{
     Option{"flux-namespace", 0, "NAME", bit(Verb::split),
            "flux: the namespace of the Kustomizations and the source (default: flux-system)",
            [](Options& o, Value v) { o.layout_options.flux_namespace = values::dns_label(v); }},
+    Option{"protect-moves", 0, "", bit(Verb::split),
+           "flux: change nothing, except that what is about to move may not be pruned",
+           [](Options& o, Value v) { o.layout_options.protects_moves = v == "true"; }},
     Option{"slots", 0, "N", bit(Verb::split) | kReports, "cso: how many tasks fit before main, and after it (default: 4)",
            [](Options& o, Value v) { o.consumer_options.slots = values::count(v, 0, 100); }},
     Option{"dry-run", 0, "", bit(Verb::split) | kRunning, "Say what would be done, and change nothing",
@@ -226,10 +258,17 @@ std::span<const Option> all_options() { return kOptions; }
 
 Options resolve(Verb verb, const Settings& settings) {
   Options options{.verb = verb, .ns = environment("HELM_NAMESPACE")};
+  options.hints.rule_names = rule_choices(verb);
   for (const auto& [option, value, origin] : settings) {
     try {
       if (option->set != nullptr && option->serves(verb)) {
         option->set(options, value);
+      }
+      // Whether the input has what it needs shows only later.
+      for (auto* hints : {&options.hints.needs, &options.hints.roles}) {
+        if (!hints->empty() && hints->back().origin.empty()) {
+          hints->back().origin = origin;
+        }
       }
     } catch (const Error& error) {
       throw Error(fmt::format("{}: {}", origin, error.what()));

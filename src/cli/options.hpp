@@ -8,7 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "kinds/custom.hpp"
 #include "layout/layout.hpp"
+#include "plan/hints.hpp"
 #include "plan/move.hpp"
 #include "run/connection.hpp"
 #include "run/preflight.hpp"
@@ -46,6 +48,9 @@ struct Options {
   std::string ns;
   std::vector<Move> moves;
   std::vector<std::string> disabled;
+  Hints hints;
+  std::vector<CustomKind> kinds;
+  bool no_sidecars = false;
   bool strict = false;
   bool allow_empty = false;
 
@@ -83,7 +88,8 @@ struct Option {
   void (*set)(Options&, std::string_view value) = nullptr;
   /// The values that it takes with a verb, if they can be listed.
   std::vector<std::string> (*choices)(Verb) = nullptr;
-  bool repeats = false;  ///< Each value adds to the others; otherwise the last wins.
+  bool repeats = false;        ///< Each value adds to the others; otherwise the last wins.
+  bool takes_mapping = false;  ///< A value is YAML, which a config file can hold as it is.
 
   [[nodiscard]] bool is_switch() const { return value_name.empty(); }
   [[nodiscard]] bool serves(Verb verb) const { return (verbs & bit(verb)) != 0; }

@@ -60,12 +60,13 @@ Request read_request(const Invocation& invocation, Log& log) {
 
 const Inventory& Request::take_inventory(const Behaviour& consumer) {
   inventory = hookfilter::take_inventory(
-      std::move(objects), {options.ns, options.consumer_options.wave_key, consumer.argo_hooks()});
+      std::move(objects), {options.ns, options.consumer_options.wave_key, consumer.argo_hooks(),
+                           options.kinds, &options.hints});
   return inventory;
 }
 
 PlanOptions Request::planning(Event event, Behaviour consumer) const {
-  return {event, std::move(consumer), options.moves, options.disabled};
+  return {event, std::move(consumer), options.moves, options.disabled, options.no_sidecars};
 }
 
 void Request::warn(const Plan& plan) const {

@@ -10,8 +10,6 @@
 namespace hookfilter {
 namespace {
 
-constexpr std::string_view kSyncOptions = "argocd.argoproj.io/sync-options";
-
 /// What one object is to Argo CD. It stands for the object's step in a sync and those in a delete.
 struct Resource {
   const Step* step = nullptr;
@@ -81,16 +79,25 @@ std::string policy_of(const Step& step) {
   return policy_text(policy, Dialect::argocd);
 }
 
-/// The object's sync options, and those that keep it through pruning and the app's deletion.
-std::string keeping_options(const Object& object) {
-  std::string options(object.annotation(kSyncOptions).value_or(""));
-  for (const std::string_view name : {"Prune=", "Delete="}) {
+/// Adds the sync options that a step needs, unless the author has chosen about them.
+void add_sync_options(const Step& step, Stamp& stamp) {
+  std::string options(step.object().annotation(keys::kArgoOptions).value_or(""));
+  const auto add = [&](std::string_view name, std::string_view value) {
     const auto is_set = [&](std::string_view option) { return trim(option).starts_with(name); };
     if (std::ranges::none_of(split(options, ','), is_set)) {
-      options.append(trim(options).empty() ? "" : ",").append(name).append("false");
+      options.append(trim(options).empty() ? "" : ",").append(name).append(value);
     }
+  };
+  if (step.is_kept()) {
+    add("Prune=", "false");
+    add("Delete=", "false");
   }
-  return options;
+  if (step.has_precondition(Reason::defines)) {
+    add("SkipDryRunOnMissingResource=", "true");
+  }
+  if (!options.empty()) {
+    stamp.set(keys::kArgoOptions, options);
+  }
 }
 
 void write_hook(const Resource& resource, const Behaviour& argocd, Stamp& stamp) {
@@ -132,9 +139,7 @@ std::vector<Output> forms::argocd(const Plan& plan, const ConsumerOptions& optio
     if (step.object().annotation(keys::kArgoHook) && !under_argo::is_hook(step)) {
       stamp.remove(keys::kArgoHook).remove(keys::kArgoPolicy);
     }
-    if (step.is_kept()) {
-      stamp.set(kSyncOptions, keeping_options(step.object()));
-    }
+    add_sync_options(step, stamp);
     outputs.push_back(stamp.done());
   }
   return outputs;

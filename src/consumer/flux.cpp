@@ -11,14 +11,16 @@ std::vector<Output> forms::flux(const Plan& plan, const ConsumerOptions& options
     Stamp stamp(step);
     stamp.flatten(options);
     // An ordinary object may go back to main, and its present Kustomization would then prune it.
-    const bool may_change_owner = !step.item->hook && step.phase != Phase::main;
+    // One that follows main has been taken over by then.
+    const bool may_change_owner = !step.item->hook && step.phase != Phase::main &&
+                                  (!step.is_postponed() || step.object().holds_data());
     if (step.is_kept() || may_change_owner || step.object().is_setup()) {
       stamp.set_default(kFluxPruneKey, "disabled");
     }
     if (step.lifetime == Lifetime::create_once) {
       stamp.set_default("kustomize.toolkit.fluxcd.io/ssa", "IfNotPresent");
     }
-    if (step.is_task()) {
+    if (step.is_task() || step.is_replaceable) {
       stamp.set_default("kustomize.toolkit.fluxcd.io/force", "enabled");
     }
     outputs.push_back(stamp.done());

@@ -45,6 +45,11 @@ Output where_the_user_put_it(const Step& step) {
 /// A task that runs with main is an ordinary Job. This copy is the hook for its other events.
 Output remaining_hook(const Step& task) {
   Output copy{&task, {set_annotation(keys::kHelmHook, events_text(remaining_bundles(task)))}};
+  // Of the Job's repairs, only those to the metadata of its Pods suit the hook.
+  std::ranges::copy_if(task.repairs, std::back_inserter(copy.changes), [](const Change& change) {
+    return holds(change.path, "labels") || holds(change.path, "annotations");
+  });
+  copy.changes.push_back(remove_annotation(keys::kNeeds));
   if (task.new_name.empty()) {
     constexpr std::size_t kLongestBase = 58;
     copy.changes.push_back({{"metadata", "name"}, task.name().substr(0, kLongestBase) + "-hook"});
@@ -84,6 +89,15 @@ Output earlier_hook(const Steps& steps) {
 
 void add_outputs(const Steps& steps, const ConsumerOptions& options, std::vector<Output>& outputs) {
   const auto moved = std::ranges::find_if(steps, &Step::moved);
+  const Item& item = *steps.front()->item;
+  if (moved == steps.end() && (item.is_made_hook() || item.given_role == Role::ordinary)) {
+    Stamp stamp(*steps.front());
+    if (item.role == Role::durable) {
+      stamp.set(kResourcePolicyKey, "keep");
+    }
+    outputs.push_back((item.is_task() ? stamp.flatten(options) : stamp.remove_helm_hooks()).done());
+    return;
+  }
   if (moved == steps.end() || (!(*moved)->item->hook && !(*moved)->in_hook_phase())) {
     outputs.push_back(Stamp(*steps.front()).done());
     return;

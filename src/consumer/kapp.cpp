@@ -118,6 +118,8 @@ std::vector<Output> forms::kapp(const Plan& plan, const ConsumerOptions& options
         stamp.set_default("kapp.k14s.io/update-strategy", "skip");
       } else if (step.is_task()) {
         stamp.set_default("kapp.k14s.io/update-strategy", "always-replace");
+      } else if (step.is_replaceable) {
+        stamp.set_default("kapp.k14s.io/update-strategy", "fallback-on-replace");
       }
       if (step.is_kept()) {
         stamp.set_default("kapp.k14s.io/delete-strategy", "orphan");

@@ -53,6 +53,7 @@ Stamp& Stamp::flatten(const ConsumerOptions& options, std::optional<Wave> wave) 
 }
 
 Output Stamp::done() {
+  remove(keys::kNeeds);  // The waves hold it now, and what it names may be renamed or left out.
   std::ranges::stable_partition(output_.changes,
                                 [](const Change& c) { return c.value.has_value(); });
   return std::move(output_);

@@ -34,6 +34,9 @@ Behaviour of_kapp(const ConsumerOptions& /*options*/) {
           .upkeep = Upkeep::reconciles,
           .polls_tasks = true,
           .replaces_tasks = true,
+          .replaces_jobs = true,
+          .awaits_custom_tasks = false,
+          .takes_unknown_kinds = false,
           .creates_once = true};
 }
 
@@ -43,6 +46,7 @@ Behaviour of_helm(const ConsumerOptions& /*options*/) {
           .delivery = Delivery::by_phase,
           .cleanup = Cleanup::at_end,
           .replaces_tasks = true,
+          .takes_unknown_kinds = false,
           .defers = {Event::install, Event::upgrade, Event::rollback, Event::remove, Event::test}};
 }
 
@@ -52,6 +56,8 @@ Behaviour of_flux(const ConsumerOptions& /*options*/) {
   return {.upkeep = Upkeep::reconciles,
           .polls_tasks = true,
           .replaces_tasks = true,
+          .replaces_jobs = true,
+          .updates_custom_tasks = true,
           .creates_once = true};
 }
 
@@ -62,6 +68,7 @@ Behaviour of_cso(const ConsumerOptions& /*options*/) {
           .waits_for_workloads = false,
           .polls_tasks = true,
           .replaces_tasks = true,
+          .merges_waves = true,
           .only_namespace = "kube-system"};
 }
 
@@ -72,6 +79,7 @@ Behaviour of_apply(const ConsumerOptions& options) {
           .cleanup = Cleanup::at_end,
           .waits_for_workloads = options.wait == WorkloadWait::before_post,
           .replaces_tasks = true,
+          .replaces_jobs = true,
           .creates_once = true};
 }
 

@@ -24,6 +24,7 @@ enum class Dialect : std::uint8_t {
   helm,
   argocd,
   filtered,  ///< Our own: an earlier run has settled it, and its policies are gone.
+  given,     ///< Nobody's: an ordinary object has been given the role of a hook.
 };
 
 /// What Argo CD's hook annotations mean to a consumer.

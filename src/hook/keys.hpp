@@ -14,8 +14,14 @@ constexpr std::string_view kHelmLogPolicy = "helm.sh/hook-output-log-policy";
 constexpr std::string_view kArgoHook = "argocd.argoproj.io/hook";
 constexpr std::string_view kArgoWave = "argocd.argoproj.io/sync-wave";
 constexpr std::string_view kArgoPolicy = "argocd.argoproj.io/hook-delete-policy";
+constexpr std::string_view kArgoOptions = "argocd.argoproj.io/sync-options";
 
 constexpr std::string_view kHook = "hookfilter/hook";
 constexpr std::string_view kWave = "hookfilter/wave";
+
+// What a chart's author can say about an object.
+constexpr std::string_view kNeeds = "hookfilter/needs";
+constexpr std::string_view kRole = "hookfilter/role";
+constexpr std::string_view kIgnore = "hookfilter/ignore";
 
 }  // namespace hookfilter::keys

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "kinds/custom.hpp"
 
 namespace hookfilter {
 namespace {
@@ -13,9 +14,9 @@ using enum Kind::Nature;
 using Links = Kind::Links;
 using Ready = Kind::Ready;
 
-constexpr std::string_view kAdmission = "admissionregistration.k8s.io";
+constexpr std::string_view kAdmission = kAdmissionGroup;
 constexpr std::string_view kNetworking = "networking.k8s.io";
-constexpr std::string_view kStorage = "storage.k8s.io";
+constexpr std::string_view kStorage = kStorageGroup;
 
 /// Stands for every kind that Helm does not know.
 constexpr std::string_view kOthers = "*";
@@ -50,7 +51,7 @@ constexpr auto kOrdered = std::to_array<Kind>({
     {"apps", "Deployment", 10, namespaced, active, Links::pod_template, Ready::deployment},
     {"autoscaling", "HorizontalPodAutoscaler", 9, namespaced, passive},
     {"apps", "StatefulSet", 8, namespaced, active, Links::pod_template, Ready::stateful_set},
-    {"batch", "Job", 7, namespaced, active},
+    {"batch", "Job", 7, namespaced, active, Links::pod_template, Ready::job},
     {"batch", "CronJob", 6, namespaced, passive, Links::job_template},
     {kNetworking, "IngressClass", 4, cluster, passive},
     {kNetworking, "Ingress", 3, namespaced, passive},
@@ -78,6 +79,7 @@ constexpr auto kUnordered = std::to_array<Kind>({
     {.group = "node.k8s.io", .name = "RuntimeClass", .scope = cluster, .nature = passive},
     {.group = "resource.k8s.io", .name = "DeviceClass", .scope = cluster},
     {.group = "", .name = "Node", .scope = cluster},
+    {.group = "", .name = "PodTemplate", .nature = passive, .links = Links::bare_template},
 });
 // clang-format on
 
@@ -99,6 +101,11 @@ Kind row_named(std::string_view name) {
 
 Kind kind_of(std::string_view group, std::string_view name) {
   const Kind row = row_named(name);
+  if (const CustomKind* custom =
+          contains(group, ".") ? find_row(custom_kinds(), group, name) : nullptr) {
+    return described_by({.uninstall_rank = row.uninstall_rank, .install_rank = row.install_rank},
+                        *custom);
+  }
   if (group == row.group || !contains(group, ".")) {
     return row;
   }
@@ -107,6 +114,11 @@ Kind kind_of(std::string_view group, std::string_view name) {
   return {.uninstall_rank = row.uninstall_rank,
           .links = keeps_links ? row.links : Links::pod_template,
           .install_rank = row.install_rank};
+}
+
+std::optional<std::string_view> built_in_group(std::string_view name) {
+  const Kind row = row_named(name);
+  return row.name == kOthers ? std::nullopt : std::optional(row.group);
 }
 
 std::string_view current_group(std::string_view group, std::string_view name) {

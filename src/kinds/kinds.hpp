@@ -1,11 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace hookfilter {
 
 constexpr std::string_view kRbacGroup = "rbac.authorization.k8s.io";
+constexpr std::string_view kStorageGroup = "storage.k8s.io";
+constexpr std::string_view kAdmissionGroup = "admissionregistration.k8s.io";
+
+struct CustomKind;
 
 /// What is known about one kind of object. The defaults describe a custom kind.
 struct Kind {
@@ -16,6 +21,7 @@ struct Kind {
     active,     ///< It may run something that a task calls.
     passive,    ///< It runs nothing that a task could call.
     storage,    ///< It is passive, and deleting it destroys data.
+    database,   ///< It is active, and deleting it destroys data.
     container,  ///< It is passive, and deleting it deletes other objects.
   };
 
@@ -23,6 +29,7 @@ struct Kind {
   enum class Links : std::uint8_t {
     pod_template,
     job_template,
+    bare_template,
     pod,
     account,
     binding,
@@ -30,6 +37,7 @@ struct Kind {
     definition,
     secret,
     service,
+    custom,  ///< Where its row says.
   };
 
   /// What shows that it is ready.
@@ -41,6 +49,7 @@ struct Kind {
     daemon_set,
     replica_set,
     pod,
+    job,
   };
 
   std::string_view group;
@@ -51,11 +60,15 @@ struct Kind {
   Links links = Links::pod_template;
   Ready ready = Ready::at_once;
   std::uint8_t install_rank = 0;  ///< Its position in the table.
+  const CustomKind* custom = nullptr;
 };
 
 /// What is known about a kind. Helm orders kinds by name alone, so a custom kind that is named like
 /// a built-in one gets that one's ranks.
 [[nodiscard]] Kind kind_of(std::string_view group, std::string_view name);
+
+/// The API group of the built-in kind that has this name, if there is one.
+[[nodiscard]] std::optional<std::string_view> built_in_group(std::string_view name);
 
 /// The API group that has a kind today. That is `group`, unless Kubernetes has moved the kind.
 [[nodiscard]] std::string_view current_group(std::string_view group, std::string_view name);

@@ -1,22 +1,11 @@
 // For tools that embed Helm 3, whose post-renderers never see hooks: the helm target as a chart.
 
-#include "base/text.hpp"
 #include "consumer/stamp.hpp"
 #include "layout/static_chart.hpp"
+#include "plan/under_helm.hpp"
 
 namespace hookfilter {
 namespace {
-
-/// Whether a source is `CHART/crds/...` or `CHART/charts/SUBCHART/crds/...`. Helm never upgrades
-/// what is there, so a CRD from `templates/crds/` must not end up in it.
-bool is_in_crds_folder(std::string_view source) {
-  const std::vector<std::string_view> parts = split(source, '/');
-  std::size_t folder = 1;
-  while (folder < parts.size() && parts[folder] == "charts") {
-    folder += 2;
-  }
-  return folder + 1 < parts.size() && parts[folder] == "crds";
-}
 
 Tree build_chart(const LayoutRequest& request) {
   Tree tree{.plan = make_plan(request.inventory, request.planning)};
@@ -24,7 +13,7 @@ Tree build_chart(const LayoutRequest& request) {
   std::vector<Output> crds;
   for (Output& output : outputs_for(request.consumer, tree.plan, request.consumer_options)) {
     const Step& step = *output.step;
-    if (step.object().is_crd() && is_in_crds_folder(step.object().location.source)) {
+    if (step.object().is_crd() && under_helm::is_in_crds_folder(step.object())) {
       crds.push_back(std::move(output));
     } else if (!step.item->hook && !step.moved && step.object().annotation(keys::kHelmHook)) {
       templates.push_back(Stamp(step).remove_helm_hooks().done());  // Helm drops `crd-install`.

@@ -7,10 +7,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.hpp"
 #include "consumer/forms.hpp"
+#include "layout/cel.hpp"
 #include "layout/cso_config.hpp"
+#include "layout/cso_handover.hpp"
 #include "layout/static_chart.hpp"
 
 namespace hookfilter {
@@ -25,37 +28,32 @@ NodePtr apply_or_delete(const std::string& chart, std::string_view action,
   return yaml::mapping(fields);
 }
 
-/// A missing field is an error in CEL, so each is guarded.
-std::string condition_for(const Object& object, std::string_view key) {
-  if (object.is_pod()) {
-    return fmt::format(
-        "has({0}.status) && has({0}.status.phase) && {0}.status.phase == 'Succeeded'", key);
-  }
-  return fmt::format(
-      "has({0}.status) && has({0}.status.conditions) && "
-      "{0}.status.conditions.exists(c, c.type == '{1}' && c.status == 'True')",
-      key, object.is_crd() ? "Established" : "Complete");
-}
+using Items = std::set<const Item*>;
 
-/// The condition that the tasks and CRDs among `outputs` are done, or nullptr if there are none.
-NodePtr wait_for(std::span<const Output> outputs, std::string_view ns) {
+/// The condition that the tasks, the CRDs and the `needed` among `outputs` are done, or nullptr if
+/// there are none.
+NodePtr wait_for(std::span<const Output> outputs, const Items& needed, std::string_view ns) {
   std::vector<NodePtr> objects;
   std::vector<std::string> conditions;
   for (const Output& output : outputs) {
     const Object& object = output.step->object();
-    if (!output.step->is_task() && !object.is_crd()) {
+    const bool is_task = output.step->is_task();
+    const std::string key =
+        is_task ? "task" : fmt::format("{}{}", object.is_crd() ? "crd" : "need", objects.size());
+    const bool is_awaited = is_task || object.is_crd() || needed.contains(output.step->item);
+    std::string condition = is_awaited ? cel::is_done(*output.step, key) : "";
+    if (condition.empty()) {
       continue;
     }
-    const std::string key = object.is_crd() ? fmt::format("crd{}", objects.size()) : "task";
     yaml::Fields fields{{"key", yaml::word(key)},
                         {"apiVersion", yaml::word(object.api_version)},
                         {"kind", yaml::word(object.kind)},
                         {"name", yaml::word(output.step->name())}};
-    if (!object.is_crd()) {
+    if (output.step->item->is_namespaced) {
       fields.emplace_back("namespace", yaml::word(ns));
     }
     objects.push_back(yaml::mapping(fields));
-    conditions.push_back(condition_for(object, key));
+    conditions.push_back(std::move(condition));
   }
   return objects.empty() ? nullptr
                          : yaml::mapping({{"objects", yaml::sequence(std::move(objects))},
@@ -81,7 +79,15 @@ struct StagePlan {
 class CsoBuilder {
  public:
   explicit CsoBuilder(const LayoutRequest& request)
-      : request_(request), install_(request, Event::install), upgrade_(request, Event::upgrade) {}
+      : request_(request), install_(request, Event::install), upgrade_(request, Event::upgrade) {
+    for (const StagePlan* stage : {&install_, &upgrade_}) {
+      for (const Step& step : stage->plan.steps) {
+        for (const auto& [edge, first] : step.preconditions) {
+          needed_.insert(edge.why == Reason::needs ? first : nullptr);
+        }
+      }
+    }
+  }
 
   Tree build() {
     const NodePtr setup = add_shared(Phase::setup);
@@ -100,9 +106,11 @@ class CsoBuilder {
     const std::string& name = request_.options.name;
     files_.push_back(cso_config(request_.existing(std::string(kCsoConfigName)), name,
                                 {stage(install_), stage(upgrade_)}));
+    const std::string owner = "cso " + name;
+    refuse_unsafe_cso_moves(request_, owner, install_.plan, files_);
     return {.plan = forms::cso_both_stages(install_.plan, upgrade_.plan),
             .files = std::move(files_),
-            .owner = "cso " + name};
+            .owner = owner};
   }
 
  private:
@@ -110,7 +118,7 @@ class CsoBuilder {
   NodePtr add_chart(const std::string& name, std::span<const Output> outputs) {
     add_static_chart(files_, name, name, outputs, {}, request_.threads);
     return apply_or_delete(name, "apply",
-                           wait_for(outputs, request_.planning.consumer.only_namespace));
+                           wait_for(outputs, needed_, request_.planning.consumer.only_namespace));
   }
 
   /// Setup and main are one chart for both stages: an upgrade deletes what only the install has.
@@ -163,6 +171,7 @@ class CsoBuilder {
   const LayoutRequest& request_;
   StagePlan install_;
   StagePlan upgrade_;
+  Items needed_;
   std::vector<File> files_;
 };
 

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
+#include "layout/ledger.hpp"
 #include "manifest/emit.hpp"
 
 namespace hookfilter {
@@ -13,7 +14,7 @@ namespace hookfilter {
 // The name in the input counts, so a task that is named after its content keeps its file.
 std::string file_stem(const Step& step) {
   const Object& object = step.object();
-  const std::string& name = object.name.empty() ? step.name() : object.name;
+  const std::string name(object.name.empty() ? step.name() : step.item->stable_name());
   return fmt::format(
       "{}-{}", slug(object.kind + "-" + name, 72),
       digest(fmt::format("{}/{}/{}/{}", object.group(), object.kind, object.ns, name)));
@@ -30,6 +31,12 @@ std::string slug(std::string_view text, std::size_t limit) {
   }
   result.resize(std::min(result.size(), limit));
   return result.ends_with('-') ? result.substr(0, result.size() - 1) : result;
+}
+
+std::vector<std::string> written_paths(const LayoutRequest& request, const std::string& owner) {
+  const auto text = request.existing(std::string(kLedgerName));
+  Ledger ledger = text ? parse_ledger(*text, kLedgerName) : Ledger{};
+  return {ledger[owner].begin(), ledger[owner].end()};
 }
 
 File stream_file(std::string path, std::span<const Output> outputs, unsigned threads) {

@@ -15,6 +15,10 @@ namespace hookfilter {
 /// The name of the file for the object of `step`, without its extension.
 [[nodiscard]] std::string file_stem(const Step& step);
 
+/// The files that the last run wrote in the directory for a Tree of this owner.
+[[nodiscard]] std::vector<std::string> written_paths(const LayoutRequest& request,
+                                                     const std::string& owner);
+
 /// One file that holds all of `outputs`.
 [[nodiscard]] File stream_file(std::string path, std::span<const Output> outputs, unsigned threads);
 

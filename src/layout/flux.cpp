@@ -6,10 +6,10 @@
 #include <map>
 #include <set>
 
-#include "base/error.hpp"
 #include "base/text.hpp"
-#include "consumer/forms.hpp"
+#include "layout/cel.hpp"
 #include "layout/files.hpp"
+#include "layout/flux_handover.hpp"
 #include "manifest/emit.hpp"
 
 namespace hookfilter {
@@ -26,7 +26,7 @@ std::string label_value(const std::string& text) {
 /// A task keeps the name of its post phase when it goes ahead of main.
 std::string task_name(const Step& task) {
   return fmt::format("{}-{}", name_of(task.home == Phase::post ? task.home : task.phase),
-                     task.object().given_name());
+                     task.item->stable_name());
 }
 
 /// A name that other hooks' coming and going leaves alone: a directory owns its objects, and the
@@ -39,6 +39,10 @@ std::string wave_name(Steps wave) {
   }
   if (last.is_task()) {
     return task_name(last);
+  }
+  if (last.is_postponed() && !last.item->hook) {
+    const bool admits = last.object().is_webhook_configuration() || last.object().is_api_service();
+    return admits ? "post-webhooks" : "post-main";
   }
   const auto needed = std::ranges::find_if(
       wave, [](const Step& step) { return step.cause && step.cause->edge.until == Until::ready; });
@@ -56,10 +60,33 @@ bool lacks_namespace(const Step& step) {
   return step.item->is_namespaced && step.object().ns.empty();
 }
 
+/// Flux would take a task of a custom kind for done as soon as it exists.
+std::vector<NodePtr> health_checks(Steps wave) {
+  std::vector<NodePtr> checks;
+  std::set<std::pair<std::string_view, std::string_view>> kinds;
+  for (const Step& step : wave) {
+    const Object& object = step.object();
+    const CustomKind* row = object.traits.custom;
+    if (!step.is_task() || row == nullptr || !kinds.emplace(object.group(), object.kind).second) {
+      continue;
+    }
+    yaml::Fields fields{{"apiVersion", yaml::word(object.api_version)},
+                        {"kind", yaml::word(object.kind)},
+                        {"current", yaml::string(cel::shows_any(row->done, ""))}};
+    if (!row->failed.empty()) {
+      fields.emplace_back("failed", yaml::string(cel::shows_any(row->failed, "")));
+    }
+    checks.push_back(yaml::mapping(fields));
+  }
+  return checks;
+}
+
 class FluxBuilder {
  public:
   explicit FluxBuilder(const LayoutRequest& request)
-      : request_(request), tree_{.plan = make_plan(request.inventory, request.planning)} {}
+      : request_(request),
+        tree_{.plan = make_plan(request.inventory, request.planning)},
+        handover_(request) {}
 
   Tree build() {
     std::vector<Output> all = outputs_for(request_.consumer, tree_.plan, request_.consumer_options);
@@ -68,8 +95,18 @@ class FluxBuilder {
       add_wave(wave, outputs.first(wave.size()));
       outputs = outputs.subspan(wave.size());
     }
-    std::ranges::for_each(tree_.plan.steps, [&](const Step& step) { keep_former_owner(step); });
-    const File chain{"flux-kustomizations.yaml", stream_text(kustomizations_)};
+    if (request_.options.protects_moves) {
+      if (std::vector<File> files = handover_.with_moves_protected(); !files.empty()) {
+        tree_.files = std::move(files);
+        return std::move(tree_);
+      }
+    }
+    handover_.refuse_unsafe_moves();
+    for (const std::string& directory : handover_.former_owners()) {
+      add_kustomization(tree_.files, directory, {}, request_.threads);
+      add_link({}, directory, false);
+    }
+    const File chain{std::string(kFluxChainName), stream_text(kustomizations_)};
     // Without this, a Kustomization that scans the directory would apply all waves at once.
     tree_.files.insert(tree_.files.end(), {chain, kustomization_file("", {&chain, 1})});
     if (request_.default_namespace.empty() &&
@@ -101,43 +138,13 @@ class FluxBuilder {
     const bool can_target = std::ranges::all_of(
         wave, [&](const Step& step) { return step.object().ns.empty() || step.object().ns == ns; });
     for (Output& output : outputs) {
-      refuse_to_strand(*output.step);
+      handover_.place(*output.step, directory);
       if (needs_namespace && !can_target && lacks_namespace(*output.step)) {
         output.changes.push_back({{"metadata", "namespace"}, ns});
       }
     }
     add_kustomization(tree_.files, directory, outputs, request_.threads);
     add_link(wave, directory, needs_namespace && can_target);
-  }
-
-  /// If a task has joined main, the Kustomization that had it stays, empty and last. Deleting that
-  /// would delete the task before main has taken it over, and the task would run again.
-  void keep_former_owner(const Step& step) {
-    if (!step.is_task() || step.phase != Phase::main || step.home != Phase::post) {
-      return;
-    }
-    const std::string directory = label_value(task_name(step));
-    if (request_.existing(directory + "/kustomization.yaml") &&
-        directories_.insert(directory).second) {
-      add_kustomization(tree_.files, directory, {}, request_.threads);
-      add_link({}, directory, false);
-    }
-  }
-
-  /// Flux reconciles main before any post wave, so it would prune an object that has moved there
-  /// before the new owner can protect it.
-  void refuse_to_strand(const Step& step) const {
-    if (step.phase != Phase::post || !step.object().holds_data()) {
-      return;
-    }
-    const auto before = request_.existing(fmt::format("main/{}.yaml", file_stem(step)));
-    if (before && !contains(*before, forms::kFluxPruneKey)) {
-      throw Failure(fmt::format(
-          "{}: {} would move from main to a later Kustomization, and main would prune it first, so "
-          "nothing was written; let Flux apply it with --move {} once, which protects it, and move "
-          "it to post after that",
-          step.object().location.str(), step.label(), shell_word(step.object().label() + "=pre")));
-    }
   }
 
   void add_link(Steps wave, const std::string& directory, bool targets_namespace) {
@@ -156,6 +163,9 @@ class FluxBuilder {
         std::ranges::none_of(wave, &Step::is_lasting)) {
       spec.emplace_back("force", yaml::boolean(true));
     }
+    if (std::vector<NodePtr> checks = health_checks(wave); !checks.empty()) {
+      spec.emplace_back("healthCheckExprs", yaml::sequence(std::move(checks)));
+    }
     if (targets_namespace) {
       spec.emplace_back("targetNamespace", word(request_.default_namespace));
     }
@@ -173,6 +183,7 @@ class FluxBuilder {
 
   const LayoutRequest& request_;
   Tree tree_;
+  FluxHandover handover_;
   std::set<std::string> directories_;
   std::map<std::pair<std::string, std::string>, std::string> last_tried_;
   std::vector<Text> kustomizations_;

@@ -21,8 +21,8 @@ constexpr auto kPassingPrefixes = std::to_array<std::string_view>({
 
 }  // namespace
 
-std::string content_of(const Object& object) {
-  Changes changes{{{"metadata", "namespace"}, std::nullopt}};
+std::string content_of(const Object& object, Changes changes) {
+  changes.push_back({{"metadata", "namespace"}, std::nullopt});
   if (object.annotations.empty()) {
     changes.push_back({{"metadata", "annotations"}, std::nullopt});
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "kinds/custom.hpp"
 #include "manifest/parse.hpp"
 
 namespace hookfilter {
@@ -54,6 +55,10 @@ bool Object::is_kept() const {
   return lower(trim(annotation(kResourcePolicyKey).value_or(""))) == "keep";
 }
 
+bool Object::runs_to_completion() const {
+  return is_job() || is_pod() || (traits.custom != nullptr && traits.custom->is_task);
+}
+
 Object describe(const Node& root) {
   const auto require = [&](bool holds, const char* cause) {
     if (!holds) {
@@ -84,6 +89,11 @@ Object describe(const Node& root) {
   object.traits = kind_of(object.group(), object.kind);
   object.spec = read_spec(object.traits, root);
   return object;
+}
+
+void describe_again(Object& object, const CustomKind& row) {
+  object.traits = described_by(object.traits, row);
+  object.spec = read_spec(object.traits, *parse(object.text).root);
 }
 
 }  // namespace hookfilter

@@ -61,6 +61,12 @@ struct Object {
   [[nodiscard]] bool is_job() const { return is("batch", "Job"); }
   [[nodiscard]] bool is_pod() const { return is("", "Pod"); }
   [[nodiscard]] bool is_secret() const { return is("", "Secret"); }
+  [[nodiscard]] bool is_config_map() const { return is("", "ConfigMap"); }
+  [[nodiscard]] bool is_service() const { return is("", "Service"); }
+  [[nodiscard]] bool is_webhook_configuration() const {
+    return kind.ends_with("WebhookConfiguration") && group() == kAdmissionGroup;
+  }
+  [[nodiscard]] bool is_api_service() const { return is("apiregistration.k8s.io", "APIService"); }
   [[nodiscard]] bool is_claim() const { return is("", "PersistentVolumeClaim"); }
   [[nodiscard]] bool is_namespace() const { return is("", "Namespace"); }
   [[nodiscard]] bool is_crd() const {
@@ -70,17 +76,27 @@ struct Object {
   [[nodiscard]] bool is_setup() const { return traits.nature == Kind::Nature::container; }
   /// Whether deleting it destroys more than applying it again can restore.
   [[nodiscard]] bool holds_data() const {
-    return is_setup() || traits.nature == Kind::Nature::storage;
+    return is_setup() || traits.nature == Kind::Nature::storage ||
+           traits.nature == Kind::Nature::database;
   }
+  [[nodiscard]] bool is_active() const {
+    return traits.nature == Kind::Nature::active || traits.nature == Kind::Nature::database;
+  }
+  /// Whether it is a Job, a Pod, or of a custom kind that ends as they do.
+  [[nodiscard]] bool runs_to_completion() const;
+  /// Whether it works only once what it names works too. That is all but a mere link, such as a
+  /// binding or a claim.
+  [[nodiscard]] bool is_user() const { return spec.is_workload() || traits.custom != nullptr; }
   /// Whether a task might call it, or something that it starts.
-  [[nodiscard]] bool may_be_called() const {
-    return traits.nature == Kind::Nature::active || spec.leads_outside;
-  }
+  [[nodiscard]] bool may_be_called() const { return is_active() || spec.leads_outside; }
   /// Whether the chart asks that it survive an uninstall.
   [[nodiscard]] bool is_kept() const;
 };
 
 /// The object that `root` describes, without its text and location. Throws SyntaxError.
 [[nodiscard]] Object describe(const Node& root);
+
+/// Reads `object` again, as `row` says. The row must outlive it.
+void describe_again(Object& object, const CustomKind& row);
 
 }  // namespace hookfilter

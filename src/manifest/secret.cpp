@@ -77,6 +77,19 @@ SecretData secret_data(const Node& secret) {
   return data;
 }
 
+std::map<std::string, std::string> text_data(const Node& root) {
+  const bool is_encoded = root["kind"].text == "Secret";
+  std::map<std::string, std::string> data;
+  for (const Entry& entry : root["data"].entries) {
+    const std::string_view value = entry.value->string();
+    data[entry.key->text] = is_encoded ? from_base64(value) : std::string(value);
+  }
+  for (const Entry& entry : root["stringData"].entries) {
+    data[entry.key->text] = entry.value->string();
+  }
+  return data;
+}
+
 std::vector<std::string> differing_keys(const SecretData& a, const SecretData& b) {
   std::vector<std::string> keys;
   for (const auto& [key, value] : a) {

@@ -13,6 +13,9 @@ using SecretData = std::map<std::string, std::string>;
 
 [[nodiscard]] SecretData secret_data(const Node& secret);
 
+/// The values of a Secret or a ConfigMap as text, by key.
+[[nodiscard]] std::map<std::string, std::string> text_data(const Node& root);
+
 /// The keys that both have, with different values.
 [[nodiscard]] std::vector<std::string> differing_keys(const SecretData& a, const SecretData& b);
 

@@ -1,141 +1,139 @@
 #include "manifest/spec.hpp"
 
+#include <array>
+
 #include "base/text.hpp"
+#include "kinds/custom.hpp"
+#include "manifest/pod.hpp"
 
 namespace hookfilter {
 namespace {
 
-/// Collects the references of one object.
-class References {
- public:
-  explicit References(std::vector<Reference>& out) : out_(out) {}
-
-  void add(std::string_view group, std::string_view kind, std::string_view name,
-           bool optional = false) {
-    if (!name.empty()) {
-      out_.push_back({{std::string(group), std::string(kind), "", std::string(name)}, optional});
-    }
+/// `holder` has the `metadata` and the `spec` of a Pod.
+void read_template(const Node& holder, Spec& spec) {
+  if (!holder["spec"]["containers"].items.empty()) {
+    read_pods(std::array{&holder["spec"]}, {}, spec);
+    spec.pod_labels = labels_in(holder["metadata"]["labels"]);
   }
-
-  /// A selector such as `secretKeyRef`: a name, and perhaps `optional`.
-  void add_selector(std::string_view kind, const Node& selector, std::string_view key = "name") {
-    add("", kind, selector[key].string(), selector["optional"].is_true());
-  }
-
-  void add_pull_secrets(const Node& owner) {
-    for (const NodePtr& secret : owner["imagePullSecrets"].items) {
-      add_selector("Secret", *secret);
-    }
-  }
-
-  void add_environment(const Node& container) {
-    for (const NodePtr& variable : container["env"].items) {
-      add_selector("Secret", (*variable)["valueFrom"]["secretKeyRef"]);
-      add_selector("ConfigMap", (*variable)["valueFrom"]["configMapKeyRef"]);
-    }
-    for (const NodePtr& source : container["envFrom"].items) {
-      add_selector("Secret", (*source)["secretRef"]);
-      add_selector("ConfigMap", (*source)["configMapRef"]);
-    }
-  }
-
-  void add_volume(const Node& volume) {
-    add_selector("Secret", volume["secret"], "secretName");
-    add_selector("ConfigMap", volume["configMap"]);
-    add_selector("PersistentVolumeClaim", volume["persistentVolumeClaim"], "claimName");
-    add_selector("Secret", volume["csi"]["nodePublishSecretRef"]);
-    add_selector("Secret", volume["azureFile"], "secretName");
-    for (const Entry& driver : volume.entries) {
-      add_selector("Secret", (*driver.value)["secretRef"]);
-    }
-    for (const NodePtr& source : volume["projected"]["sources"].items) {
-      add_selector("Secret", (*source)["secret"]);
-      add_selector("ConfigMap", (*source)["configMap"]);
-    }
-  }
-
- private:
-  std::vector<Reference>& out_;
-};
-
-Container read_container(const Node& node, bool is_init) {
-  Container container{.is_init = is_init, .name = std::string(node["name"].string())};
-  for (const char* key : {"command", "args"}) {
-    for (const NodePtr& word : node[key].items) {
-      container.command_line.append(word->string()).append(" ");
-    }
-  }
-  for (const NodePtr& variable : node["env"].items) {
-    container.environment.append((*variable)["value"].string()).append(" ");
-  }
-  return container;
 }
 
-void read_pod(const Node& pod, Spec& spec) {
-  if (pod.find("containers") == nullptr) {
-    return;
+void read_subject(const Node& subject, Spec& spec) {
+  const std::string_view kind = subject["kind"].string();
+  const std::string_view name = subject["name"].string();
+  const std::vector<std::string_view> parts = split(name, ':');
+  const auto add = [&](std::string_view ns, std::string_view account) {
+    spec.subjects.push_back(
+        {.kind = "ServiceAccount", .ns = std::string(ns), .name = std::string(account)});
+  };
+  if (kind == "ServiceAccount") {
+    add(subject["namespace"].string(), name);
+  } else if (kind == "User" && name.starts_with("system:serviceaccount:") && parts.size() == 4) {
+    add(parts[2], parts[3]);
+  } else if (kind == "Group" && name.starts_with("system:serviceaccounts:")) {
+    add(parts[2], kEveryAccount);
+  } else if (kind == "Group" &&
+             (name == "system:serviceaccounts" || name == "system:authenticated")) {
+    add("", kEveryAccount);
   }
-  References references(spec.references);
-  for (const bool is_init : {true, false}) {
-    for (const NodePtr& container : pod[is_init ? "initContainers" : "containers"].items) {
-      spec.containers.push_back(read_container(*container, is_init));
-      references.add_environment(*container);
-    }
-  }
-  for (const NodePtr& volume : pod["volumes"].items) {
-    references.add_volume(*volume);
-  }
-  references.add_pull_secrets(pod);
-  references.add("scheduling.k8s.io", "PriorityClass", pod["priorityClassName"].string());
-  references.add("node.k8s.io", "RuntimeClass", pod["runtimeClassName"].string());
-
-  std::string_view account = pod["serviceAccountName"].string();
-  if (account.empty()) {
-    account = pod["serviceAccount"].string();
-  }
-  references.add("", "ServiceAccount", account.empty() ? "default" : account);
 }
 
 void read_binding(const Node& root, Spec& spec) {
   const Node& role = root["roleRef"];
-  References(spec.references)
-      .add(kRbacGroup, role["kind"].string() == "ClusterRole" ? "ClusterRole" : "Role",
-           role["name"].string());
+  spec.refer(kRbacGroup, role["kind"].string() == "ClusterRole" ? "ClusterRole" : "Role",
+             role["name"].string());
   for (const NodePtr& subject : root["subjects"].items) {
-    if ((*subject)["kind"].string() == "ServiceAccount") {
-      spec.subjects.push_back({.kind = "ServiceAccount",
-                               .ns = std::string((*subject)["namespace"].string()),
-                               .name = std::string((*subject)["name"].string())});
+    read_subject(*subject, spec);
+  }
+}
+
+void read_service(const Node& service, Spec& spec) {
+  spec.selector = labels_in(service["selector"]);
+  spec.leads_outside = spec.selector.empty();
+  for (const char* path : {"ports.port", "ports.targetPort"}) {
+    for (const Node* port : nodes_at(service, path)) {
+      spec.ports.push_back(parse_integer<int>(port->text).value_or(0));
     }
   }
 }
 
+/// The objects that entries of the form `Kind/PATTERN` name.
+std::vector<ObjectRef> objects_named(std::span<const std::string> entries, const CustomKind& row,
+                                     const Node& root) {
+  std::vector<ObjectRef> objects;
+  for (const std::string_view entry : entries) {
+    const std::string_view written = entry.substr(0, entry.find('/'));
+    const std::string_view kind = written.substr(0, written.find('.'));
+    const std::string_view group = kind == written ? built_in_group(kind).value_or(row.group)
+                                                   : written.substr(kind.size() + 1);
+    for (std::string& name : names_from(root, entry.substr(written.size() + 1))) {
+      objects.push_back({std::string(group), std::string(kind), "", std::move(name)});
+    }
+  }
+  return objects;
+}
+
+void read_custom(const CustomKind& row, const Node& root, Spec& spec) {
+  const auto all_at = [&](std::span<const std::string> paths) {
+    std::vector<const Node*> nodes;
+    for (const std::string& path : paths) {
+      std::ranges::copy(nodes_at(root, path), std::back_inserter(nodes));
+    }
+    return nodes;
+  };
+  read_pods(all_at(row.pods), all_at(row.containers), spec);
+  if (!row.pod_metadata.empty()) {
+    for (const Node* metadata : nodes_at(root, row.pod_metadata)) {
+      spec.pod_labels = labels_in((*metadata)["labels"]);
+    }
+  }
+  for (ObjectRef& used : objects_named(row.uses, row, root)) {
+    spec.references.push_back({std::move(used)});
+  }
+  spec.provides = objects_named(row.provides, row, root);
+}
+
 }  // namespace
+
+void Spec::refer(std::string_view group, std::string_view kind, std::string_view name,
+                 bool optional) {
+  if (!name.empty()) {
+    references.push_back(
+        {{std::string(group), std::string(kind), "", std::string(name)}, optional});
+  }
+}
 
 Spec read_spec(const Kind& kind, const Node& root) {
   Spec result;
-  References references(result.references);
   const Node& spec = root["spec"];
   switch (kind.links) {
     case Kind::Links::pod_template:
-      read_pod(spec["template"]["spec"], result);
+      read_template(spec["template"], result);
       result.ttl = spec["ttlSecondsAfterFinished"].string();
+      for (const NodePtr& claim : spec["volumeClaimTemplates"].items) {
+        result.refer(kStorageGroup, "StorageClass", (*claim)["spec"]["storageClassName"].string());
+      }
+      if (kind.ready == Kind::Ready::stateful_set) {
+        result.refer("", "Service", spec["serviceName"].string());
+      }
       break;
     case Kind::Links::job_template:
-      read_pod(spec["jobTemplate"]["spec"]["template"]["spec"], result);
+      read_template(spec["jobTemplate"]["spec"]["template"], result);
+      break;
+    case Kind::Links::bare_template:
+      read_template(root["template"], result);
       break;
     case Kind::Links::pod:
-      read_pod(spec, result);
+      read_template(root, result);
       break;
     case Kind::Links::account:
-      references.add_pull_secrets(root);
+      read_pull_secrets(root, result);
       break;
     case Kind::Links::binding:
       read_binding(root, result);
       break;
     case Kind::Links::claim:
-      references.add("storage.k8s.io", "StorageClass", spec["storageClassName"].string());
-      references.add("", "PersistentVolume", spec["volumeName"].string());
+      result.refer(kStorageGroup, "StorageClass", spec["storageClassName"].string());
+      result.refer("", "PersistentVolume", spec["volumeName"].string());
       break;
     case Kind::Links::definition:
       result.defines.append(spec["group"].string())
@@ -146,13 +144,16 @@ Spec read_spec(const Kind& kind, const Node& root) {
     case Kind::Links::secret:
       result.is_token = root["type"].text == "kubernetes.io/service-account-token";
       if (result.is_token) {
-        references.add(
+        result.refer(
             "", "ServiceAccount",
             root["metadata"]["annotations"]["kubernetes.io/service-account.name"].string());
       }
       break;
     case Kind::Links::service:
-      result.leads_outside = spec["selector"].entries.empty();
+      read_service(spec, result);
+      break;
+    case Kind::Links::custom:
+      read_custom(*kind.custom, root, result);
       break;
   }
   return result;

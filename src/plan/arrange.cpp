@@ -151,12 +151,19 @@ void record_edges(Plan& plan, const Schedule& scheduled) {
   // Backwards, because a step takes the weight of the later one that it serves.
   std::for_each(plan.steps.rbegin(), plan.steps.rend(), [&](Step& step) {
     step.after.clear();
+    step.preconditions.clear();
     step.cause.reset();
     if (const Edge& edge = *scheduled.appointments[step.id].cause; edge.why != Reason::stage) {
       step.cause = {edge, steps[edge.then]->item};
       step.weight = under_helm::moment_of(*steps[edge.then]).weight;
     }
   });
+  for (const Edge& edge : plan.edges) {
+    // Steps are in the plan's order by now, so this leaves out an edge that had to be broken.
+    if (edge.must_be_awaited() && steps[edge.first] < steps[edge.then]) {
+      steps[edge.then]->preconditions.push_back({edge, steps[edge.first]->item});
+    }
+  }
   for (const Edge* edge : scheduled.within_slots) {
     std::vector<const Item*>& after = steps[edge->then]->after;
     const Item* first = steps[edge->first]->item;

@@ -60,6 +60,16 @@ struct Behaviour {
   bool polls_tasks = false;
   /// It deletes and creates a task that has changed.
   bool replaces_tasks = false;
+  /// It can be told to delete and create an ordinary Job, exactly if that has changed.
+  bool replaces_jobs = false;
+  /// It replaces a task only when an update is refused, and custom kinds refuse none.
+  bool updates_custom_tasks = false;
+  /// It can be told, or knows, when a task of a custom kind has ended.
+  bool awaits_custom_tasks = true;
+  /// It can be given an object of a kind that the cluster does not have yet.
+  bool takes_unknown_kinds = true;
+  /// It applies all the waves between two tasks at once.
+  bool merges_waves = false;
   /// It can be told to create an object but never to update it.
   bool creates_once = false;
   /// It honours only one event of a hook that lists both a delete event and another.

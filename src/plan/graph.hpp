@@ -29,8 +29,13 @@ enum class Strength : std::uint8_t {
 enum class Reason : std::uint8_t {
   stage,       ///< `first` is the barrier at the start of the stage that `then` belongs to.
   uses,        ///< `then` uses `first`.
-  waits,       ///< `then` is a workload that waits for the task `first`.
-  helm_order,  ///< Both are hooks, and Helm runs them in this order.
+  waits,       ///< `then` is a workload or a task that waits for the task `first`.
+  helm_order,  ///< `then` is a hook, and Helm runs them in this order.
+  // For the rest, even a consumer that waits for nothing else has to wait for `first`.
+  calls,    ///< `first` is a Service that `then` calls, or what answers there.
+  admits,   ///< `first` is a webhook that has to accept `then`, or what answers for it.
+  defines,  ///< The kind of `then` exists only once `first` runs.
+  needs,    ///< The user or the chart's author says so.
 };
 
 /// One reason for an order.
@@ -41,6 +46,8 @@ struct Edge {
   Strength strength = Strength::seen;
   Reason why = Reason::uses;
   Gate gate = Gate::start;
+
+  [[nodiscard]] bool must_be_awaited() const { return why >= Reason::calls; }
 };
 
 /// A point in time. Only the order of slots counts, and the room between them.

@@ -8,6 +8,9 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "kinds/custom.hpp"
+#include "plan/clues.hpp"
+#include "plan/hints.hpp"
 #include "plan/links.hpp"
 #include "plan/releases.hpp"
 #include "plan/uses.hpp"
@@ -72,7 +75,7 @@ void assign_roles(Inventory& inventory) {
   const auto classify = [&](Item& item) {
     const Usage& used = usage[item.identity];
     item.is_used = used.by_task || used.by_lasting_workload || used.granted_to_lasting_workload;
-    if (item.hook && !item.is_task()) {
+    if (item.hook && !item.is_task() && !item.given_role) {
       item.role = is_durable(item, *item.hook, used) ? Role::durable : Role::support;
     }
   };
@@ -92,18 +95,26 @@ void assign_roles(Inventory& inventory) {
     }
   };
 
-  // Users come before what they use: workloads, then tokens, which need their accounts to last.
+  // Users come before what they use: workloads, then custom resources, and tokens, which need their
+  // accounts to last.
   for (Item& item : inventory.items) {
     if (item.object.spec.is_workload()) {
       classify_user(item);
     }
   }
   for (Item& item : inventory.items) {
-    if (item.object.spec.is_token) {
+    if (item.object.spec.is_token || (item.object.is_user() && !item.object.spec.is_workload())) {
       classify_user(item);
     }
   }
   std::ranges::for_each(inventory.items, classify);
+}
+
+/// Without such an item, it does not matter what the workloads wait for or call.
+bool may_change_order(const Item& item) {
+  const Object& object = item.object;
+  return item.hook || !item.needs.empty() || object.is_webhook_configuration() ||
+         object.is_api_service() || (!item.has_definition && !is_usually_installed(object.group()));
 }
 
 }  // namespace
@@ -118,16 +129,25 @@ Inventory take_inventory(std::vector<Object> objects, const InventoryOptions& op
   inventory.items.reserve(objects.size());
   for (Object& object : objects) {
     Item& item = inventory.items.emplace_back(Item{.object = std::move(object)});
+    if (const CustomKind* row = find_row(options.kinds, item.object.group(), item.object.kind)) {
+      describe_again(item.object, *row);
+    }
     item.hook = read_hook(item.object, options.argo_hooks);
     item.stored_wave = read_stored_wave(item, options.wave_key);
-    if (item.hook && (item.object.is_job() || item.object.is_pod())) {
+    if (item.hook && item.object.runs_to_completion()) {
       item.role = Role::task;
     }
   }
   rank_kinds(inventory.items);
   find_releases(inventory, options.default_namespace);
   link(inventory, options.default_namespace);
+  apply_hints(inventory, options.hints == nullptr ? Hints{} : *options.hints);
   assign_roles(inventory);
+  if (std::ranges::any_of(inventory.items, may_change_order)) {
+    Passages passages(inventory);
+    find_waits(inventory, passages);
+    find_calls(inventory, passages);
+  }
   return inventory;
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,7 +16,7 @@ namespace hookfilter {
 
 enum class Role : std::uint8_t {
   ordinary,  ///< Not a hook.
-  task,      ///< A hook Job or Pod: it runs to completion.
+  task,      ///< A hook that runs to completion, such as a Job.
   support,   ///< Any other hook that lives for one event.
   durable,   ///< A hook that must outlive its event.
 };
@@ -37,6 +39,36 @@ struct Use {
   bool granted = false;   ///< RBAC that is bound to the user's ServiceAccount.
 };
 
+struct Item;
+
+/// That a workload waits for a Job or a task.
+struct Wait {
+  const Item* job = nullptr;
+  std::string place;  ///< Where the workload names it.
+};
+
+/// That a workload seems to create a Secret or a ConfigMap which the input lacks.
+struct Creation {
+  std::string_view name;
+  std::string place;
+};
+
+/// That a workload has the address of a Service.
+struct Call {
+  enum class Certainty : std::uint8_t {
+    mention,  ///< It may well do without.
+    setting,  ///< It is set up to use it.
+    command,  ///< It runs a command that connects to it.
+  };
+
+  const Item* service = nullptr;  ///< Or the custom resource that provides it.
+  Certainty certainty = Certainty::mention;
+  bool is_to_store = false;  ///< It is a database or the like, and not the application itself.
+  std::string place;         ///< Where the workload names it.
+
+  [[nodiscard]] bool is_real() const { return certainty != Certainty::mention; }
+};
+
 /// One object of the input, with all that is known about it before an event is chosen.
 struct Item {
   Object object;
@@ -51,6 +83,23 @@ struct Item {
   std::vector<Use> uses;      ///< What it names itself, each once, the optional ones last.
   /// The Namespace that it is in, if the input has that, and it is not the release's own.
   std::optional<Identity> home;
+  /// For each reference of its spec, the item that it means, or nullptr.
+  std::vector<const Item*> referents;
+  /// The Secrets and ConfigMaps that it needs, and that the input neither has nor provides.
+  std::vector<std::string_view> lacks;
+  bool has_definition = false;  ///< The input has the CRD of its kind.
+
+  // What its commands and settings show.
+  std::vector<Wait> waits;
+  std::vector<Creation> creates;
+  std::vector<Call> calls;
+  std::vector<const Item*> backends;  ///< Of a Service that something calls.
+
+  // What the user or the chart's author has said.
+  std::optional<Role> given_role;
+  std::vector<Identity> needs;
+  std::vector<std::string> ignored;  ///< Names of rules.
+  std::size_t passing_ending = 0;    ///< The length of the part of its name that changes by itself.
 
   /// For an item of any role but `ordinary`.
   [[nodiscard]] const Hook& as_hook() const {
@@ -60,6 +109,19 @@ struct Item {
     return *hook;
   }
   [[nodiscard]] bool is_task() const { return role == Role::task; }
+  [[nodiscard]] bool waits_for(const Item& job) const {
+    return std::ranges::find(waits, &job, &Wait::job) != waits.end();
+  }
+  [[nodiscard]] bool ignores(std::string_view rule) const {
+    return std::ranges::find(ignored, rule) != ignored.end();
+  }
+  /// Whether it is an ordinary object that has been given the role of a hook.
+  [[nodiscard]] bool is_made_hook() const { return hook && hook->dialect == Dialect::given; }
+  /// The part of its name that is the same at each render.
+  [[nodiscard]] std::string_view stable_name() const {
+    const std::string_view name = object.given_name();
+    return name.substr(0, name.size() - passing_ending);
+  }
   /// Whether an earlier run has marked it, and so has placed and repaired it.
   [[nodiscard]] bool was_filtered() const {
     return hook ? hook->dialect == Dialect::filtered : stored_wave.has_value();

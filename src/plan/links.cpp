@@ -61,10 +61,13 @@ class Identities {
 
   /// What `key` means to an object of `chart`.
   [[nodiscard]] std::optional<Identity> find(Key key, std::string_view chart) const {
-    const bool is_namespaced = kind_of(key.group, key.kind).scope == Kind::Scope::namespaced;
-    const auto exact = find_in(exact_, qualified(key, is_namespaced));
-    if (exact || !default_.empty() || !is_namespaced) {
-      return exact;
+    for (const bool is_namespaced : {true, false}) {
+      if (const auto exact = find_in(exact_, qualified(key, is_namespaced))) {
+        return exact;
+      }
+    }
+    if (!default_.empty()) {
+      return std::nullopt;
     }
     // One side names the release's namespace, and the other leaves it out.
     if (key.ns.empty()) {
@@ -96,6 +99,9 @@ Key key_of(const ObjectRef& target, const Object& from) {
   return {target.group, target.kind, target.ns.empty() ? from.ns : target.ns, target.name};
 }
 
+/// No namespace has this name. A workload whose namespace is unknown may be in any.
+constexpr std::string_view kUnknownNamespace = "?";
+
 class Linker {
  public:
   Linker(Inventory& inventory, std::string_view default_namespace)
@@ -104,12 +110,13 @@ class Linker {
         identities_(default_namespace, inventory.items.size()) {}
 
   void link() {
-    for (const auto stage :
-         {&Linker::note_definition, &Linker::identify, &Linker::grant, &Linker::resolve}) {
+    for (const auto stage : {&Linker::note_definition, &Linker::identify, &Linker::provide,
+                             &Linker::grant, &Linker::resolve}) {
       for (Item& item : inventory_.items) {
         (this->*stage)(item);
       }
       inventory_.leads_to.resize(identities_.size());
+      inventory_.first_items.resize(identities_.size());
     }
   }
 
@@ -140,6 +147,40 @@ class Linker {
                         ? identities_.fresh(chart_of(item))
                         : identities_.add({object.group(), object.kind, object.ns, object.name},
                                           item.is_namespaced, chart_of(item));
+    item.has_definition = crd != nullptr;
+    if (item.identity == inventory_.first_items.size()) {
+      inventory_.first_items.push_back(&item);
+    }
+  }
+
+  /// What a controller makes gets an identity too, so that a reference finds it and its provider.
+  void provide(Item& item) {
+    for (const ObjectRef& provided : item.object.spec.provides) {
+      providers_.try_emplace(identities_.add(key_of(provided, item.object), true, chart_of(item)),
+                             item.identity);
+    }
+  }
+
+  /// Each chart gets an identity for what it grants to all the accounts of a namespace.
+  void grant_to_all(const Item& binding, std::string_view ns) {
+    for (const std::string_view scope : {ns, kUnknownNamespace}) {
+      const auto [entry, is_new] = grants_to_all_.try_emplace({chart_of(binding), scope});
+      if (is_new) {
+        entry->second = identities_.fresh(chart_of(binding));
+        inventory_.leads_to.resize(identities_.size());
+      }
+      inventory_.leads_to[entry->second].push_back({.identity = binding.identity, .granted = true});
+    }
+  }
+
+  void add_grants_to_all(Item& workload) {
+    const std::string_view ns = inventory_.release_of(workload).ns;
+    for (const std::string_view scope : {std::string_view(), ns.empty() ? kUnknownNamespace : ns}) {
+      if (const auto grants = grants_to_all_.find({chart_of(workload), scope});
+          grants != grants_to_all_.end()) {
+        add_use(workload, {.identity = grants->second});
+      }
+    }
   }
 
   /// A ServiceAccount leads to its bindings even if it is not in the input. All charts share the
@@ -147,6 +188,10 @@ class Linker {
   void grant(Item& binding) {
     const std::string_view chart = chart_of(binding);
     for (const ObjectRef& subject : binding.object.spec.subjects) {
+      if (subject.name == kEveryAccount) {
+        grant_to_all(binding, subject.ns);
+        continue;
+      }
       const Key key = key_of(subject, binding.object);
       const auto known = identities_.find(key, chart);
       Identity holder = known ? *known : identities_.add(key, true, chart);
@@ -160,22 +205,31 @@ class Linker {
   }
 
   void add_use(Item& item, Use use) {
-    if (std::exchange(last_user_[use.identity], &item) != &item) {
+    if (use.identity != item.identity && std::exchange(last_user_[use.identity], &item) != &item) {
       item.uses.push_back(use);
       inventory_.leads_to[item.identity].push_back(use);
     }
   }
 
   void add_references(Item& item, bool optional) {
-    for (const Reference& reference : item.object.spec.references) {
-      const auto identity =
-          reference.optional == optional
-              ? identities_.find(key_of(reference.target, item.object), chart_of(item))
-              : std::nullopt;
-      if (!identity) {
+    for (std::size_t i = 0; i < item.referents.size(); ++i) {
+      const Reference& reference = item.object.spec.references[i];
+      if (reference.optional != optional) {
         continue;
       }
+      const ObjectRef& target = reference.target;
+      const auto identity = identities_.find(key_of(target, item.object), chart_of(item));
+      if (!identity) {
+        if (!optional && (target.kind == "Secret" || target.kind == "ConfigMap")) {
+          item.lacks.emplace_back(target.name);
+        }
+        continue;
+      }
+      item.referents[i] = inventory_.item_of(*identity);
       add_use(item, {.identity = *identity, .optional = optional});
+      if (const auto provider = providers_.find(*identity); provider != providers_.end()) {
+        add_use(item, {.identity = provider->second, .optional = optional});
+      }
       const auto grants = grants_by_chart_.find({*identity, chart_of(item)});
       if (grants != grants_by_chart_.end()) {
         add_use(item, {.identity = grants->second});
@@ -185,7 +239,11 @@ class Linker {
 
   void resolve(Item& item) {
     last_user_.resize(identities_.size());
+    item.referents.resize(item.object.spec.references.size());
     add_references(item, false);
+    if (item.object.spec.is_workload()) {
+      add_grants_to_all(item);
+    }
     if (const Item* crd = definition_of(item.object)) {
       add_use(item, {.identity = crd->identity});
     }
@@ -201,7 +259,10 @@ class Linker {
   /// The CRDs of the input, by the group and kind that they define.
   std::map<std::pair<std::string_view, std::string_view>, const Item*> definitions_;
   std::map<std::pair<Identity, std::string_view>, Identity> grants_by_chart_;
-  std::vector<const Item*> last_user_;  ///< By identity.
+  /// By chart and namespace. The empty namespace stands for all.
+  std::map<std::pair<std::string_view, std::string_view>, Identity> grants_to_all_;
+  std::unordered_map<Identity, Identity> providers_;  ///< By what they provide.
+  std::vector<const Item*> last_user_;                ///< By identity.
 };
 
 }  // namespace

@@ -1,51 +1,31 @@
 #include "plan/move.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <utility>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "plan/under_helm.hpp"
 
 namespace hookfilter {
 namespace {
 
-bool is_guarded(const Item& item) { return item.hook && !item.hook->is_deployed(); }
-
-/// Whether `pattern` would take any name of this kind, going by one that no chart has.
-bool matches_whole_kind(const RE2& pattern, const Object& object) {
-  return RE2::FullMatch(object.kind + "/qzx", pattern);
-}
-
 /// For each item, the move that decides on it, or nullptr.
 std::vector<const Move*> match(Plan& plan, std::span<const Move> moves) {
-  const std::vector<Item>& items = plan.inventory->items;
-  std::vector<const Move*> deciding(items.size());
+  std::vector<const Move*> deciding(plan.inventory->items.size());
   for (const Move& move : moves) {
-    const RE2& pattern = *move.pattern;
-    std::vector<const Item*> matched;
-    for (const Item& item : items) {
-      if (RE2::FullMatch(item.object.label(), pattern)) {
-        matched.push_back(&item);
-      }
+    const std::string& pattern = move.pattern.text();
+    const std::vector<Pattern::Match> matches = move.pattern.matches(*plan.inventory);
+    if (matches.empty()) {
+      plan.warnings.push_back(fmt::format("--move pattern '{}' matches nothing", pattern));
     }
-    if (matched.empty()) {
-      plan.warnings.push_back(
-          fmt::format("--move pattern '{}' matches nothing", pattern.pattern()));
-    }
-    const bool has_wildcard = pattern.pattern().find_first_of("*+{") != std::string::npos;
-    const bool only_guarded = std::ranges::all_of(matched, [](auto* i) { return is_guarded(*i); });
-    for (const Item* item : matched) {
-      const bool by_name =
-          !has_wildcard || (only_guarded && !matches_whole_kind(pattern, item->object));
-      if (by_name || !move.phase || !is_guarded(*item)) {
+    for (const auto& [item, is_accidental] : matches) {
+      if (!is_accidental || !move.phase) {
         deciding[plan.inventory->index_of(item)] = &move;
       } else if (deploys(plan.event)) {
         plan.warnings.push_back(fmt::format(
             "--move pattern '{}' leaves {} where it is: a {} hook is moved only by its name",
-            pattern.pattern(), item->object.label(), item->as_hook().events_text));
+            pattern, item->object.label(), item->as_hook().events_text));
       }
     }
   }
@@ -72,21 +52,16 @@ bool changes_in_place(const Item& item) {
 }  // namespace
 
 Move parse_move(std::string_view text) {
-  const std::size_t equals = text.rfind('=');
-  const std::string_view where = equals == std::string_view::npos ? "" : text.substr(equals + 1);
-  Move move;
+  constexpr std::string_view kForm = "REGEX=pre|main|post|drop";
+  const auto [pattern, where] = parse_assignment(text, kForm);
+  Move move{pattern};
   for (const Phase phase : {Phase::pre, Phase::main, Phase::post}) {
     if (where == name_of(phase)) {
       move.phase = phase;
     }
   }
-  if ((!move.phase && where != "drop") || equals == 0) {
-    throw Error(fmt::format("'{}' must have the form REGEX=pre|main|post|drop", text));
-  }
-  move.pattern = std::make_shared<const RE2>(text.substr(0, equals), RE2::Quiet);
-  if (!move.pattern->ok()) {
-    throw Error(fmt::format("'{}' is not a regular expression: {}", move.pattern->pattern(),
-                            move.pattern->error()));
+  if (!move.phase && where != "drop") {
+    throw Error(fmt::format("'{}' must have the form {}", text, kForm));
   }
   return move;
 }

@@ -1,24 +1,20 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "plan/behaviour.hpp"
+#include "plan/pattern.hpp"
 #include "plan/plan.hpp"
-
-namespace re2 {
-class RE2;
-}  // namespace re2
 
 namespace hookfilter {
 
 /// One `--move`: the user's last word on where some objects go.
 struct Move {
-  std::shared_ptr<const re2::RE2> pattern;  ///< Matches the whole of "Kind/name".
-  std::optional<Phase> phase;               ///< nullopt drops them.
+  Pattern pattern;
+  std::optional<Phase> phase;  ///< nullopt drops them.
 };
 
 /// Parses `REGEX=pre|main|post|drop`. Throws an Error.
@@ -27,8 +23,7 @@ struct Move {
 /// Moves, brings in or drops the objects that `moves` match; of several matches the last counts.
 /// A delete or a test only drops. Warns about a pattern that matches nothing.
 ///
-/// A delete or test hook is brought in only by name: a pattern with a wildcard must match nothing
-/// but such hooks, and not every name of their kind. `Job/.*=main` thus never runs an uninstall.
+/// A delete or test hook is brought in only by name, so `Job/.*=main` never runs an uninstall.
 ///
 /// A move that would let the consumer delete data is not made, and its item goes in `plan.unmoved`.
 void apply_moves(Plan& plan, std::span<const Move> moves);

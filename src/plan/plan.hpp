@@ -54,6 +54,7 @@ struct Plan {
   const Inventory* inventory = nullptr;
   Event event = Event::install;
   Behaviour consumer;
+  bool no_sidecars = false;    ///< The Pods of tasks are to opt out of service meshes.
   StepId ids = 0;              ///< How many ids its steps have taken.
   std::vector<Edge> edges;     ///< Between steps. arrange() adds those of the stages.
   std::vector<Step> steps;     ///< In order. For `delete`, main is what gets deleted.
@@ -69,6 +70,9 @@ struct Plan {
     step.id = ids++;
     return steps.emplace_back(std::move(step));
   }
+
+  /// Whether the cluster may have nothing of the release yet.
+  [[nodiscard]] bool may_install() const { return event == Event::install || event == Event::sync; }
 
   /// Whether the output is applied again and again.
   [[nodiscard]] bool is_reapplied() const {

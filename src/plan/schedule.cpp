@@ -184,4 +184,26 @@ std::vector<StepId> in_order(std::span<const StepId> preferred, std::span<const 
   return order;
 }
 
+std::vector<const Edge*> find_cycle(std::span<const Edge> edges, std::size_t steps) {
+  if (edges.empty()) {
+    return {};
+  }
+  Edges all;
+  std::ranges::transform(edges, std::back_inserter(all), [](const Edge& edge) { return &edge; });
+  const Groups groups = groups_of(all, steps);
+  std::erase_if(all, [&](const Edge* edge) { return !groups.is_in_cycle(*edge); });
+  if (all.empty()) {
+    return {};
+  }
+  const EdgesAt arriving(all, &Edge::then, steps);
+  std::vector<bool> seen(steps);
+  Edges path;
+  StepId step = all.front()->then;
+  for (; !seen[step]; step = path.back()->first) {
+    seen[step] = true;
+    path.push_back(arriving[step].front());
+  }
+  return {std::ranges::find(path, step, &Edge::then), path.end()};
+}
+
 }  // namespace hookfilter

@@ -32,4 +32,7 @@ struct Schedule {
 [[nodiscard]] std::vector<StepId> in_order(std::span<const StepId> preferred,
                                            std::span<const Edge* const> edges, std::size_t steps);
 
+/// The edges of one cycle, each leading to the step that the one before it starts at; or none.
+[[nodiscard]] std::vector<const Edge*> find_cycle(std::span<const Edge> edges, std::size_t steps);
+
 }  // namespace hookfilter

@@ -87,9 +87,11 @@ void select_hook(Plan& plan, const Item& item, const Hook& hook) {
 
 Plan select(const Inventory& inventory, Event event, const Behaviour& consumer) {
   Plan plan{.inventory = &inventory, .event = event, .consumer = consumer};
+  plan.warnings = inventory.warnings;
   plan.steps.reserve(inventory.items.size());
   for (const Item& item : inventory.items) {
-    if (item.hook) {
+    // What was ordinary before it got its role still goes when the release does.
+    if (item.hook && (deploys(event) || !item.is_made_hook() || item.role == Role::durable)) {
       select_hook(plan, item, *item.hook);
     } else {
       select_ordinary(plan, item);

@@ -13,6 +13,9 @@ Lifetime lifetime_of(const Item& item) {
   if (!item.hook) {
     return Lifetime::release;
   }
+  if (item.given_role == Role::durable) {
+    return Lifetime::forever;
+  }
   // Deleting a Namespace or a CRD takes everything in it along, so no switch allows that.
   if (item.role == Role::durable && (item.object.is_setup() || item.was_filtered())) {
     return Lifetime::forever;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -37,6 +38,12 @@ struct DecidingEdge {
   const Item* then = nullptr;
 };
 
+/// An edge that leads to a step, and that no consumer may skip.
+struct Precondition {
+  Edge edge;
+  const Item* first = nullptr;
+};
+
 /// One object at one moment of an event.
 struct Step {
   StepId id = 0;
@@ -55,11 +62,13 @@ struct Step {
   Wave wave = 0;
   std::optional<DecidingEdge> cause;
   std::vector<const Item*> after;  ///< The tasks of its wave that complete before it starts.
+  std::vector<Precondition> preconditions;
 
-  bool moved = false;       ///< It is not where Helm has it.
-  bool runs_twice = false;  ///< It runs after main as well.
-  std::string new_name;     ///< Empty unless a rule, or an earlier run, has named it.
-  Changes repairs;          ///< What the rules changed in its text.
+  bool moved = false;           ///< It is not where Helm has it.
+  bool runs_twice = false;      ///< It runs after main as well.
+  bool is_replaceable = false;  ///< An ordinary Job that is to be created anew if it has changed.
+  std::string new_name;         ///< Empty unless a rule, or an earlier run, has named it.
+  Changes repairs;              ///< What the rules changed in its text.
 
   [[nodiscard]] const Object& object() const { return item->object; }
   [[nodiscard]] Bundle bundle() const { return {event, phase}; }
@@ -67,6 +76,14 @@ struct Step {
   [[nodiscard]] bool in_hook_phase() const { return phase == Phase::pre || phase == Phase::post; }
   [[nodiscard]] bool is_fixed() const { return placement >= Placement::user; }
   [[nodiscard]] bool is_placed_by_user() const { return placement == Placement::user; }
+  /// Whether a rule has taken it from main to the post phase.
+  [[nodiscard]] bool is_postponed() const {
+    return placement == Placement::edges && home == Phase::main && phase == Phase::post;
+  }
+  [[nodiscard]] bool has_precondition(Reason why) const {
+    return std::ranges::any_of(preconditions,
+                               [&](const Precondition& one) { return one.edge.why == why; });
+  }
 
   /// Whether it stays for the life of the release, so that no repair or re-run may delete it.
   [[nodiscard]] bool is_lasting() const {

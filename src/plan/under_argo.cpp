@@ -108,7 +108,8 @@ std::optional<Wave> written_wave(const Object& object) {
 
 bool has_own_hook(const Step& step) {
   const auto phases = step.object().annotation(keys::kArgoHook);
-  if (!phases) {
+  if (!phases || step.item->given_role == Role::ordinary ||
+      (step.item->given_role == Role::durable && deploys(step.event))) {
     return false;
   }
   const bool made_ordinary =

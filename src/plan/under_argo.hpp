@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <optional>
 #include <vector>
 
@@ -28,6 +29,8 @@ namespace hookfilter::under_argo {
 struct Moment {
   Phase phase = Phase::main;
   Wave wave = 0;
+
+  auto operator<=>(const Moment&) const = default;
 };
 
 /// For each of `plan.steps`, the moment that keeps the plan's order. The sync wave is the plan's

@@ -32,7 +32,8 @@ Moment moment_of(const Step& step) {
 }
 
 bool becomes_ordinary(const Step& step, const Behaviour& consumer) {
-  return consumer.runs_helm_hooks() && step.moved && step.phase == Phase::main;
+  return consumer.runs_helm_hooks() && (step.moved || step.item->is_made_hook()) &&
+         step.phase == Phase::main;
 }
 
 std::vector<Bundle> remaining_bundles(const Step& step) {
@@ -62,6 +63,15 @@ bool loses_data_as_hook(const Item& item) {
   }
   const DeletePolicy policy = item.as_hook().policy;
   return !item.object.is_crd() && (policy.before_creation || policy.on_success);
+}
+
+bool is_in_crds_folder(const Object& object) {
+  const std::vector<std::string_view> parts = split(object.location.source, '/');
+  std::size_t folder = 1;
+  while (folder < parts.size() && parts[folder] == "charts") {
+    folder += 2;
+  }
+  return folder + 1 < parts.size() && parts[folder] == "crds";
 }
 
 }  // namespace hookfilter::under_helm

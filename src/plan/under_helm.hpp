@@ -36,4 +36,8 @@ void drop_replaced_runs(Plan& plan);
 /// a hook by its policy, and an ordinary object once an upgrade no longer has it as one.
 [[nodiscard]] bool loses_data_as_hook(const Item& item);
 
+/// Whether its source is `CHART/crds/...` or `CHART/charts/SUBCHART/crds/...`. Helm installs those
+/// before all else, and never upgrades them. `templates/crds/` is no such folder.
+[[nodiscard]] bool is_in_crds_folder(const Object& object);
+
 }  // namespace hookfilter::under_helm

@@ -6,7 +6,7 @@ namespace hookfilter {
 
 std::vector<Use> UseWalk::next(const Item& user) {
   std::vector<Use> uses = user.uses;
-  for (std::size_t i = 0; i < uses.size() && user.object.spec.is_workload(); ++i) {
+  for (std::size_t i = 0; i < uses.size() && user.object.is_user(); ++i) {
     const Use use = uses[i];
     // A use can be granted or not, and optional or not: four sorts, with a bit each. Following a
     // required use also covers the optional one.
@@ -40,9 +40,9 @@ std::vector<const Step*> first_users(const Inventory& inventory,
 }
 
 std::vector<Identity> NeedSearch::among_needs_of(const Item& user) {
-  // The longest real chain is a token, its account, a binding and a role. This also ends a loop.
+  // The longest real chain leads through Certificates and their Issuers. This also ends a loop.
   constexpr int kDeepest = 6;
-  return among(user.uses, false, user.object.spec.is_workload() ? kDeepest : 0);
+  return among(user.uses, false, user.object.is_user() ? kDeepest : 0);
 }
 
 std::vector<Identity> NeedSearch::among(const std::vector<Use>& uses, bool granted, int depth) {

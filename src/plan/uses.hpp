@@ -20,8 +20,8 @@ class UseWalk {
   explicit UseWalk(const Inventory& inventory)
       : inventory_(&inventory), followed_(inventory.identities()) {}
 
-  /// What `user` names itself. For a workload, also what that leads to, unless an earlier call has
-  /// returned it already.
+  /// What `user` names itself. For a workload or a custom resource, also what that leads to, unless
+  /// an earlier call has returned it already.
   [[nodiscard]] std::vector<Use> next(const Item& user);
 
  private:
@@ -42,7 +42,7 @@ class NeedSearch {
   NeedSearch(const Inventory& inventory, std::function<bool(Use)> accepts)
       : inventory_(&inventory), accepts_(std::move(accepts)) {}
 
-  /// Those that it names itself come first. Only a workload's uses are followed further.
+  /// Those that it names itself come first. Uses are followed as UseWalk does.
   [[nodiscard]] std::vector<Identity> among_needs_of(const Item& user);
 
  private:

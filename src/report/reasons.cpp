@@ -12,16 +12,21 @@ namespace {
 /// A longer chain goes on under the step where it is cut, so the report stays linear.
 constexpr std::size_t kLongestChain = 6;
 
-/// `served` is the step at the other end of the edge, or nullptr if the report leaves that out.
-std::string edge_text(const Step& step, const DecidingEdge& cause, const Step* served) {
-  const std::string then = served != nullptr ? served->label() : cause.then->object.label();
-  switch (cause.edge.why) {
+std::string edge_text(Reason why, const std::string& first, const std::string& then) {
+  switch (why) {
     case Reason::waits:
-      return fmt::format("{} waits for {}", then, step.label());
+      return fmt::format("{} waits for {}", then, first);
     case Reason::helm_order:
-      return fmt::format("Helm runs {} before {}", step.label(), then);
+      return fmt::format("Helm runs {} before {}", first, then);
+    case Reason::calls:
+      return fmt::format("{} calls {}", then, first);
+    case Reason::admits:
+    case Reason::defines:
+      return fmt::format("{} is refused until {} works", then, first);
+    case Reason::needs:
+      return fmt::format("{} is said to need {}", then, first);
     default:
-      return fmt::format("{} uses {}", then, step.label());
+      return fmt::format("{} uses {}", then, first);
   }
 }
 
@@ -41,13 +46,20 @@ const Step* Reasons::served_by(const Step& step) const {
 
 std::vector<std::string> Reasons::of(const Step& step) const {
   std::vector<std::string> chain;
+  if (step.is_postponed() && !step.preconditions.empty()) {
+    const Precondition& last = step.preconditions.back();
+    return {edge_text(last.edge.why, last.first->object.label(), step.label())};
+  }
   const Step* link = &step;
   for (; link != nullptr && link->cause; link = served_by(*link)) {
     if (chain.size() == kLongestChain) {
       chain.push_back(fmt::format("so on; see {}", link->label()));
       return chain;
     }
-    chain.push_back(edge_text(*link, *link->cause, served_by(*link)));
+    const Step* served = served_by(*link);  // The report may leave that out.
+    chain.push_back(
+        edge_text(link->cause->edge.why, link->label(),
+                  served != nullptr ? served->label() : link->cause->then->object.label()));
   }
   if (link != nullptr && (link->wave != 0 || link->moved)) {
     chain.push_back(fmt::format("{} {}{}", link->label(), own_place(*link), neighbour(*link)));
@@ -61,6 +73,9 @@ std::string Reasons::own_place(const Step& step) const {
   }
   if (step.placement == Placement::earlier_run) {
     return "has its wave from an earlier run";
+  }
+  if (step.is_postponed()) {
+    return "depends on an object that has moved to after main";
   }
   if (step.placement == Placement::repair) {
     return "is in main by a repair";

@@ -14,7 +14,36 @@ Outcome duplicate_object(const Plan& plan);
 // deadlock.cpp
 Outcome wait_deadlock(const Plan& plan);
 Outcome possible_deadlock(const Plan& plan);
+
+// sync_phase.cpp
 Outcome sync_phase(const Plan& plan);
+Outcome first_sync(const Plan& plan);
+
+// late_task.cpp
+Outcome late_task(const Plan& plan);
+
+// late_service.cpp
+Outcome late_service(const Plan& plan);
+
+// webhooks.cpp
+Outcome early_webhook(const Plan& plan);
+
+// late_crd.cpp
+Outcome late_crd(const Plan& plan);
+Outcome crd_among_templates(const Plan& plan);
+
+// claims.cpp
+Outcome idle_claim(const Plan& plan);
+
+// needs.cpp
+Outcome unmet_need(const Plan& plan);
+
+// jobs.cpp
+Outcome changed_job(const Plan& plan);
+Outcome unawaited_task(const Plan& plan);
+
+// sidecars.cpp
+Outcome mesh_sidecar(const Plan& plan);
 
 // task_order.cpp
 Outcome task_order(const Plan& plan);
@@ -37,6 +66,7 @@ Outcome install_only(const Plan& plan);
 Outcome late_needs_of_workloads(const Plan& plan);
 Outcome late_accounts_of_tokens(const Plan& plan);
 Outcome late_namespaces(const Plan& plan);
+Outcome late_unknown_providers(const Plan& plan);
 
 // missing.cpp
 Outcome missing_dependency(const Plan& plan);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "plan/under_argo.hpp"
 #include "plan/under_helm.hpp"
 #include "plan/uses.hpp"
 #include "rules/checks.hpp"
@@ -29,6 +30,10 @@ bool is_spent_support(const Step& step) {
   return !step.is_task() && step.lifetime == Lifetime::until_success;
 }
 
+edits::Rewrite without_ttl(const Step& job) {
+  return {job.id, {{"spec", "ttlSecondsAfterFinished"}, std::nullopt}};
+}
+
 bool has_own_policy(const Step& step) {
   return step.object().annotation(keys::kArgoPolicy).has_value();
 }
@@ -43,17 +48,20 @@ bool may_delete_early(const Plan& plan) {
 Outcome job_ttl(const Plan& plan) {
   Outcome outcome(plan);
   for (const Step& step : plan.steps) {
-    if (step.object().spec.ttl.empty() || !step.object().is_job()) {
+    if (step.object().spec.ttl.empty() || !step.object().is_job() ||
+        step.item->ignores("job-ttl")) {
       continue;
     }
     if (!step.is_task()) {
-      if (plan.is_reapplied() && !step.object().annotation(keys::kArgoHook)) {
+      if (plan.is_reapplied() && !under_argo::runs_as_own_hook(step, plan.consumer)) {
+        outcome.change(without_ttl(step));
         outcome.warn(*step.item,
-                     "has ttlSecondsAfterFinished, so a reconciler re-creates and runs it forever");
+                     "has ttlSecondsAfterFinished, so a reconciler re-creates and runs it forever",
+                     "the TTL is removed");
       }
     } else if (plan.is_reapplied() || plan.consumer.polls_tasks ||
                under_helm::becomes_ordinary(step, plan.consumer)) {
-      outcome.change(edits::Rewrite{step.id, {{"spec", "ttlSecondsAfterFinished"}, std::nullopt}});
+      outcome.change(without_ttl(step));
       if (step.lifetime == Lifetime::event) {
         outcome.change(edits::SetLifetime{step.id, Lifetime::until_success});
       }
@@ -76,7 +84,7 @@ Outcome spare_support(const Plan& plan) {
     has_tasks[step.item->release] = has_tasks[step.item->release] || step.is_task();
   }
   for (const Step& step : plan.steps) {
-    if (!is_spent_support(step)) {
+    if (!is_spent_support(step) || step.item->ignores("early-delete")) {
       continue;
     }
     const Step* delete_task = delete_tasks[step.item->identity];
@@ -108,7 +116,8 @@ Outcome spare_support(const Plan& plan) {
 Outcome spare_watched_tasks(const Plan& plan) {
   Outcome outcome(plan);
   const auto is_at_risk = [](const Step& step) {
-    return step.is_task() && step.lifetime == Lifetime::until_success && !has_own_policy(step);
+    return step.is_task() && step.lifetime == Lifetime::until_success && !has_own_policy(step) &&
+           !step.item->ignores("early-delete");
   };
   if (!may_delete_early(plan) || std::ranges::none_of(plan.steps, is_at_risk)) {
     return outcome;

@@ -7,13 +7,19 @@
 #include <set>
 #include <utility>
 
-#include "plan/under_argo.hpp"
+#include "base/text.hpp"
+#include "kinds/custom.hpp"
 #include "plan/under_helm.hpp"
 #include "rules/checks.hpp"
 #include "rules/moves.hpp"
+#include "rules/waits.hpp"
 
 namespace hookfilter::checks {
 namespace {
+
+bool is_in_main_for_good(const Step& step) {
+  return step.object().spec.is_workload() && step.is_lasting() && step.phase == Phase::main;
+}
 
 bool is_late(const Plan& plan, const Step& needed, const Step& user) {
   const bool is_for_helm = plan.consumer.runs_helm_hooks();
@@ -33,22 +39,6 @@ bool is_late(const Plan& plan, const Step& needed, const Step& user) {
   return !is_for_helm || user.event == Event::install || !needed.is_lasting();
 }
 
-bool can_come_first(const Plan& plan, const Step& needed, const Step& user) {
-  const Behaviour& consumer = plan.consumer;
-  if (needed.is_fixed() ||
-      (consumer.runs_helm_hooks() && helm_would_delete(*needed.item, user.phase))) {
-    return false;
-  }
-  // Helm gets one main for all events, and the install's plan decides what that holds.
-  if (consumer.runs_helm_hooks() && user.phase == Phase::main && user.event != Event::install) {
-    return false;
-  }
-  // Under Helm, or before an author's own PreSync hook, only a hook can precede main.
-  const bool hooks_only =
-      consumer.runs_helm_hooks() || under_argo::runs_as_own_hook(user, consumer);
-  return !hooks_only || user.phase != Phase::pre || !needed.is_lasting();
-}
-
 /// Adds an edge for each need that is late. Users must be given in the plan's order.
 class Needs {
  public:
@@ -59,7 +49,9 @@ class Needs {
     UseWalk& walk = walks_.try_emplace(user.phase, *plan_.inventory).first->second;
     for (const Use& use : walk.next(*user.item)) {
       const Step* needed = use.optional ? nullptr : index_.serving(user.phase, use.identity);
-      if (needed == nullptr) {
+      // RBAC that a hook lends to a task is no need of a workload that shares its account.
+      if (needed == nullptr ||
+          (is_in_main_for_good(user) && (use.granted || !needed->item->hook))) {
         continue;
       }
       if (is_late(plan_, *needed, user)) {
@@ -90,6 +82,9 @@ class Needs {
     brought_.insert(key);
     outcome_.warn(*user.item, std::move(message), "that now comes first");
     Edge edge = edge_of_use(needed, user);
+    if (is_in_main_for_good(user)) {
+      edge.until = Until::ready;  // It stays a hook, since Helm cannot adopt what one has left.
+    }
     edge.first = is_copied ? outcome_.add(needed) : needed.id;
     outcome_.change(edge);
     outcome_.change(edits::Float{edge.first});
@@ -104,12 +99,15 @@ class Needs {
 
 template <class IsUser>
 Outcome bring_needs_forward(const Plan& plan, IsUser is_user) {
-  if (std::ranges::none_of(plan.steps, is_user)) {
+  const auto is_heeded = [&](const Step& step) {
+    return is_user(step) && !step.item->ignores("late-dependency");
+  };
+  if (std::ranges::none_of(plan.steps, is_heeded)) {
     return Outcome(plan);
   }
   Needs needs(plan);
   for (const Step& step : plan.steps) {
-    if (is_user(step)) {
+    if (is_heeded(step)) {
       needs.bring_forward(step);
     }
   }
@@ -119,8 +117,13 @@ Outcome bring_needs_forward(const Plan& plan, IsUser is_user) {
 }  // namespace
 
 Outcome late_needs_of_workloads(const Plan& plan) {
-  return bring_needs_forward(plan, [](const Step& step) {
-    return step.object().spec.is_workload() && (!step.is_lasting() || step.in_hook_phase());
+  return bring_needs_forward(plan, [&](const Step& step) {
+    if (is_in_main_for_good(step)) {
+      // For the other consumers, durable-hook places what an ordinary workload uses.
+      return plan.consumer.runs_helm_hooks() && plan.event == Event::install &&
+             holds_back_post(step);
+    }
+    return step.object().is_user() && (!step.is_lasting() || step.in_hook_phase());
   });
 }
 
@@ -146,6 +149,34 @@ Outcome late_namespaces(const Plan& plan) {
                    fmt::format("is in {}, which comes later; the install fails unless that exists "
                                "beforehand",
                                home->label()));
+    }
+  }
+  return outcome;
+}
+
+Outcome late_unknown_providers(const Plan& plan) {
+  Outcome outcome(plan);
+  std::map<std::pair<std::string_view, std::string_view>, const Step*>
+      unknown;  // By namespace and name.
+  for (const Step& step : plan.steps) {
+    const Object& object = step.object();
+    if (plan.may_install() && object.traits.custom == nullptr && !object.spec.is_workload() &&
+        !is_usually_installed(object.group())) {
+      unknown.try_emplace({plan.inventory->release_of(*step.item).ns, object.name}, &step);
+    }
+  }
+  for (const Step& task : plan.steps) {
+    for (const std::string_view name : task.item->lacks) {
+      const auto found = unknown.find({plan.inventory->release_of(*task.item).ns, name});
+      if (task.is_task() && found != unknown.end() && found->second->wave > task.wave) {
+        outcome.warn(
+            *task.item,
+            fmt::format("needs {}, which the input lacks; {} may provide it (a guess from "
+                        "its name), and comes later; if so, give that kind a row in `kinds`, "
+                        "or add --needs {}",
+                        name, found->second->label(),
+                        shell_word(task.object().label() + "=" + found->second->label())));
+      }
     }
   }
   return outcome;

@@ -40,7 +40,8 @@ void carry_over(const Plan& plan, Outcome& outcome,
 }
 
 bool is_install_only_secret(const Item& item) {
-  return item.role == Role::durable && item.object.is_secret() && item.as_hook().is_install_only();
+  return item.role == Role::durable && !item.given_role && item.object.is_secret() &&
+         item.as_hook().is_install_only();
 }
 
 std::vector<const Step*> workloads_using(const Plan& plan) {
@@ -65,7 +66,8 @@ std::vector<const Step*> durable_steps(const Plan& plan) {
   for (const Step& step : plan.steps) {
     const bool is_own_hook =
         plan.consumer.runs_argo_hooks() && step.object().annotation(keys::kArgoHook);
-    if (step.item->role == Role::durable && step.lifetime != Lifetime::release && !is_own_hook) {
+    if (step.item->role == Role::durable && step.lifetime != Lifetime::release &&
+        (step.item->given_role || !is_own_hook) && !step.item->ignores("durable-hook")) {
       steps.push_back(&step);
     }
   }
@@ -77,7 +79,9 @@ std::vector<const Step*> durable_steps(const Plan& plan) {
 Outcome keep_durable_hooks(const Plan& plan) {
   Outcome outcome(plan);
   if (!plan.consumer.runs_helm_hooks()) {
-    carry_over(plan, outcome, std::not_fn(is_install_only_secret));
+    carry_over(plan, outcome, [](const Item& item) {
+      return !is_install_only_secret(item) && !item.ignores("durable-hook");
+    });
   }
   std::vector<bool> seen(plan.inventory->identities());
   for (const Step* step : durable_steps(plan)) {
@@ -121,10 +125,18 @@ Outcome place_durable_hooks(const Plan& plan) {
 
 Outcome report_durable_hooks(const Plan& plan) {
   Outcome outcome(plan);
+  for (const Step& step : plan.steps) {
+    if (plan.consumer.runs_helm_hooks() && step.item->given_role == Role::durable &&
+        step.in_hook_phase()) {
+      outcome.warn(*step.item, fmt::format("has the role durable, but Helm still treats it as a "
+                                           "hook; --move {} makes it an ordinary object",
+                                           shell_word(step.object().label() + "=main")));
+    }
+  }
   for (const Step* step : durable_steps(plan)) {
     const Item& item = *step->item;
     const bool is_carried = !item.as_hook().lists(plan.event);
-    if (item.was_filtered() || plan.consumer.upkeep == Upkeep::none ||
+    if (item.was_filtered() || item.given_role || plan.consumer.upkeep == Upkeep::none ||
         (is_carried && follows_install(plan.event) && is_install_only_secret(item))) {
       continue;
     }

@@ -12,7 +12,8 @@ struct Turn {
   Phase phase = Phase::post;  ///< Where Helm has it.
 };
 
-/// The hooks of one release that Helm runs at one event, in Helm's order.
+/// The hooks of one release that Helm runs at one event. They are in Helm's order, except that a
+/// task follows those that it waits for or needs.
 struct HelmRun {
   Event event = Event::install;
   std::vector<Turn> turns;

@@ -53,7 +53,9 @@ void report_ordinary_tasks(const Plan& plan, Outcome& outcome) {
 Outcome keep_install_secrets(const Plan& plan) {
   Outcome outcome(plan);
   if (keeps_install_secrets(plan.consumer)) {
-    carry_over(plan, outcome, is_install_only_secret);
+    carry_over(plan, outcome, [](const Item& item) {
+      return is_install_only_secret(item) && !item.ignores("install-only");
+    });
   }
   return outcome;
 }
@@ -73,7 +75,8 @@ Outcome install_only(const Plan& plan) {
   }
   for (const Step& step : plan.steps) {
     const Item& item = *step.item;
-    if (!item.hook || !item.hook->is_install_only() || step.lifetime == Lifetime::release) {
+    if (!item.hook || !item.hook->is_install_only() || step.lifetime == Lifetime::release ||
+        item.ignores("install-only")) {
       continue;
     }
     const bool runs_again = item.is_task() && plan.is_reapplied();

@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include "manifest/parse.hpp"
-#include "rules/words.hpp"
+#include "plan/words.hpp"
 
 namespace hookfilter {
 namespace {
@@ -15,8 +15,6 @@ constexpr auto kNamesOthers = std::to_array<std::string_view>(
      "serviceAccountName", "serviceName", "priorityClassName", "image", "key", "path", "mountPath",
      "subPath"});
 constexpr auto kLabelMaps = std::to_array<std::string_view>({"labels", "matchLabels", "selector"});
-
-bool speaks_of_jobs(std::string_view text) { return contains(lower(text), "job"); }
 
 bool any_speaks_of_jobs(const Node& list) {
   return std::ranges::any_of(list.items, [](const NodePtr& n) { return speaks_of_jobs(n->text); });
@@ -80,6 +78,9 @@ class Finder {
       return key(0).ends_with("job-name");
     }
     if (key(1) == "annotations") {
+      if (key(0) == keys::kNeeds) {
+        return false;  // No output has it.
+      }
       return speaks_of_jobs(key(0)) || speaks_of_jobs(text);
     }
     if (key(1) == "resourceNames") {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "plan/under_argo.hpp"
 #include "plan/under_helm.hpp"
 
 namespace hookfilter {
@@ -22,6 +23,27 @@ bool helm_would_delete(const Item& item, Phase phase) {
   // delete or a test alone holds nothing of the release's.
   return phase == Phase::main ? item.hook->lists({Event::install, Phase::pre})
                               : item.hook->is_deployed();
+}
+
+bool can_come_first(const Plan& plan, const Step& needed, const Step& user) {
+  const Behaviour& consumer = plan.consumer;
+  if (needed.is_fixed() ||
+      (consumer.runs_helm_hooks() && helm_would_delete(*needed.item, user.phase))) {
+    return false;
+  }
+  // Helm gets one main for all events, and the install's plan decides what that holds.
+  if (consumer.runs_helm_hooks() && user.phase == Phase::main && user.event != Event::install) {
+    return false;
+  }
+  // Under Helm, or before an author's own PreSync hook, only a hook can precede main.
+  const bool hooks_only =
+      consumer.runs_helm_hooks() || under_argo::runs_as_own_hook(user, consumer);
+  return !hooks_only || user.phase != Phase::pre || !needed.is_lasting();
+}
+
+bool is_open_task(const Step& step, const Plan& plan) {
+  return step.is_task() && !under_argo::runs_as_own_hook(step, plan.consumer) &&
+         (!step.is_fixed() || step.placement == Placement::author);
 }
 
 Obstacles::Obstacles(const Plan& plan)

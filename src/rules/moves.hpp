@@ -18,6 +18,12 @@ namespace hookfilter {
 /// deletes.
 [[nodiscard]] bool helm_would_delete(const Item& item, Phase phase);
 
+/// Whether the consumer, and whoever has placed `needed`, allow it to move ahead of `user`.
+[[nodiscard]] bool can_come_first(const Plan& plan, const Step& needed, const Step& user);
+
+/// Whether it is a task whose phase nobody has decided on.
+[[nodiscard]] bool is_open_task(const Step& step, const Plan& plan);
+
 /// Tells why a post task cannot move to main.
 class Obstacles {
  public:

@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "manifest/content.hpp"
+#include "manifest/parse.hpp"
 #include "plan/index.hpp"
 #include "plan/under_argo.hpp"
 #include "plan/under_helm.hpp"
@@ -28,10 +29,13 @@ std::string hashed_name(std::string_view base, std::string_view content) {
 /// What decides whether a task has to run again: itself, and the ConfigMaps that it uses.
 class Fingerprints {
  public:
-  explicit Fingerprints(const Plan& plan) : index_(plan) {}
+  explicit Fingerprints(const Plan& plan) : index_(plan), no_sidecars_(plan.no_sidecars) {}
 
-  /// `parts` are the new names of the tasks that it waits for.
-  std::string of(const Step& step, std::vector<std::string> parts = {}) {
+  /// `parts` are the new names of the tasks that it waits for. `changes` are made first.
+  std::string of(const Step& step, std::vector<std::string> parts = {}, Changes changes = {}) {
+    if (no_sidecars_ && step.is_task() && !step.item->ignores("mesh-sidecar")) {
+      parts.emplace_back("no sidecars");  // That changes its Pod template.
+    }
     for (const Use& use : step.item->uses) {
       const Step* used = index_.serving(step.phase, use.identity);
       if (used != nullptr && used->object().is("", "ConfigMap")) {
@@ -43,11 +47,12 @@ class Fingerprints {
       }
     }
     std::ranges::sort(parts);
-    return content_of(step.object()) + join(parts, "");
+    return content_of(step.object(), std::move(changes)) + join(parts, "");
   }
 
  private:
   StepIndex index_;
+  bool no_sidecars_;
   std::unordered_map<const Item*, std::string> config_maps_;
 };
 
@@ -64,11 +69,47 @@ bool is_named_by_consumer(const Plan& plan, const Step& step) {
 
 bool is_applied_over_itself(const Plan& plan, const Step& step) {
   if (!step.is_task() || !step.new_name.empty() || step.lifetime == Lifetime::create_once ||
-      step.object().name.empty()) {
+      step.object().name.empty() || step.item->ignores("immutable-job")) {
     return false;
   }
-  return under_helm::becomes_ordinary(step, plan.consumer) ||
-         (deploys(plan.event) && plan.event != Event::install && !plan.consumer.replaces_tasks);
+  const Behaviour& consumer = plan.consumer;
+  const bool is_replaced = consumer.replaces_tasks && !(consumer.updates_custom_tasks &&
+                                                        step.object().traits.custom != nullptr);
+  return step.item->passing_ending > 0 || under_helm::becomes_ordinary(step, consumer) ||
+         (deploys(plan.event) && plan.event != Event::install && !is_replaced);
+}
+
+/// Takes the passing ending off a task's name, and off the copies of that name in its own labels
+/// and its Pod template. Those would otherwise change its content at each render.
+Changes without_passing_name(const Item& task) {
+  if (task.passing_ending == 0) {
+    return {};
+  }
+  const NodePtr root = parse(task.object.text).root;
+  Changes changes;
+  const auto add = [&](const Node& node, Path path) {
+    if (node.text == task.object.name) {
+      changes.push_back({std::move(path), std::string(task.stable_name())});
+    }
+  };
+  const Node& pod = (*root)["spec"]["template"];
+  for (const auto& [holder, start] : {std::pair(root.get(), Path{"metadata"}),
+                                      std::pair(&pod, Path{"spec", "template", "metadata"})}) {
+    const auto below = [&from = start](std::initializer_list<std::string> rest) {
+      Path path = from;
+      path.insert(path.end(), rest);
+      return path;
+    };
+    add((*holder)["metadata"]["name"], below({"name"}));
+    for (const Entry& label : (*holder)["metadata"]["labels"].entries) {
+      add(*label.value, below({"labels", label.key->text}));
+    }
+  }
+  for (std::size_t i = 0; i < pod["spec"]["containers"].items.size(); ++i) {
+    add((*pod["spec"]["containers"].items[i])["name"],
+        {"spec", "template", "spec", "containers", std::to_string(i), "name"});
+  }
+  return changes;
 }
 
 /// Whether the mention can follow a new name. A Job that does would itself be a changed Job, unless
@@ -84,7 +125,8 @@ bool can_follow(const Mention& mention, const Step& task) {
 Outcome generate_name(const Plan& plan) {
   Outcome outcome(plan);
   const auto needs_name = [&](const Step& step) {
-    return step.object().name.empty() && !is_named_by_consumer(plan, step);
+    return step.object().name.empty() && !is_named_by_consumer(plan, step) &&
+           !step.item->ignores("generate-name");
   };
   if (std::ranges::none_of(plan.steps, needs_name)) {
     return outcome;
@@ -123,9 +165,9 @@ Outcome immutable_job(const Plan& plan) {
   }
   const Mentions mentions(plan, tasks);
   std::unordered_map<const Step*, std::vector<std::string>> rewritten;
+  std::unordered_map<std::string, int> repeats;
   Fingerprints fingerprints(plan);
   for (const Step* task : tasks) {
-    const std::string& name = task->object().name;
     const std::vector<Mention> found = mentions.of(*task);
     const auto obstacle =
         std::ranges::find_if(found, [&](const Mention& m) { return !can_follow(m, *task); });
@@ -140,14 +182,25 @@ Outcome immutable_job(const Plan& plan) {
     // A task of both phases gets a name for each, or its second run would find it done.
     const bool is_second_run =
         task->home == Phase::post && task->item->as_hook().lists({task->event, Phase::pre});
-    const std::string new_name =
-        hashed_name(name, fingerprints.of(*task, rewritten[task]) + (is_second_run ? "post" : ""));
+    const Changes stabilising = without_passing_name(*task->item);
+    std::string content =
+        fingerprints.of(*task, rewritten[task], stabilising) + (is_second_run ? "post" : "");
+    if (!stabilising.empty()) {
+      // Two tasks may differ in nothing but their endings.
+      content += std::to_string(repeats[task->object().ns + "/" + content]++);
+    }
+    for (const Change& change : stabilising) {
+      outcome.change(edits::Rewrite{task->id, change});
+    }
+    const std::string new_name = hashed_name(task->item->stable_name(), content);
     outcome.change(edits::Rename{task->id, new_name});
     for (const Mention& mention : found) {
       outcome.change(edits::Rewrite{mention.by->id, {mention.path, new_name}});
       rewritten[mention.by].push_back(new_name);
     }
-    outcome.warn(*task->item, "cannot be applied again once it changes",
+    outcome.warn(*task->item,
+                 stabilising.empty() ? "cannot be applied again once it changes"
+                                     : "has a name that may change at each render",
                  fmt::format("it is named {}{}", new_name,
                              found.empty() ? "" : ", also in " + found.front().by->label()));
   }

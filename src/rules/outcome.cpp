@@ -49,6 +49,11 @@ class Editor {
     return plan_.consumer.ordering == Ordering::sequence;
   }
 
+  bool operator()(edits::MakeReplaceable edit) {
+    step(edit.step).is_replaceable = true;
+    return false;
+  }
+
   bool operator()(edits::Rename&& edit) {
     step(edit.step).repairs.push_back({{"metadata", "name"}, edit.name});
     step(edit.step).new_name = std::move(edit.name);
@@ -73,7 +78,9 @@ void Outcome::apply_to(Plan& plan, std::string_view rule, std::string_view fix) 
   for (Finding& finding : findings_) {
     finding.rule = rule;
     finding.fix = fix;
-    plan.findings.push_back(std::move(finding));
+    if (!finding.item->ignores(rule)) {
+      plan.findings.push_back(std::move(finding));
+    }
   }
   if (edits_.empty()) {
     return;

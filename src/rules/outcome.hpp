@@ -33,6 +33,10 @@ struct SetLifetime {
   Lifetime lifetime = Lifetime::release;
 };
 
+struct MakeReplaceable {
+  StepId step = 0;
+};
+
 struct Rename {
   StepId step = 0;
   std::string name;
@@ -45,8 +49,9 @@ struct Rewrite {
 
 }  // namespace edits
 
-using Edit = std::variant<Edge, Step, edits::Remove, edits::JoinMain, edits::Float,
-                          edits::SetLifetime, edits::Rename, edits::Rewrite>;
+using Edit =
+    std::variant<Edge, Step, edits::Remove, edits::JoinMain, edits::Float, edits::SetLifetime,
+                 edits::MakeReplaceable, edits::Rename, edits::Rewrite>;
 
 /// What one check has found in a plan, and what it wants changed.
 class Outcome {
@@ -74,8 +79,9 @@ class Outcome {
     return next_id_++;
   }
 
-  /// Records the findings under `rule` and makes the edits. If the graph has changed, `plan` is
-  /// arranged again.
+  /// Records the findings under `rule` and makes the edits. A finding about an object that
+  /// ignores the rule is dropped; a check that repairs has to skip such objects itself. If the
+  /// graph has changed, `plan` is arranged again.
   void apply_to(Plan& plan, std::string_view rule, std::string_view fix) &&;
 
  private:

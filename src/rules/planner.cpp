@@ -1,6 +1,7 @@
 #include "rules/planner.hpp"
 
 #include <algorithm>
+#include <array>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -12,6 +13,7 @@
 #include "plan/under_argo.hpp"
 #include "plan/under_helm.hpp"
 #include "rules/moves.hpp"
+#include "rules/needs.hpp"
 #include "rules/protection.hpp"
 #include "rules/rule.hpp"
 
@@ -19,9 +21,10 @@ namespace hookfilter {
 namespace {
 
 /// Without the rule that rewrites an author's sync wave, the objects that have one cannot move.
-void fix_authors_waves(Plan& plan) {
+void fix_authors_waves(Plan& plan, bool is_disabled) {
   for (Step& step : plan.steps) {
-    if (!step.is_fixed() && under_argo::authors_wave(step, plan.consumer)) {
+    if ((is_disabled || step.item->ignores("author-wave")) && !step.is_fixed() &&
+        under_argo::authors_wave(step, plan.consumer)) {
       step.placement = Placement::author;
     }
   }
@@ -30,13 +33,12 @@ void fix_authors_waves(Plan& plan) {
 Plan draft(const Inventory& inventory, Event event, const PlanOptions& options,
            std::span<const Move> moves) {
   Plan plan = select(inventory, event, options.consumer);
+  plan.no_sidecars = options.no_sidecars;
   apply_moves(plan, moves);
   arrange(plan);
   const std::size_t count = plan.steps.size();
   merge_twins(plan);
-  if (holds(options.disabled, "author-wave")) {
-    fix_authors_waves(plan);
-  }
+  fix_authors_waves(plan, holds(options.disabled, "author-wave"));
   if (plan.steps.size() < count) {
     arrange(plan);
   }
@@ -44,18 +46,22 @@ Plan draft(const Inventory& inventory, Event event, const PlanOptions& options,
   return plan;
 }
 
-/// A task that was moved to get it running, and that then lacks something, is not repaired.
+/// What was done to get a task running is no repair if the task still lacks something.
 void withdraw_hollow_repairs(std::vector<Finding>& findings) {
+  constexpr auto kLacks =
+      std::to_array<std::string_view>({"late-dependency", "late-service", "late-task"});
   std::unordered_set<const Item*> stuck;
   for (const Finding& finding : findings) {
-    if (finding.rule == "late-dependency" && finding.is_open()) {
+    if (holds(kLacks, finding.rule) && finding.is_open()) {
       stuck.insert(finding.item);
     }
   }
   for (Finding& finding : findings) {
-    if ((finding.rule == "wait-deadlock" || finding.rule == "task-order") && !finding.is_open() &&
-        stuck.contains(finding.item)) {
-      finding.message += "; " + std::exchange(finding.repair, {}) + ", but lacks something there";
+    const bool gets_it_running = finding.rule == "wait-deadlock" || finding.rule == "task-order" ||
+                                 holds(kLacks, finding.rule);
+    if (gets_it_running && !finding.repair.empty() && stuck.contains(finding.item)) {
+      finding.message +=
+          "; " + std::exchange(finding.repair, {}) + ", but it still lacks something";
     }
   }
 }
@@ -72,8 +78,12 @@ void run_rules(Plan& plan, const PlanOptions& options, bool is_deferred) {
       }
     }
     // These are not in the table of rules, because nothing may turn them off.
-    if (pass == Pass::tasks) {
+    if (pass == Pass::contents) {
+      bring_needed_ahead(plan).apply_to(plan, {}, {});
+    } else if (pass == Pass::tasks) {
       take_support_along(plan).apply_to(plan, {}, {});
+    } else if (pass == Pass::needs) {
+      postpone_the_needy(plan).apply_to(plan, "unmet-need", {});
     } else if (pass == Pass::text) {
       protect_from_deletion(plan).apply_to(plan, {}, {});
     }
@@ -93,6 +103,16 @@ bool has_hooks(const Inventory& inventory, Event event) {
 bool covers(Event event, Event other) {
   return event == other ||
          (event == Event::sync && (other == Event::install || other == Event::upgrade));
+}
+
+/// Whether the post phase cannot start until a workload of main is ready.
+bool post_awaits_workloads(const Plan& plan) {
+  return std::ranges::any_of(plan.steps, [](const Step& step) {
+    return step.phase == Phase::post &&
+           std::ranges::any_of(step.preconditions, [](const Precondition& precondition) {
+             return precondition.first->object.spec.is_workload() && !precondition.first->is_task();
+           });
+  });
 }
 
 }  // namespace
@@ -115,6 +135,11 @@ Plan make_plan(const Inventory& inventory, const PlanOptions& options) {
   }
 
   run_rules(plan, options, false);
+  if (!options.consumer.waits_for_workloads && post_awaits_workloads(plan)) {
+    PlanOptions waiting = options;  // It does wait now, so a deadlock has become possible.
+    waiting.consumer.waits_for_workloads = true;
+    return make_plan(inventory, waiting);
+  }
   add_findings(plan, later_findings);
   under_helm::drop_replaced_runs(plan);
   tidy_omissions(plan);

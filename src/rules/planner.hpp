@@ -14,9 +14,10 @@ struct PlanOptions {
   Behaviour consumer;
   std::vector<Move> moves;
   std::vector<std::string> disabled;  ///< Names of rules.
+  bool no_sidecars = false;
 
   [[nodiscard]] PlanOptions for_event(Event other) const {
-    return {other, consumer, moves, disabled};
+    return {other, consumer, moves, disabled, no_sidecars};
   }
 };
 

@@ -19,7 +19,8 @@ Outcome author_wave(const Plan& plan) {
   for (std::size_t i = 0; i < plan.steps.size(); ++i) {
     const Step& step = plan.steps[i];
     const auto written = under_argo::written_wave(step.object());
-    if (!written || *written == moments[i].wave || (step.is_fixed() && !step.moved)) {
+    if (!written || *written == moments[i].wave || (step.is_fixed() && !step.moved) ||
+        step.item->ignores("author-wave")) {
       continue;
     }
     outcome.change(

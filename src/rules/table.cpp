@@ -37,7 +37,8 @@ std::span<const Rule> rules() {
            .explanation = "Workloads cannot become ready until a post-install task has run, and a "
                           "consumer that waits starts that task only once they are ready.",
            .repair = "Runs the task and what it needs with main, which is no worse than Helm "
-                     "without `--wait`. A task whose name is the only sign gets a warning.",
+                     "without `--wait`. The finding quotes its evidence, or says that it is a "
+                     "guess. A weak guess only warns.",
            .fix = "Make the task an ordinary Job or a pre hook, or decide with "
                   "--move 'Job/NAME=main' or =post.",
            .checks = {{Pass::tasks, checks::wait_deadlock},
@@ -45,11 +46,18 @@ std::span<const Rule> rules() {
       Rule{.name = "sync-phase",
            .explanation = "One `sync` output serves the install and every upgrade, but a task runs "
                           "in another phase at each, or runs before an upgrade only and needs "
-                          "ordinary objects. The first sync would hang.",
-           .repair = "Runs the task with main, and warns because that is not Helm's order.",
+                          "what the install creates. The first sync would hang.",
+           .repair = "Runs a task of two phases with main. A task for upgrades alone stays before "
+                     "main, and what it needs comes ahead of it. Warns, because neither is Helm's "
+                     "order.",
            .fix = "Use --event install, then --event upgrade, for Helm's exact order, or accept "
                   "with --move 'Job/NAME=main'.",
-           .checks = {{Pass::tasks, checks::sync_phase}}},
+           .checks = {{Pass::tasks, checks::sync_phase}, {Pass::review, checks::first_sync}}},
+      Rule{.name = "late-task",
+           .explanation = "A task waits for another task that comes later, so both hang.",
+           .repair = "Moves the other task ahead, and so on along the chain.",
+           .fix = "Give the task that is waited for a lower weight.",
+           .checks = {{Pass::tasks, checks::late_task}}},
       Rule{.name = "task-order",
            .explanation = "A task has moved to main, and would overtake or race the tasks that "
                           "Helm runs before it.",
@@ -91,6 +99,17 @@ std::span<const Rule> rules() {
                  "--move 'Kind/NAME=pre' to keep it or =drop to leave it out.",
           .checks = {{Pass::contents, checks::keep_install_secrets},
                      {Pass::lifetime, checks::install_only}}},
+      Rule{.name = "late-service",
+           .explanation = "A task calls a Service of its own chart, such as its database, and a "
+                          "first install has that only later. The task hangs or fails.",
+           .repair =
+               "For `install` and `sync`, moves the Service and its workloads ahead where the "
+               "consumer allows it, and warns elsewhere. A mere mention of an address moves "
+               "nothing, and `lint` gives a note.",
+           .fix =
+               "Make the task a post-install hook, run it with main by --move 'Job/NAME=main', or "
+               "say what it needs with --needs.",
+           .checks = {{Pass::needs, checks::late_service}}},
       Rule{.name = "late-dependency",
            .explanation =
                "A task needs an object that comes later, so it hangs. Likewise, an object "
@@ -101,7 +120,38 @@ std::span<const Rule> rules() {
            .checks_deferred = true,
            .checks = {{Pass::needs, checks::late_needs_of_workloads},
                       {Pass::needs, checks::late_accounts_of_tokens},
-                      {Pass::review, checks::late_namespaces}}},
+                      {Pass::review, checks::late_namespaces},
+                      {Pass::review, checks::late_unknown_providers}}},
+      Rule{.name = "idle-claim",
+           .explanation = "Only a post task mounts an ordinary claim. Many storage classes bind a "
+                          "claim only once a Pod uses it, so a consumer that waits hangs.",
+           .repair = "Puts the claim in the wave of that task. Under Helm it warns.",
+           .fix = "Use a storage class that binds at once, or an ephemeral volume.",
+           .checks = {{Pass::needs, checks::idle_claim}}},
+      Rule{.name = "early-webhook",
+           .explanation = "A webhook or an APIService has to accept objects of its own chart, and "
+                          "they arrive before its backend is ready.",
+           .repair =
+               "Puts the webhook after its backend, and those objects after the webhook. What "
+               "the backend needs stays with it. Under Helm it warns.",
+           .fix = "Make those objects post-install hooks, or put them in a chart of their own.",
+           .checks = {{Pass::needs, checks::early_webhook}}},
+      Rule{
+          .name = "late-crd",
+          .explanation = "The CRD of a custom resource appears only at run time, from a task, an "
+                         "operator or a Subscription. For Helm, so does one among the templates.",
+          .repair = "Puts the resource after what creates its CRD, and has Argo CD skip its first "
+                    "dry run. Warns for Helm and kapp, which look up each kind before they start.",
+          .fix = "Install the CRD first, or put it in the chart's crds/ folder.",
+          .checks = {{Pass::needs, checks::late_crd}, {Pass::review, checks::crd_among_templates}}},
+      Rule{.name = "unmet-need",
+           .explanation =
+               "`--needs` or `hookfilter/needs` asks for an order that this event or this "
+               "consumer cannot give.",
+           .repair = "Warns. Every other need is met, even if this rule is disabled.",
+           .fix = "Put the two in different phases with --move.",
+           .checks_deferred = true,
+           .checks = {{Pass::review, checks::unmet_need}}},
       Rule{.name = "missing-dependency",
            .explanation = "An object needs one that this event leaves out or has already deleted.",
            .repair = "Warns.",
@@ -112,8 +162,9 @@ std::span<const Rule> rules() {
       Rule{.name = "job-ttl",
            .explanation = "`ttlSecondsAfterFinished` removes a Job before a waiting consumer has "
                           "seen its result, and a reconciler re-creates it forever.",
-           .repair = "Removes it from tasks for `sync` and for consumers that wait. Warns about "
-                     "ordinary Jobs under `sync`.",
+           .repair =
+               "Removes it from every Job under `sync` and under a reconciler, and from tasks "
+               "for consumers that wait.",
            .fix = "Remove ttlSecondsAfterFinished; a hook can use hook-succeeded instead.",
            .checks_deferred = true,
            .checks = {{Pass::lifetime, checks::job_ttl}}},
@@ -134,6 +185,16 @@ std::span<const Rule> rules() {
            .repair = "Names it in a note.",
            .fix = "Delete it after the event, or use `hookfilter apply`, which does.",
            .checks = {{Pass::review, checks::leftover_hook}}},
+      Rule{.name = "mesh-sidecar",
+           .explanation = "Istio, Linkerd, Kuma or Consul injects a sidecar into a task's Pod. "
+                          "Unless it is a native sidecar it never exits, so the task never ends.",
+           .repair =
+               "Warns if the input shows that injection is on. With `--no-sidecars`, opts the "
+               "Pods of every task out.",
+           .fix = "Add --no-sidecars. If the task needs the mesh, use native sidecars and --ignore "
+                  "'Job/NAME=mesh-sidecar'.",
+           .checks_deferred = true,
+           .checks = {{Pass::text, checks::mesh_sidecar}}},
       Rule{.name = "generate-name",
            .explanation = "An object has `generateName` and no name. `kubectl apply` and kustomize "
                           "refuse it.",
@@ -150,6 +211,21 @@ std::span<const Rule> rules() {
                "reference it keeps the name and warns.",
            .fix = "Delete the Job before each apply, or put a hash of its content in its name.",
            .checks = {{Pass::text, checks::immutable_job}}},
+      Rule{.name = "ordinary-job",
+           .explanation =
+               "A Job that is no hook fails with `field is immutable` once it changes. If "
+               "its name ends in a date or a random part, each sync runs it again.",
+           .repair = "Has kapp, Flux and `apply` replace it when it changes. Warns elsewhere, and "
+                     "about such a name. It never renames the Job.",
+           .fix = "Make it a task with --role 'Job/NAME=task'.",
+           .checks = {{Pass::text, checks::changed_job}}},
+      Rule{.name = "unawaited-task",
+           .explanation =
+               "A task is of a custom kind, such as a Workflow, and kapp goes on as soon "
+               "as it has created it.",
+           .repair = "Warns.",
+           .fix = "Give kapp a wait rule for that kind, and then add --disable unawaited-task.",
+           .checks = {{Pass::review, checks::unawaited_task}}},
       Rule{.name = "author-wave",
            .explanation = "The chart gives an object an Argo CD sync wave that contradicts the "
                           "plan, such as a wave after that of a task which needs the object.",

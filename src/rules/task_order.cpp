@@ -24,6 +24,12 @@ bool is_for_upgrades(const Step& task, const Plan& plan) {
   return plan.event == Event::sync && !task.item->as_hook().lists(Event::install);
 }
 
+/// Whether it is a task that runs with main, or a post task that an edge has brought further ahead.
+bool has_joined(const Step& step) {
+  return step.is_task() && (step.phase == Phase::main ||
+                            (step.phase == Phase::pre && step.home == Phase::post && step.cause));
+}
+
 /// How far ahead of main tasks can go before they might call something that is not there yet.
 class Floors {
  public:
@@ -112,7 +118,7 @@ class TaskOrder {
       if (step.event != plan_.event) {
         continue;
       }
-      if (step.is_task() && step.phase == Phase::main) {
+      if (has_joined(step)) {
         next = &step;
       } else if (next != nullptr && can_go_along(step, *next)) {
         goes_along_[step.id] = true;
@@ -131,8 +137,8 @@ class TaskOrder {
   void link(const HelmRun& run) {
     Chain chain;
     for (const auto& [step, phase] : run.turns) {
-      if (step->event == plan_.event && step->is_task() &&
-          (step->phase == Phase::main || goes_along_[step->id])) {
+      if (step->event == plan_.event && step->is_task() && !step->item->ignores("task-order") &&
+          (has_joined(*step) || goes_along_[step->id])) {
         chain.push_back(step);
       }
     }
@@ -156,7 +162,14 @@ class TaskOrder {
   bool can_go_along(const Step& step, const Step& next) {
     // Under Helm it would become ordinary, which is safe for a task alone.
     const bool is_movable = step.is_task() || !plan_.consumer.runs_helm_hooks();
+    const auto calls_application = [](const Call& call) {
+      return call.is_real() && !call.is_to_store;
+    };
+    if (next.phase == Phase::pre && std::ranges::any_of(step.item->calls, calls_application)) {
+      return false;
+    }
     return step.phase == Phase::post && !goes_along_[step.id] && is_movable &&
+           !step.item->ignores("task-order") &&
            (!is_for_upgrades(step, plan_) || is_for_upgrades(next, plan_)) && !obstacles_.of(step);
   }
 
@@ -202,10 +215,7 @@ class TaskOrder {
 }  // namespace
 
 Outcome task_order(const Plan& plan) {
-  const auto is_with_main = [](const Step& step) {
-    return step.is_task() && step.phase == Phase::main;
-  };
-  if (!deploys(plan.event) || std::ranges::none_of(plan.steps, is_with_main)) {
+  if (!deploys(plan.event) || std::ranges::none_of(plan.steps, has_joined)) {
     return Outcome(plan);
   }
   const std::vector<HelmRun> runs = helm_runs(plan);

@@ -7,13 +7,25 @@
 namespace hookfilter {
 namespace {
 
+bool keeps_pods_running(const Step& step) {
+  const Object& object = step.object();
+  return object.traits.custom == nullptr && !object.is_crd() && !object.is_job() &&
+         has_readiness(step);
+}
+
 class Script {
  public:
   Script(const Plan& plan, Survey survey, WorkloadWait wait)
       : plan_(plan),
         survey_(std::move(survey)),
         taken_over_(survey_.taken_over.begin(), survey_.taken_over.end()),
-        wait_(wait) {}
+        wait_(wait),
+        unawaited_(plan.ids) {
+    for (const Step& step : plan.steps) {
+      unawaited_[step.id] = step.is_task() || !has_readiness(step) ? nullptr : &step;
+      awaits_early_ |= step.phase <= Phase::main && !step.preconditions.empty();
+    }
+  }
 
   std::vector<Action> write() {
     if (!survey_.taken_over.empty()) {
@@ -61,16 +73,21 @@ class Script {
   /// Objects of one wave go in one call. A task gets its own, since kubectl goes on after an error
   /// and a task must not start without its support.
   [[nodiscard]] bool joins_last_call(const Manifest& manifest) const {
-    if (actions_.empty() || manifest.step->is_task()) {
+    if (actions_.empty() || manifest.step->is_task() || manifest.is_replaceable) {
       return false;
     }
     const Action& last = actions_.back();
     return last.kind == Action::Kind::apply && last.during->wave == during_->wave &&
-           last.manifests.back().is_forced == manifest.is_forced;
+           last.manifests.back().is_forced == manifest.is_forced &&
+           last.manifests.back().is_patient == manifest.is_patient &&
+           !last.manifests.back().is_replaceable;
   }
 
   void apply(const Step& step) {
-    Manifest manifest{&step, step.repairs, taken_over_.contains(&step)};
+    Manifest manifest{
+        &step, step.repairs, taken_over_.contains(&step),
+        step.has_precondition(Reason::admits) || step.has_precondition(Reason::defines),
+        step.is_replaceable && exists(step)};
     if (const auto kept = survey_.kept_values.find(step.item); kept != survey_.kept_values.end()) {
       manifest.changes.insert(manifest.changes.end(), kept->second.begin(), kept->second.end());
     }
@@ -95,6 +112,7 @@ class Script {
   void run(const Steps& steps) {
     for (const Step* step : steps) {
       during_ = step;
+      await_preconditions(*step);
       if (step->item->hook && step->item->hook->expects_failure) {
         add(Action::Kind::skip, {step});
       } else if (!step->is_lasting()) {
@@ -110,11 +128,21 @@ class Script {
     }
   }
 
+  void await_preconditions(const Step& step) {
+    Steps steps;
+    for (const Precondition& precondition : step.preconditions) {
+      if (const Step* first = std::exchange(unawaited_[precondition.edge.first], nullptr)) {
+        steps.push_back(first);
+      }
+    }
+    add(Action::Kind::await_workloads, std::move(steps));
+  }
+
   /// Whether a repair brought it ahead of main and an earlier release has it. The task then finds
-  /// that one, as under Helm.
+  /// that one, as under Helm. But what the run waits for has to be the new version.
   [[nodiscard]] bool is_updated_with_main(const Step& step) const {
     return !step.item->hook && step.phase == Phase::pre && !step.is_placed_by_user() &&
-           exists(step);
+           exists(step) && !awaits_early_;
   }
 
   /// Whether an earlier version of the hook exists and has to go first: by its policy, because it
@@ -182,7 +210,7 @@ class Script {
     Steps steps;
     for (const Step& step : plan_.steps) {
       const bool is_running = wait_ == WorkloadWait::after_post || step.phase != Phase::post;
-      if (is_running && step.is_lasting() && !step.object().is_crd() && has_readiness(step)) {
+      if (is_running && step.is_lasting() && keeps_pods_running(step)) {
         steps.push_back(&step);
       }
     }
@@ -193,6 +221,8 @@ class Script {
   Survey survey_;  ///< As the actions so far will have left the cluster.
   std::unordered_set<const Step*> taken_over_;
   WorkloadWait wait_;
+  Steps unawaited_;  ///< By id: what can be waited for, and has not been.
+  bool awaits_early_ = false;
   std::vector<Action> actions_;
   const Step* during_ = nullptr;
   Steps postponed_;

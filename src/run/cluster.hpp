@@ -19,15 +19,19 @@ using Steps = std::vector<const Step*>;
 struct Manifest {
   const Step* step = nullptr;
   Changes changes;
-  bool is_forced = false;  ///< Its fields are taken from whoever else manages them.
+  bool is_forced = false;   ///< Its fields are taken from whoever else manages them.
+  bool is_patient = false;  ///< Its webhook or its kind may need a moment, so it is tried again.
+  bool is_replaceable = false;  ///< If it cannot be updated, it is deleted and created anew.
 };
 
 class ClusterError : public Failure {
  public:
   enum class Cause : std::uint8_t {
     other,
-    refusal,  ///< The server does not know the user, or forbids the request.
-    silence,  ///< No answer came in time.
+    refusal,    ///< The server does not know the user, or forbids the request.
+    silence,    ///< No answer came in time.
+    too_early,  ///< The server lacks a kind, or cannot reach a webhook.
+    immutable,  ///< The change is to a field that cannot change.
   };
 
   explicit ClusterError(const std::string& message, Cause cause = Cause::other)

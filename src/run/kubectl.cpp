@@ -201,7 +201,7 @@ void Kubectl::apply(std::span<const Manifest> manifests) {
   std::ranges::copy_if(steps, std::back_inserter(unknown), [&](const Step* step) {
     return has_unknown_scope(*step->item) && known_serving(*step) == nullptr;
   });
-  discover(unknown, {});
+  const bool lacks_kind = discover(unknown, {}).size() < unknown.size();
 
   const bool spans_namespaces = std::ranges::any_of(
       steps, [&](const Step* step) { return namespace_of(*step->item) != ns_; });
@@ -225,7 +225,18 @@ void Kubectl::apply(std::span<const Manifest> manifests) {
   if (force_conflicts_ || manifests.front().is_forced) {
     words.emplace_back("--force-conflicts");
   }
-  run_on(steps, std::move(words), stream_text(documents));
+  try {
+    run_on(steps, std::move(words), stream_text(documents));
+  } catch (const ClusterError& error) {
+    // These two phrases are the API server's, and its status code for them is not specific.
+    if (lacks_kind || contains(error.what(), "failed calling webhook")) {
+      throw ClusterError(error.what(), ClusterError::Cause::too_early);
+    }
+    if (contains(error.what(), "field is immutable")) {
+      throw ClusterError(error.what(), ClusterError::Cause::immutable);
+    }
+    throw;
+  }
 }
 
 void Kubectl::take_over(const Steps& steps) {
@@ -284,6 +295,9 @@ void Kubectl::learn_secrets_of(const Step& task) {
 }
 
 std::string Kubectl::log_tail(const Step& task) {
+  if (task.object().traits.custom != nullptr) {
+    return "";  // kubectl cannot find the Pods of a custom kind.
+  }
   learn_secrets_of(task);
   const CommandResult result = process_.attempt(
       {.words = {"logs", fmt::format("{}/{}", lower(task.object().kind), task.name()),

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "kinds/custom.hpp"
 
 namespace hookfilter {
 namespace {
@@ -127,12 +128,31 @@ Readiness of_replica_set(const Node& live) {
   return of_counts(live, wanted, wanted, number(live["status"]["readyReplicas"]));
 }
 
+bool shows(const Node& live, const Sign& sign) {
+  return sign.is_condition() ? condition(live, sign.key, sign.value) != nullptr
+                             : std::ranges::any_of(nodes_at(live, sign.key), [&](const Node* node) {
+                                 return node->text == sign.value;
+                               });
+}
+
+Readiness of_custom(const Node& live, const CustomKind& row) {
+  const auto is_shown = [&](const Sign& sign) { return shows(live, sign); };
+  if (const auto sign = std::ranges::find_if(row.failed, is_shown); sign != row.failed.end()) {
+    const Node& status =
+        sign->is_condition() ? *condition(live, sign->key, sign->value) : live["status"];
+    const std::string_view message = status["message"].string();
+    return {State::failed, fmt::format("{} is {}{}{}", sign->key, sign->value,
+                                       message.empty() ? "" : ": ", message)};
+  }
+  return row.done.empty() || std::ranges::any_of(row.done, is_shown)
+             ? done()
+             : pending(
+                   fmt::format("{} is not {} yet", row.done.front().key, row.done.front().value));
+}
+
 using Check = Readiness (*)(const Node&);
 
 Check check_for(const Step& step) {
-  if (step.is_task()) {
-    return step.object().is_job() ? of_job : of_finishing_pod;
-  }
   switch (step.object().traits.ready) {
     case Kind::Ready::established:
       return of_crd;
@@ -145,7 +165,9 @@ Check check_for(const Step& step) {
     case Kind::Ready::replica_set:
       return of_replica_set;
     case Kind::Ready::pod:
-      return of_pod;
+      return step.is_task() ? of_finishing_pod : of_pod;
+    case Kind::Ready::job:
+      return of_job;
     case Kind::Ready::at_once:
       break;
   }
@@ -154,11 +176,17 @@ Check check_for(const Step& step) {
 
 }  // namespace
 
-bool has_readiness(const Step& step) { return check_for(step) != nullptr; }
+bool has_readiness(const Step& step) {
+  const CustomKind* row = step.object().traits.custom;
+  return row == nullptr ? check_for(step) != nullptr : !row->done.empty();
+}
 
 Readiness readiness(const Step& step, const Node* live) {
   if (live == nullptr) {
     return {State::failed, "it was deleted while it was being waited for"};
+  }
+  if (const CustomKind* row = step.object().traits.custom) {
+    return of_custom(*live, *row);
   }
   const Check check = check_for(step);
   return check == nullptr ? done() : check(*live);

@@ -15,7 +15,8 @@ struct Readiness {
   std::string reason;  ///< Why it is pending or has failed.
 };
 
-/// Whether a run can wait for this object: a task, a CRD, or a workload that keeps Pods running.
+/// Whether a run can wait for this object: a task, a CRD, a workload, or a custom resource whose
+/// row says when it is ready.
 [[nodiscard]] bool has_readiness(const Step& step);
 
 /// Whether a task has finished, a CRD is established or a workload is ready. `live` may be nullptr.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "base/text.hpp"
 
@@ -37,10 +38,32 @@ void Session::apply(std::span<const Manifest> manifests) {
   std::ranges::transform(manifests, std::back_inserter(steps), &Manifest::step);
   progress_.act(Act::apply, steps);
   if (!dry_run_) {
-    cluster_.apply(manifests);
+    send(manifests);
   }
   std::erase_if(steps, [](const Step* step) { return !step->object().is_crd(); });
   await_ready(steps);
+}
+
+void Session::send(std::span<const Manifest> manifests) {
+  const Manifest& first = manifests.front();
+  const Clock::Duration deadline = clock_.now() + timeout_;
+  for (bool may_replace = first.is_replaceable;;) {
+    try {
+      cluster_.apply(manifests);
+      return;
+    } catch (const ClusterError& error) {
+      if (error.cause() == ClusterError::Cause::immutable && std::exchange(may_replace, false)) {
+        remove({first.step});
+        progress_.act(Act::apply, {first.step});
+      } else if (error.cause() == ClusterError::Cause::too_early && first.is_patient &&
+                 clock_.now() < deadline) {
+        progress_.waiting(std::string(split(error.what(), '\n').back()));
+        clock_.sleep(1s);
+      } else {
+        throw;
+      }
+    }
+  }
 }
 
 void Session::take_over(const Steps& steps) {

@@ -47,6 +47,8 @@ class Session {
  private:
   using Check = Readiness (*)(const Step&, const Node*);
 
+  /// Tries again for as long as the manifests allow.
+  void send(std::span<const Manifest> manifests);
   /// Leaves the steps that are still pending, and returns why the first of them is.
   std::string poll(Steps& steps, Check check, Patience patience);
   void await(Act act, Steps steps, Check check);

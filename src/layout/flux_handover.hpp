@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "layout/layout.hpp"
+
+namespace hookfilter {
+
+constexpr std::string_view kFluxChainName = "flux-kustomizations.yaml";
+
+/// Compares a new Flux layout with the one in the directory.
+///
+/// Each Kustomization prunes what has left its directory, unless another has taken that over by
+/// then. They all see a commit at once, with their old `dependsOn`. So a move is safe only if the
+/// old owner has always waited for the new one, or if the object may not be pruned.
+class FluxHandover {
+ public:
+  explicit FluxHandover(const LayoutRequest& request);
+
+  /// Records that `step` is now in `directory`. Steps must come in the plan's order.
+  void place(const Step& step, const std::string& directory);
+
+  /// The directories that hold nothing now, but whose Kustomizations have to stay: deleting one
+  /// would prune what it has handed over. They stay until the user deletes them.
+  [[nodiscard]] std::vector<std::string> former_owners() const;
+
+  /// Throws a Failure with the safe steps if an object could be pruned.
+  void refuse_unsafe_moves() const;
+
+  /// The files that are there now, except that no object at risk may be pruned.
+  [[nodiscard]] std::vector<File> with_moves_protected() const;
+
+ private:
+  struct UnsafeMove {
+    const Step* step = nullptr;
+    std::string old_path;
+    std::string directory;
+  };
+
+  const LayoutRequest& request_;
+  std::vector<std::string> paths_;
+  std::map<std::string, std::size_t> positions_;  ///< Of the directories, in the old chain.
+  std::map<std::string, std::string> owners_;     ///< The old directory, by the name of a file.
+  std::set<std::string> staying_;                 ///< The old directories that must not be deleted.
+  std::set<std::string> filled_;                  ///< The new directories so far.
+  std::vector<UnsafeMove> unsafe_;
+};
+
+}  // namespace hookfilter
