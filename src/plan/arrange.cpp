@@ -103,6 +103,10 @@ auto listing_key(const Step& step, const Behaviour& consumer) {
   } else if (step.event == Event::remove && !step.in_hook_phase()) {
     group = item.object.traits.uninstall_rank;
   }
+  if (is_hook && item.object.traits.custom != nullptr && !item.object.spec.is_workload() &&
+      !step.is_task()) {
+    kind = 0;  // It provides for the workloads, as a Secret would.
+  }
   const bool by_name = step.in_hook_phase() || (is_hook && step.phase == Phase::main);
   const auto text = [&](const std::string& part) {
     return by_name ? std::string_view(part) : std::string_view();
@@ -125,13 +129,14 @@ void sort_steps(Plan& plan, const Schedule& scheduled) {
   for (const auto& key : keys) {
     order.push_back(std::get<7>(key));
   }
-  // A hook workload keeps the place that its name gives it, since its Pods wait for what they use.
-  // A second pass lacks those edges, and so lists it in the same place.
+  // A workload keeps the place that its name or its kind gives it, since its Pods wait for what
+  // they use. A second pass lacks those edges, and so lists it in the same place.
   const std::vector<Step*> steps = steps_by_id(plan);
   std::vector<const Edge*> edges = scheduled.within_slots;
   std::erase_if(edges, [&](const Edge* edge) {
     const Step& then = *steps[edge->then];
-    return then.in_hook_phase() && then.object().spec.is_workload() && !then.is_task();
+    return (then.in_hook_phase() || !built_in_group(steps[edge->first]->object().kind)) &&
+           then.object().spec.is_workload() && !then.is_task();
   });
   order = in_order(order, edges, plan.ids);
   if (std::ranges::equal(order, plan.steps, {}, {}, &Step::id)) {

@@ -23,8 +23,10 @@ bool is_forced(const Step& step, const Plan& plan) {
 }
 
 std::string role_flag(const Object& job, std::string_view stem) {
-  return "--role " + shell_word(fmt::format("{}/{}{}=task", job.kind, stem,
-                                            stem.size() < job.name.size() ? "-.*" : ""));
+  const std::string word = shell_word(
+      fmt::format("{}/{}{}=task", job.kind, stem,
+                  stem.size() < job.name.size() ? job.name.substr(stem.size(), 1) + ".*" : ""));
+  return fmt::format("--role {1}{0}{1}", word, word.starts_with('\'') ? "" : "'");
 }
 
 }  // namespace

@@ -208,10 +208,10 @@ Outcome crd_among_templates(const Plan& plan) {
           reported.insert(crd).second) {
         outcome.warn(
             *step.item,
-            fmt::format("fails a first `helm install`, since {} is not in the chart's crds/ "
-                        "folder; install that first, or make the resources hooks with "
-                        "--move {}",
-                        crd->object.label(), shell_word(step.object().kind + "/.*=post")));
+            fmt::format(
+                "fails a first `helm install`, since {} is not in the chart's crds/ folder; for a "
+                "new release, install with --move {}, and then upgrade without it",
+                crd->object.label(), shell_word(step.object().kind + "/.*=drop")));
       }
     }
   }

@@ -55,6 +55,16 @@ bool has_unknown_scope(const Item& item) {
   return item.is_namespaced && contains(group, ".") && group != kRbacGroup;
 }
 
+/// Whether creating the object anew would get past the error. kubectl lists several causes with a
+/// star each.
+bool is_only_immutable(std::string_view message) {
+  constexpr std::string_view kPhrase = "field is immutable";
+  return contains(message, kPhrase) &&
+         std::ranges::all_of(split(message, '\n'), [&](std::string_view line) {
+           return !line.starts_with("* ") || contains(line, kPhrase);
+         });
+}
+
 }  // namespace
 
 Kubectl::Kubectl(const Connection& connection, const Inventory& inventory,
@@ -232,7 +242,7 @@ void Kubectl::apply(std::span<const Manifest> manifests) {
     if (lacks_kind || contains(error.what(), "failed calling webhook")) {
       throw ClusterError(error.what(), ClusterError::Cause::too_early);
     }
-    if (contains(error.what(), "field is immutable")) {
+    if (is_only_immutable(error.what())) {
       throw ClusterError(error.what(), ClusterError::Cause::immutable);
     }
     throw;

@@ -3,7 +3,9 @@
 No container runs. The stand-in gives each Pod the status that its image asks for: `fail` fails,
 `hang` stays pending, and anything else succeeds or becomes ready. A Pod with an init container
 whose arguments are `job NAME` is held back until that Job has stood completed for a second: a real
-one polls, and misses a Job that is deleted as soon as it ends.
+one polls, and misses a Job that is deleted as soon as it ends. A Pod with the annotation
+`test/seconds` takes that long, and one with the variable DB_HOST fails unless a ready Pod answers
+at that Service.
 """
 
 import contextlib
@@ -22,6 +24,10 @@ from support import dump, run, tool
 
 CONTROLLERS = ("job,ttl-after-finished,serviceaccount,garbagecollector,deployment,replicaset,"
                "statefulset,namespace")
+# Real charts register webhooks and APIServices.
+DIALLING_NOTHING = (
+    "--enable-aggregator-routing=true",
+    "--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook")
 
 
 def free_port():
@@ -38,7 +44,10 @@ def wait_until(condition, seconds=90):
 
 
 class ControlPlane:
-    def __init__(self, folder):
+    def __init__(self, folder, calls_webhooks=False):
+        """If it calls webhooks, it does so at their Service's address, which is on loopback."""
+        self._calls_webhooks = calls_webhooks
+        self._first_seen = {}
         self.folder = folder
         self.port = free_port()
         self.tokens = {user: secrets.token_hex() for user in ("client", "system", "nobody")}
@@ -91,6 +100,15 @@ class ControlPlane:
 
     def has_run(self, namespace, prefix):
         return any(ns == namespace and pod.startswith(prefix) for ns, pod in self.started_pods)
+
+    def serves(self, namespace, service):
+        """Whether the Service exists and selects a running Pod."""
+        code, found = self.request(f"/api/v1/namespaces/{namespace}/services/{service}")
+        if code != 200:
+            return False
+        selector = ",".join(f"{key}%3D{value}" for key, value in found["spec"]["selector"].items())
+        _, pods = self.request(f"/api/v1/namespaces/{namespace}/pods?labelSelector={selector}")
+        return any(pod["status"]["phase"] == "Running" for pod in pods["items"])
 
     def audit(self, namespace):
         """The client's creates and deletes in a namespace, in order."""
@@ -158,9 +176,8 @@ class ControlPlane:
             "--authorization-mode=RBAC", "--allow-privileged=true",
             "--service-account-issuer=test", "--service-account-key-file=accounts.key",
             "--service-account-signing-key-file=accounts.key",
-            # Real charts register webhooks and APIServices; these three keep it from dialling them.
-            "--service-cluster-ip-range=127.200.0.0/16", "--enable-aggregator-routing=true",
-            "--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
+            "--service-cluster-ip-range=127.200.0.0/16",
+            *([] if self._calls_webhooks else DIALLING_NOTHING),
             "--audit-policy-file=audit.yaml", "--audit-log-path=audit.log")
         wait_until(lambda: self._answers("/readyz"))
         self.write_kubeconfig("client")
@@ -178,10 +195,16 @@ class ControlPlane:
             _, pods = self.request("/api/v1/pods?fieldSelector=status.phase%3DPending")
             for pod in pods.get("items", []):
                 namespace, name = pod["metadata"]["namespace"], pod["metadata"]["name"]
-                if status := self._status_for(namespace, pod["spec"]):
+                if self._has_taken_its_time(pod["metadata"]) and (
+                        status := self._status_for(namespace, pod["spec"])):
                     self.started_pods.append((namespace, name))
                     self.request(f"/api/v1/namespaces/{namespace}/pods/{name}/status", "PATCH",
                                  {"status": status})
+
+    def _has_taken_its_time(self, metadata):
+        now = time.monotonic()
+        seconds = float(metadata.get("annotations", {}).get("test/seconds", 0))
+        return now - self._first_seen.setdefault(metadata["uid"], now) >= seconds
 
     def _has_stood_completed(self, namespace, name):
         code, job = self.request(f"/apis/batch/v1/namespaces/{namespace}/jobs/{name}")
@@ -200,4 +223,8 @@ class ControlPlane:
             return None
         if spec["restartPolicy"] == "Always":
             return {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
-        return {"phase": "Failed" if image.startswith("example.com/fail") else "Succeeded"}
+        hosts = [variable["value"] for variable in spec["containers"][0].get("env", [])
+                 if variable["name"] == "DB_HOST"]
+        fails = image.startswith("example.com/fail") or not all(
+            self.serves(namespace, host) for host in hosts)
+        return {"phase": "Failed" if fails else "Succeeded"}

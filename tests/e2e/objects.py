@@ -18,8 +18,10 @@ def make(api, kind, name, hook=None, weight=None, policy=None, ns=None, notes=No
 
 
 def pod_spec(account=None, args=None, init=None, secret=None, config=None, claim=None,
-             image="example.com/app:1"):
+             image="example.com/app:1", env=None):
     spec = {"containers": [{"name": "main", "image": image, **({"args": args} if args else {})}]}
+    if env:
+        spec["containers"][0]["env"] = [{"name": k, "value": v} for k, v in env.items()]
     if account:
         spec["serviceAccountName"] = account
     if init:
@@ -33,7 +35,7 @@ def pod_spec(account=None, args=None, init=None, secret=None, config=None, claim
 
 
 def take_pod_spec(options):
-    keys = ("account", "args", "init", "secret", "config", "claim", "image")
+    keys = ("account", "args", "init", "secret", "config", "claim", "image", "env")
     return pod_spec(**{key: options.pop(key) for key in keys if key in options})
 
 
@@ -49,6 +51,19 @@ def deployment(name="web", hook=None, **options):
     template = {"metadata": {"labels": {"app": name}}, "spec": take_pod_spec(options)}
     spec = {"selector": {"matchLabels": {"app": name}}, "template": template}
     return make("apps/v1", "Deployment", name, hook, spec=spec, **options)
+
+
+def service(name, port=80, **options):
+    return make("v1", "Service", name, spec={"selector": {"app": name}, "ports": [{"port": port}]},
+                **options)
+
+
+def webhook(backend, resource, group="example.com", **fields):
+    return make("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", backend,
+                webhooks=[{"name": "check.example.com",
+                           "clientConfig": {"service": {"name": backend, "namespace": "default"}},
+                           "rules": [{"apiGroups": [group], "operations": ["CREATE"],
+                                      "resources": [resource]}], **fields}])
 
 
 def account(name, hook=None, **options):
@@ -83,8 +98,8 @@ def cluster_role(name, hook=None, **options):
     return make(f"{RBAC}/v1", "ClusterRole", name, hook, rules=[], **options)
 
 
-def role(name, hook=None, **options):
-    return make(f"{RBAC}/v1", "Role", name, hook, rules=[], **options)
+def role(name, hook=None, rules=(), **options):
+    return make(f"{RBAC}/v1", "Role", name, hook, rules=list(rules), **options)
 
 
 def binding(name, subject, hook=None, **options):

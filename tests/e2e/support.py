@@ -147,6 +147,24 @@ def wave(item):
     return int(annotations(item).get("hookfilter/wave", 0))
 
 
+def planned_waves(chart, *flags):
+    """The wave of each object, by its label in the input."""
+    plan = hookfilter("plan", "--format=json", "--disable=immutable-job", *flags, stdin=chart).json
+    return {f"{item['kind']}/{item['name']}": w["wave"]
+            for w in plan["waves"] for item in w["objects"]}
+
+
+def findings(chart, *flags):
+    """The rule and the object of each warning or error, and whether it is repaired."""
+    found = hookfilter("plan", "--format=json", *flags, stdin=chart).json["findings"]
+    return {(f["rule"], f["object"], bool(f["repair"])) for f in found if f["severity"] != "note"}
+
+
+def case(name):
+    """The text of one of fixtures/needs, whose first lines give the right result."""
+    return (FIXTURES / "needs" / f"{name}.yaml").read_text()
+
+
 def phases_and_findings(text, *flags, like=None, lines=None):
     """The phase of each object of a plan, and its findings.
 

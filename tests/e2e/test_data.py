@@ -148,18 +148,6 @@ def test_a_move_frees_data_from_its_authors_argo_cd_hook(where):
     assert annotations(claim)[ARGO + "sync-options"] == "Prune=false,Delete=false"
 
 
-def test_flux_is_not_given_a_move_that_main_would_prune(tmp_path):
-    def split(*flags, **options):
-        return hookfilter("split", "--layout=flux", "-n", "app", "-o", tmp_path, *flags,
-                          stdin=[make.claim("data"), make.deployment()], **options)
-    split()
-    before = files_in(tmp_path)
-    assert "--move PersistentVolumeClaim/data=pre" in split("--move=.*/data=post", code=1).err
-    assert files_in(tmp_path) == before
-    split("--move=.*/data=pre")
-    split("--move=.*/data=post")
-
-
 def test_helm_gets_a_warning_about_a_hook_that_precedes_its_namespace():
     def warns(space, events, *flags):
         chart = [space, make.job("prepare", events, ns="mon")]

@@ -1,5 +1,6 @@
 """Each rule: that its fixtures trip it and nearly trip it, and what its repair does."""
 
+import itertools
 import re
 
 import pytest
@@ -7,19 +8,15 @@ import pytest
 from objects import (CLEANED, POST, PRE, account, binding, claim, config_map, deployment, job,
                      role, secret)
 from oracle import original_label, pod_of
-from support import FIXTURES, hookfilter, wave
+from support import FIXTURES, findings, hookfilter, wave
 
 RULES = re.findall(r"(?m)^## (\S+)$", hookfilter("rules").out)
+TARGETS = ("plain", "argocd", "kapp", "helm")
 MAKES_TLS = ["sh", "-c", 'kubectl create secret tls "web-tls" --cert=c --key=k']
 
 
 def waves(chart, *flags):
     return {original_label(item): wave(item) for item in hookfilter(*flags, stdin=chart).objects}
-
-
-def findings(chart, *flags):
-    found = hookfilter("plan", "--format", "json", *flags, stdin=chart).json["findings"]
-    return {(f["rule"], f["object"], bool(f["repair"])) for f in found}
 
 
 @pytest.mark.parametrize("rule", RULES)
@@ -33,6 +30,16 @@ def test_a_fixture_trips_the_rule_and_one_nearly_does(rule, tmp_path):
     assert is_reported("trips")
     assert not is_reported("near-miss")
     assert not is_reported("trips", "--disable", rule)
+    assert not is_reported("trips", f"--ignore=.*={rule}")
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_a_rule_that_every_object_ignores_repairs_nothing(rule):
+    chart = (FIXTURES / "rules" / rule / "trips.yaml").read_text()
+    for target, event in itertools.product(TARGETS, ("upgrade", "sync")):
+        flags = ["-t", target, "-e", event]
+        assert hookfilter(*flags, f"--ignore=.*={rule}", stdin=chart, code=None).out == hookfilter(
+            *flags, "--disable", rule, stdin=chart, code=None).out
 
 
 @pytest.mark.parametrize("event, others, task, moves", [
@@ -43,10 +50,19 @@ def test_a_fixture_trips_the_rule_and_one_nearly_does(rule, tmp_path):
     ("install", [deployment()], job("app-init", POST), True),
     ("upgrade", [deployment()], job("app-init", POST), False),
     ("install", [deployment()], job("app-initial-report", POST), False),
-    ("install", [job("a", POST)], job("app-setup", POST, args=["migrate"]), True),
-    ("install", [job("a", POST)], job("app-setup", POST), False),
-    ("install", [job("migrate-db", PRE)], job("app-init", POST), False),
-    ("install", [deployment("late", POST, weight=5)], job("app-init", POST), False),
+    ("install", [deployment(), job("a", POST)], job("app-setup", POST, args=["migrate"]), True),
+    ("install", [deployment(), job("a", POST)], job("app-setup", POST), False),
+    ("install", [deployment(), job("migrate-db", PRE)], job("app-init", POST), False),
+    ("install", [deployment(), deployment("late", POST, weight=5)], job("app-init", POST), False),
+    ("install", [config_map("c")], job("app-init", POST, args=["migrate"]), False),
+    ("install", [deployment(ns="other")], job("app-init", POST, ns="own"), False),
+    ("install", [deployment()], job("db-sync", POST), True),
+    ("install", [deployment()], job("schema-registry-acl", POST), False),
+    ("install", [deployment()], job("create-cluster", POST, args=["ctl", "init"]), True),
+    ("install", [deployment()], job("repo", POST, args=["git", "init"], image="git"), False),
+    ("install", [deployment(init=["check-migrations"])], job("migrations-cleanup", POST), False),
+    ("upgrade", [deployment(env={"WAIT_FOR_JOB": "seed"})], job("seed", POST), True),
+    ("upgrade", [deployment(env={"MODE": "seed"})], job("seed", POST), False),
     ("install", [deployment(secret="web-tls")], job("certs", POST, args=MAKES_TLS), True),
     ("sync", [deployment(config="web-tls")], job("certs", POST, args=MAKES_TLS), True),
     ("upgrade", [deployment(secret="web-tls")], job("certs", POST, args=MAKES_TLS), False),
@@ -73,14 +89,14 @@ def test_a_deadlocked_task_takes_its_needs_and_the_earlier_tasks_along_in_order(
 
 
 def test_a_matching_name_alone_only_warns():
-    chart = [job("a", POST), job("app-setup", POST)]
+    chart = [job("a", POST), job("app-setup", POST), deployment()]
     assert findings(chart) == {("wait-deadlock", "Job/app-setup", False)}
 
 
-def test_sync_runs_a_task_with_main_if_the_first_sync_would_hang():
+def test_the_first_sync_does_not_hang_on_a_task_for_upgrades():
     chart = [job("split", "post-install,pre-upgrade"), job("needy", "pre-upgrade", account="a"),
              job("free", "pre-upgrade"), account("a")]
-    assert waves(chart, "-e", "sync") == {"Job/free": -1, "ServiceAccount/a": 0, "Job/needy": 0,
+    assert waves(chart, "-e", "sync") == {"Job/free": -3, "ServiceAccount/a": -2, "Job/needy": -1,
                                           "Job/split": 0}
     assert "--event install, then --event upgrade" in hookfilter("-e", "sync", stdin=chart).err
 
@@ -91,7 +107,7 @@ def test_sync_runs_a_task_with_main_if_the_first_sync_would_hang():
 def test_a_ttl_goes_only_where_it_does_harm(flags, stays):
     result = hookfilter(*flags.split(), stdin=[job("task", PRE, ttl=0), job("plain", ttl=5)])
     assert ("ttlSecondsAfterFinished" in result.find("Job/task")["spec"]) == stays
-    assert result.find("Job/plain")["spec"]["ttlSecondsAfterFinished"] == 5
+    assert result.find("Job/plain")["spec"].get("ttlSecondsAfterFinished") == (5 if stays else None)
 
 
 def test_a_durable_hook_comes_with_its_first_user_and_stays():
@@ -168,10 +184,12 @@ def test_generated_names_are_stable_and_distinct():
 
 
 def test_a_move_beats_every_rule_and_the_last_one_wins():
-    chart = [job("app-init", POST), job("seed", PRE, account="a"), account("a"), config_map("c")]
+    chart = [job("app-init", POST), job("seed", PRE, account="a"), account("a"), config_map("c"),
+             deployment()]
     moves = ["--move=Job/app-init=post", "--move=ServiceAccount/a=main", "--move=Config.*=pre",
              "--move=ConfigMap/c=drop", "--move=seed=drop"]
-    assert waves(chart, *moves) == {"Job/seed": -1, "ServiceAccount/a": 0, "Job/app-init": 1}
+    assert waves(chart, *moves) == {"Job/seed": -1, "ServiceAccount/a": 0, "Job/app-init": 1,
+                                    "Deployment/web": 0}
     result = hookfilter("--strict", *moves, stdin=chart, code=1)
     assert result.out == "" and "'seed' matches nothing" in result.err
     assert "needs ServiceAccount/a, which comes later [late-dependency]" in result.err

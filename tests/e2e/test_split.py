@@ -184,7 +184,7 @@ def test_flux_gets_a_chain_whose_owners_a_new_hook_does_not_change(tmp_path):
 
 
 def test_flux_forces_only_the_task_beside_lasting_objects_and_keeps_namespaces(tmp_path):
-    split(tmp_path, "--layout=flux", "-n", "app",
+    split(tmp_path, "--layout=flux", "-n", "app", "--move=Job/db-init=main",
           chart=[job("db-init", POST), claim("data"), config_map("there", ns="other")])
     (spec,) = flux_chain(tmp_path).values()
     assert "force" not in spec and "targetNamespace" not in spec

@@ -1,0 +1,111 @@
+"""An object that moves within a `split` directory must not be pruned by its old owner."""
+
+import shutil
+
+import pytest
+
+from objects import POST, PRE, claim, config_map, deployment, job, make, secret, service
+from support import annotations, case, files_in, hookfilter, load
+
+PRUNE = "kustomize.toolkit.fluxcd.io/prune"
+
+
+@pytest.fixture
+def split(tmp_path):
+    def run(layout, chart, *flags, code=0):
+        return hookfilter("split", "--layout", layout, "-n", "default", "-o", tmp_path, *flags,
+                          stdin=chart, code=code)
+    return run
+
+
+def owners(folder):
+    return {path.name: path.parent.name for path in folder.glob("*/*-*.yaml")}
+
+
+# Without the rule, the directory is as a release that lacked it wrote it.
+@pytest.mark.parametrize("name, rule", [
+    ("pre-upgrade-calls-service", "late-service"), ("webhook-and-its-resource", "early-webhook"),
+    ("claim-of-post-task", "idle-claim"), ("crd-from-subscription", "late-crd")])
+def test_flux_gets_a_move_only_after_the_safe_steps(name, rule, split, tmp_path):
+    split("flux", case(name), "--disable", rule)
+    before, old_owners = files_in(tmp_path), owners(tmp_path)
+    assert "1. run this command with --protect-moves" in split("flux", case(name), code=1).err
+    assert files_in(tmp_path) == before
+
+    split("flux", case(name), "--protect-moves")
+    protected = files_in(tmp_path)
+    assert protected.keys() == before.keys()
+    split("flux", case(name))
+    moved = {f"{owner}/{file}" for file, owner in old_owners.items()
+             if owners(tmp_path)[file] != owner}
+    assert moved and all(annotations(load(protected[path])[0])[PRUNE] == "disabled"
+                         for path in moved)
+    assert {path for path in before if before[path] != protected[path]} <= moved
+    assert split("flux", case(name), "--dry-run").out.startswith("nothing")
+
+
+@pytest.mark.parametrize("where", ["pre", "post"])
+def test_the_users_own_move_is_guarded_too_and_a_secret_stays_private(where, split, tmp_path):
+    chart = [claim("data"), secret("key"), deployment()]
+    split("flux", chart)
+    move = f"--move=.*/(data|key)={where}"
+    assert "PersistentVolumeClaim/data" in split("flux", chart, move, code=1).err
+    split("flux", chart, move, "--protect-moves")
+    assert [path.stat().st_mode & 0o777 for path in tmp_path.glob("main/secret-*")] == [0o600]
+    split("flux", chart, move)
+
+
+def test_an_object_may_go_to_a_kustomization_that_its_owner_has_always_waited_for(split, tmp_path):
+    split("flux", case("pre-task-needs-database"), "--disable=late-service")
+    split("flux", case("pre-task-needs-database"))
+    assert list(tmp_path.glob("pre-migrate-needs/statefulset-*"))
+
+
+def test_a_task_that_leaves_main_is_not_run_again(split):
+    chart = [job("app-init", POST), deployment()]
+    split("flux", chart)
+    assert "Job/app-init would move" in split("flux", chart, "--disable=wait-deadlock", code=1).err
+
+
+def test_an_object_that_returns_to_main_keeps_its_old_owner_until_the_user_removes_it(split,
+                                                                                      tmp_path):
+    chart = case("crd-from-subscription")
+    split("flux", chart)
+    assert PRUNE not in "".join(path.read_text() for path in tmp_path.glob("post-main/*"))
+    for _ in range(2):
+        split("flux", chart, "--disable=late-crd")
+        assert list(files_in(tmp_path / "post-main")) == ["kustomization.yaml"]
+    shutil.rmtree(tmp_path / "post-main")
+    split("flux", chart, "--disable=late-crd")
+    assert "post-main" not in (tmp_path / "flux-kustomizations.yaml").read_text()
+
+
+def test_support_may_change_its_kustomization(split):
+    chart = [config_map("script", PRE), job("b", PRE, config="script")]
+    split("flux", chart)
+    split("flux", [*chart, job("a", PRE, config="script")])
+
+
+def test_the_operators_upgrade_still_renders_what_the_install_has_moved(split, tmp_path):
+    chart = [job("migrate", PRE, env={"DB_HOST": "store"}), service("store"), deployment("store")]
+    split("cso", chart)
+    assert list(tmp_path.glob("release-pre-install-1-objects/templates/deployment-store-*"))
+    assert list(tmp_path.glob("release-main/templates/deployment-store-*"))
+
+
+def test_an_object_does_not_leave_a_chart_that_the_operator_prunes(split, tmp_path):
+    chart = case("crd-from-subscription")
+    split("cso", chart, "--disable=late-crd")
+    (tmp_path / "release-main/overwrite.yaml").write_text("values: ''\n")
+    before = files_in(tmp_path)
+    assert "1. delete release-main/overwrite.yaml" in split("cso", chart, code=1).err
+    assert files_in(tmp_path) == before
+    (tmp_path / "release-main/overwrite.yaml").unlink()
+    split("cso", chart)
+
+
+def test_a_provider_does_not_silently_leave_the_upgrade_stage(split):
+    chart = [make("bitnami.com/v1alpha1", "SealedSecret", "key", "pre-install"),
+             job("seed", "pre-install", secret="key")]
+    split("cso", chart, "--role=SealedSecret/key=durable")
+    assert "--role SealedSecret/key=durable" in split("cso", chart, code=1).err
