@@ -110,15 +110,26 @@ std::map<Wave, Members> main_stages(const Members& steps, const Behaviour& consu
   return stages;
 }
 
-/// An earlier run has listed the tasks of main in their order, and nothing else records that.
-std::vector<Edge> stored_order(Members steps) {
-  std::erase_if(steps,
-                [](const Step* step) { return !step->is_task() || !step->item->was_filtered(); });
-  std::ranges::sort(steps, {}, &Step::item);
+/// An earlier run has listed the tasks of a wave in their order, with the hooks that they may call,
+/// and nothing else records that.
+std::vector<Edge> stored_order(const Plan& plan) {
+  Members steps;
+  for (const Step& step : plan.steps) {
+    if (step.item->hook && step.item->was_filtered() &&
+        (step.is_task() || (step.home == Phase::main && step.object().is_active() &&
+                            !step.object().spec.is_workload()))) {
+      steps.push_back(&step);
+    }
+  }
+  const auto wave_of = [](const Step* step) { return std::pair(step->home, step->stored_wave); };
+  std::ranges::sort(steps, {},
+                    [&](const Step* step) { return std::pair(wave_of(step), step->item); });
   std::vector<Edge> edges;
   for (std::size_t i = 1; i < steps.size(); ++i) {
-    edges.push_back(
-        {steps[i - 1]->id, steps[i]->id, Until::applied, Strength::habit, Reason::helm_order});
+    if (wave_of(steps[i - 1]) == wave_of(steps[i])) {
+      edges.push_back(
+          {steps[i - 1]->id, steps[i]->id, Until::applied, Strength::habit, Reason::helm_order});
+    }
   }
   return edges;
 }
@@ -177,7 +188,7 @@ StagedGraph graph_of(const Plan& plan) {
   const Slot end = builder.add(Phase::post, 2 * kRoom, hook_stages(homes[Phase::post], plan));
   builder.add({Phase::post}, end, without_stage);
   StagedGraph staged = builder.take();
-  std::ranges::copy(stored_order(homes[Phase::main]), std::back_inserter(staged.graph.edges));
+  std::ranges::copy(stored_order(plan), std::back_inserter(staged.graph.edges));
   return staged;
 }
 

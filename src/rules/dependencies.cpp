@@ -127,6 +127,13 @@ Outcome late_needs_of_workloads(const Plan& plan) {
   });
 }
 
+// What has just moved ahead may have taken along a workload that the user says it needs.
+Outcome late_needs_of_the_needed(const Plan& plan) {
+  const bool has_needs =
+      std::ranges::find(plan.edges, Reason::needs, &Edge::why) != plan.edges.end();
+  return has_needs ? late_needs_of_workloads(plan) : Outcome(plan);
+}
+
 Outcome late_accounts_of_tokens(const Plan& plan) {
   return bring_needs_forward(plan, [](const Step& step) {
     return step.object().spec.is_token && (deploys(step.event) || step.in_hook_phase());

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -77,12 +78,13 @@ class Definers {
 
   const Definer& of(const Step& step) {
     const std::string_view chart = inventory_.release_of(*step.item).chart;
-    const auto [entry, is_new] = known_.try_emplace({chart, step.object().group()});
+    const auto [entry, is_new] =
+        known_.try_emplace({chart, step.object().group(), step.object().kind});
     if (is_new) {
       entry->second = seen(charts_[chart], step.object().group());
     }
     if (is_new && entry->second.step == nullptr) {
-      entry->second = guessed(charts_[chart], step.object().group());
+      entry->second = guessed(charts_[chart], step.object());
     }
     return entry->second;
   }
@@ -118,10 +120,12 @@ class Definers {
     return {};
   }
 
-  static Definer guessed(const OfChart& chart, std::string_view group) {
+  static Definer guessed(const OfChart& chart, const Object& resource) {
+    const std::string_view group = resource.group();
     const auto fits = [&](const Step* step) {
-      return !is_usually_installed(group) ||
-             contains(step->object().name, group.substr(0, group.find('.')));
+      const bool is_common = is_usually_installed(group) || (resource.traits.custom != nullptr &&
+                                                             !is_subscription(step->object()));
+      return !is_common || contains(step->object().name, group.substr(0, group.find('.')));
     };
     if (const auto found =
             std::find_if(chart.subscriptions.rbegin(), chart.subscriptions.rend(), fits);
@@ -137,7 +141,8 @@ class Definers {
 
   const Inventory& inventory_;
   std::map<std::string_view, OfChart> charts_;
-  std::map<std::pair<std::string_view, std::string_view>, Definer> known_;  ///< By chart and group.
+  /// By chart, group and kind.
+  std::map<std::array<std::string_view, 3>, Definer> known_;
 };
 
 }  // namespace

@@ -61,6 +61,12 @@ class WaitChains {
 
   /// Returns whether `job` moves.
   bool link(const Step& job, const Step& waiter, const Step& root, const std::string& place) {
+    if (&job == &root) {
+      outcome_.warn(*root.item,
+                    fmt::format("is waited for by {}, which it waits for itself: {} names it",
+                                waiter.label(), place));
+      return false;
+    }
     if (job.wave <= root.wave) {
       if (job.is_task() && job.phase != Phase::pre) {
         add_edge(job, waiter, false);

@@ -41,7 +41,7 @@ std::vector<Need> needs_in(const Plan& plan) {
 
 /// Whether the consumer can be given the two in that order.
 bool can_order(const Plan& plan, const Need& need) {
-  if (need.first == nullptr) {
+  if (need.first == nullptr || need.then->phase == Phase::setup) {
     return false;
   }
   const Step& first = *need.first;
@@ -50,8 +50,7 @@ bool can_order(const Plan& plan, const Need& need) {
   const bool keeps_phases =
       plan.consumer.runs_helm_hooks() || under_argo::runs_as_own_hook(first, plan.consumer) ||
       (under_argo::runs_as_own_hook(then, plan.consumer) && then.phase == Phase::pre);
-  return !keeps_phases || first.wave < then.wave ||
-         (first.phase == then.phase && first.in_hook_phase() && !first.is_fixed());
+  return !keeps_phases || (first.phase == then.phase && first.in_hook_phase() && !first.is_fixed());
 }
 
 Postponement postponement_for(const Plan& plan, std::span<const Need> needs) {
@@ -65,10 +64,14 @@ Postponement postponement_for(const Plan& plan, std::span<const Need> needs) {
   return {plan, staying};
 }
 
-/// A workload stays in main if it can, since others may rely on it in ways that nothing shows.
+/// A workload, and what workloads use, stay in main if they can: others may rely on them in ways
+/// that nothing shows.
 bool goes_later(const Need& need, const Postponement& postponement) {
+  const Item& item = *need.then->item;
+  const bool is_relied_on =
+      item.object.spec.is_workload() || item.is_used || item.object.is_service();
   return need.first->wave >= need.then->wave && postponement.can_move(*need.then) &&
-         (need.first->is_placed_by_user() || !need.then->object().spec.is_workload());
+         (need.first->is_placed_by_user() || !is_relied_on);
 }
 
 Edge edge_of(const Need& need) {
@@ -141,12 +144,14 @@ Outcome checks::unmet_need(const Plan& plan) {
   const auto is_met = [&](const Step& first, const Step& then) {
     const auto a = static_cast<std::size_t>(&first - plan.steps.data());
     const auto b = static_cast<std::size_t>(&then - plan.steps.data());
+    if (first.phase == Phase::setup) {
+      return a < b;
+    }
     if (consumer.runs_argo_hooks()) {
       return deploys(plan.event) && moments[a] < moments[b];
     }
     if (consumer.runs_helm_hooks()) {
-      return first.phase == Phase::setup ||
-             (first.wave < then.wave && under_helm::moment_of(first) < under_helm::moment_of(then));
+      return first.wave < then.wave && under_helm::moment_of(first) < under_helm::moment_of(then);
     }
     return first.wave < then.wave && (!consumer.merges_waves || first.phase != then.phase ||
                                       tasks_before[a] != tasks_before[b + 1]);

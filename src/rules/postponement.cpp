@@ -52,13 +52,17 @@ Postponement::Postponement(const Plan& plan, std::span<const Step* const> stayin
       index_(plan),
       needs_(needs_by_identity(*plan.inventory)),
       is_pinned_(needs_.size()) {
-  std::vector<Identity> roots;
-  for (const Step* step : staying) {
-    roots.push_back(step->item->identity);
+  std::vector<bool> awaits_task(plan.ids);
+  for (const Edge& edge : plan.edges) {
+    awaits_task[edge.then] = awaits_task[edge.then] || edge.gate == Gate::readiness;
   }
+  std::vector<Identity> roots;
+  std::ranges::transform(staying, std::back_inserter(roots),
+                         [](const Step* step) { return step->item->identity; });
   for (const Step& step : plan.steps) {
-    if (step.phase < Phase::main ||
-        (step.phase == Phase::main && (step.is_task() || step.is_fixed()))) {
+    const bool stays = step.is_task() || step.is_fixed() || awaits_task[step.id] ||
+                       std::ranges::any_of(step.item->waits, &Item::is_task, &Wait::job);
+    if (step.phase < Phase::main || (step.phase == Phase::main && stays)) {
       roots.push_back(step.item->identity);
     }
   }

@@ -14,7 +14,8 @@ namespace hookfilter {
 /// main needs has to stay too.
 class Postponement {
  public:
-  /// `staying` are the steps that the others are to follow. Tasks and fixed steps stay as well.
+  /// `staying` are the steps that the others are to follow. Tasks, the workloads that wait for
+  /// them, and fixed steps stay as well.
   Postponement(const Plan& plan, std::span<const Step* const> staying);
 
   [[nodiscard]] bool can_move(const Step& step) const;

@@ -15,12 +15,13 @@ enum class Pass : std::uint8_t {
   contents,  ///< Which objects the plan holds. Only this pass may remove a step.
   tasks,     ///< When each task runs.
   needs,     ///< When the objects come that others use.
+  later,     ///< Which objects have to follow main.
   lifetime,  ///< When each hook is deleted.
   text,      ///< Names and other fields.
   review,    ///< Nothing. It reports on the finished plan.
 };
 
-inline constexpr std::array kPasses{Pass::contents, Pass::tasks, Pass::needs,
+inline constexpr std::array kPasses{Pass::contents, Pass::tasks, Pass::needs, Pass::later,
                                     Pass::lifetime, Pass::text,  Pass::review};
 
 /// A function that reads an arranged plan, and the pass in which it runs.

@@ -119,6 +119,7 @@ std::span<const Rule> rules() {
            .fix = "Make that object a hook with a lower weight than the task's.",
            .checks_deferred = true,
            .checks = {{Pass::needs, checks::late_needs_of_workloads},
+                      {Pass::needs, checks::late_needs_of_the_needed},
                       {Pass::needs, checks::late_accounts_of_tokens},
                       {Pass::review, checks::late_namespaces},
                       {Pass::review, checks::late_unknown_providers}}},
@@ -127,7 +128,7 @@ std::span<const Rule> rules() {
                           "claim only once a Pod uses it, so a consumer that waits hangs.",
            .repair = "Puts the claim in the wave of that task. Under Helm it warns.",
            .fix = "Use a storage class that binds at once, or an ephemeral volume.",
-           .checks = {{Pass::needs, checks::idle_claim}}},
+           .checks = {{Pass::later, checks::idle_claim}}},
       Rule{.name = "early-webhook",
            .explanation = "A webhook or an APIService has to accept objects of its own chart, and "
                           "they arrive before its backend is ready.",
@@ -135,7 +136,7 @@ std::span<const Rule> rules() {
                "Puts the webhook after its backend, and those objects after the webhook. What "
                "the backend needs stays with it. Under Helm it warns.",
            .fix = "Make those objects post-install hooks, or put them in a chart of their own.",
-           .checks = {{Pass::needs, checks::early_webhook}}},
+           .checks = {{Pass::later, checks::early_webhook}}},
       Rule{
           .name = "late-crd",
           .explanation = "The CRD of a custom resource appears only at run time, from a task, an "
@@ -143,7 +144,7 @@ std::span<const Rule> rules() {
           .repair = "Puts the resource after what creates its CRD, and has Argo CD skip its first "
                     "dry run. Warns for Helm and kapp, which look up each kind before they start.",
           .fix = "Install the CRD first, or put it in the chart's crds/ folder.",
-          .checks = {{Pass::needs, checks::late_crd}, {Pass::review, checks::crd_among_templates}}},
+          .checks = {{Pass::later, checks::late_crd}, {Pass::review, checks::crd_among_templates}}},
       Rule{.name = "unmet-need",
            .explanation =
                "`--needs` or `hookfilter/needs` asks for an order that this event or this "
