@@ -53,6 +53,21 @@ def awaited_tasks(count: int) -> str:
                      objects.deployment("web-NUMBER", init=["job", "task-NUMBER"])], count)
 
 
+def called_databases(count: int) -> str:
+    """Each pre task brings its own database ahead, and all share one ConfigMap."""
+    return dump([objects.config_map("shared")]) + numbered(
+        [objects.job("migrate-NUMBER", PRE, env={"DB_HOST": "db-NUMBER"}, config="shared"),
+         objects.service("db-NUMBER", 5432), objects.deployment("db-NUMBER")], count)
+
+
+def served_resources(count: int) -> str:
+    """One webhook has to accept them all, and each is said to need the same task."""
+    once = [objects.service("op"), objects.deployment("op"), objects.webhook("op", "ants"),
+            objects.job("seed", POST)]
+    return dump(once) + numbered([objects.make("example.com/v1", "Ant", "ant-NUMBER",
+                                               notes={"hookfilter/needs": "Job/seed"})], count)
+
+
 def lists_with_aliases(count: int) -> str:
     """Each document stays below the limit on aliases, and two together exceed it."""
     levels = "".join(f"l{i}: &l{i} {{kind: List, items: [{f'*l{i - 1}, ' * 8}]}}\n"
@@ -67,6 +82,8 @@ SHAPES = [
     Shape("small objects, lint", small_objects, (10_000, 100_000), ("lint",)),
     Shape("workloads and bindings on one ServiceAccount", one_account, (1_000, 10_000)),
     Shape("tasks that workloads wait for", awaited_tasks, (1_000, 10_000)),
+    Shape("tasks that call a database each", called_databases, (1_000, 10_000)),
+    Shape("resources behind one webhook", served_resources, (1_000, 10_000)),
     Shape("weights, kapp", weights, (10, 100), ("-t", "kapp")),
     Shape("weights, kapp", weights, (600, 6_000), ("-t", "kapp"), "the limit for kapp"),
     Shape("tasks with one generateName, Flux layout", one_generate_name, (300, 3_000),

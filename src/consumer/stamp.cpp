@@ -42,6 +42,8 @@ Stamp& Stamp::flatten(const ConsumerOptions& options, std::optional<Wave> wave) 
   }
   if (step.item->hook) {
     set(keys::kHook, name_of(step.bundle()));
+  } else {
+    remove(keys::kHook);  // It has been given the role ordinary.
   }
   if (!is_main) {
     set(options.wave_key, std::to_string(wave.value_or(step.wave)));

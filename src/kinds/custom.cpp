@@ -30,7 +30,7 @@ CustomKind user(std::string group, std::string name, Texts uses) {
   return provider(std::move(group), std::move(name), {}, std::move(uses));
 }
 
-CustomKind database(std::string group, std::string name, Texts provides, Texts uses = {}) {
+CustomKind data_store(std::string group, std::string name, Texts provides, Texts uses = {}) {
   CustomKind row =
       provider(std::move(group), std::move(name), std::move(provides), std::move(uses));
   row.nature = Nature::database;
@@ -156,45 +156,45 @@ Rows secret_providers() {
 Rows databases() {
   return {
       with_ready_condition(
-          database("postgresql.cnpg.io", "Cluster",
-                   {"Secret/{metadata.name}-app", "Secret/{metadata.name}-superuser",
-                    "Secret/{metadata.name}-ca", "Service/{metadata.name}-rw",
-                    "Service/{metadata.name}-ro", "Service/{metadata.name}-r"},
-                   {"Secret/{spec.bootstrap.*.secret.name}", "Secret/{spec.superuserSecret.name}",
-                    "StorageClass/{spec.storage.storageClass}"})),
+          data_store("postgresql.cnpg.io", "Cluster",
+                     {"Secret/{metadata.name}-app", "Secret/{metadata.name}-superuser",
+                      "Secret/{metadata.name}-ca", "Service/{metadata.name}-rw",
+                      "Service/{metadata.name}-ro", "Service/{metadata.name}-r"},
+                     {"Secret/{spec.bootstrap.*.secret.name}", "Secret/{spec.superuserSecret.name}",
+                      "StorageClass/{spec.storage.storageClass}"})),
       ready_when(
           {"status.PostgresClusterStatus", "Running"},
-          database("acid.zalan.do", "postgresql",
-                   {"Secret/{spec.users}.{metadata.name}.credentials.postgresql.acid.zalan.do",
-                    "Secret/postgres.{metadata.name}.credentials.postgresql.acid.zalan.do",
-                    "Service/{metadata.name}", "Service/{metadata.name}-pooler"})),
-      database("postgres-operator.crunchydata.com", "PostgresCluster",
-               {"Secret/{metadata.name}-pguser-{spec.users.name|metadata.name}",
-                "Service/{metadata.name}-primary", "Service/{metadata.name}-pgbouncer"}),
-      with_ready_condition(database("k8s.mariadb.com", "MariaDB",
-                                    {"Secret/{metadata.name}-root", "Service/{metadata.name}",
-                                     "Service/{metadata.name}-primary"},
-                                    {"Secret/{spec.rootPasswordSecretKeyRef.name}",
-                                     "Secret/{spec.passwordSecretKeyRef.name}"})),
+          data_store("acid.zalan.do", "postgresql",
+                     {"Secret/{spec.users}.{metadata.name}.credentials.postgresql.acid.zalan.do",
+                      "Secret/postgres.{metadata.name}.credentials.postgresql.acid.zalan.do",
+                      "Service/{metadata.name}", "Service/{metadata.name}-pooler"})),
+      data_store("postgres-operator.crunchydata.com", "PostgresCluster",
+                 {"Secret/{metadata.name}-pguser-{spec.users.name|metadata.name}",
+                  "Service/{metadata.name}-primary", "Service/{metadata.name}-pgbouncer"}),
+      with_ready_condition(data_store("k8s.mariadb.com", "MariaDB",
+                                      {"Secret/{metadata.name}-root", "Service/{metadata.name}",
+                                       "Service/{metadata.name}-primary"},
+                                      {"Secret/{spec.rootPasswordSecretKeyRef.name}",
+                                       "Secret/{spec.passwordSecretKeyRef.name}"})),
       ready_when({"status.phase", "Running"},
-                 database("mongodbcommunity.mongodb.com", "MongoDBCommunity",
-                          {"Secret/{metadata.name}-{spec.users.db}-{spec.users.name}",
-                           "Secret/{spec.users.connectionStringSecretName}",
-                           "Service/{metadata.name}-svc"},
-                          {"Secret/{spec.users.passwordSecretRef.name}"})),
+                 data_store("mongodbcommunity.mongodb.com", "MongoDBCommunity",
+                            {"Secret/{metadata.name}-{spec.users.db}-{spec.users.name}",
+                             "Secret/{spec.users.connectionStringSecretName}",
+                             "Service/{metadata.name}-svc"},
+                            {"Secret/{spec.users.passwordSecretRef.name}"})),
       ready_when({"AllReplicasReady", "True"},
-                 database("rabbitmq.com", "RabbitmqCluster",
-                          {"Secret/{metadata.name}-default-user", "Service/{metadata.name}"})),
+                 data_store("rabbitmq.com", "RabbitmqCluster",
+                            {"Secret/{metadata.name}-default-user", "Service/{metadata.name}"})),
       ready_when({"status.phase", "Ready"},
-                 database("elasticsearch.k8s.elastic.co", "Elasticsearch",
-                          {"Secret/{metadata.name}-es-elastic-user",
-                           "Secret/{metadata.name}-es-http-certs-public",
-                           "Service/{metadata.name}-es-http"})),
-      with_ready_condition(database(
+                 data_store("elasticsearch.k8s.elastic.co", "Elasticsearch",
+                            {"Secret/{metadata.name}-es-elastic-user",
+                             "Secret/{metadata.name}-es-http-certs-public",
+                             "Service/{metadata.name}-es-http"})),
+      with_ready_condition(data_store(
           "kafka.strimzi.io", "Kafka",
           {"Secret/{metadata.name}-cluster-ca-cert", "Service/{metadata.name}-kafka-bootstrap"})),
-      database("objectbucket.io", "ObjectBucketClaim",
-               {kSecretOfItsName, "ConfigMap/{metadata.name}"}),
+      data_store("objectbucket.io", "ObjectBucketClaim",
+                 {kSecretOfItsName, "ConfigMap/{metadata.name}"}),
   };
 }
 

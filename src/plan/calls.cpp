@@ -25,11 +25,21 @@ bool speaks_of_store(std::string_view text) {
          contains(lower(text), "s3_");
 }
 
-/// Whether a line of a script opens a connection.
-bool connects(std::string_view line) {
-  return !trim(line).starts_with('#') &&
-         has_term(line, {"curl", "wget", "nc", "ncat", "netcat", "telnet", "grpcurl", "dockerize",
-                         "isready", "ping", "wait"});
+bool names_client(std::string_view text) {
+  return has_term(text, {"curl", "wget", "nc", "ncat", "netcat", "telnet", "grpcurl", "dockerize",
+                         "isready", "ping", "nslookup"}) ||
+         contains(text, "wait-for") || contains(text, "wait_for");
+}
+
+/// Whether the command that ends with `start`, the beginning of a line, opens a connection.
+bool connects(std::string_view start) {
+  for (const std::string_view separator : {"&&", "|", ";", " -- "}) {
+    if (const std::size_t at = start.rfind(separator); at != std::string_view::npos) {
+      start.remove_prefix(at + separator.size());
+    }
+  }
+  return !trim(start).starts_with('#') && !has_term(start, {"echo", "kubectl"}) &&
+         names_client(start);
 }
 
 /// A word of a text that may be a host name.
@@ -49,11 +59,15 @@ Host host_in(std::string_view text, std::string_view word) {
   const std::string_view previous = lead.substr(lead.find_last_of(" \t;") + 1);
   const bool has_port = after.size() > 2 && after[0] == ':' &&
                         (after[1] == '$' || (is_digit(after[1]) && is_digit(after[2])));
+  const bool is_address = before.ends_with("//") || before.ends_with('@') || has_port ||
+                          contains(word, ".") || previous == "-h" ||
+                          (lead.size() < before.size() && speaks_of_host(previous));
+  // A bare name is as often the program's own, so it counts only beside the client or a port.
+  const bool is_operand = names_client(previous) || after.starts_with('/') ||
+                          (after.size() > 1 && after[0] == ' ' && is_digit(after[1]));
   return {.name = word,
-          .is_address = before.ends_with("//") || before.ends_with('@') || has_port ||
-                        contains(word, ".") || previous == "-h" ||
-                        (lead.size() < before.size() && speaks_of_host(previous)),
-          .is_contacted = connects(line) && !before.ends_with("job/") && !contains(line, "kubectl"),
+          .is_address = is_address,
+          .is_contacted = (is_address || is_operand) && connects(before),
           .is_web = before.ends_with("http://") || before.ends_with("https://")};
 }
 
@@ -72,21 +86,27 @@ bool keeps_state(const Object& workload) {
          });
 }
 
-/// The variables that the lines of a workload's scripts pass to something that opens a connection.
+/// The variables that a workload's commands pass to something that opens a connection, and those
+/// that tell an init container which hosts to wait for.
 std::set<std::string_view> contacted_variables(std::span<const Passage> passages) {
   std::set<std::string_view> names;
   for (const Passage& passage : passages) {
-    for (const std::string_view line : split(passage.is_run() ? passage.text : "", '\n')) {
-      if (!contains(line, "$") || !connects(line)) {
-        continue;
+    const std::string_view text = passage.is_run() ? passage.text : "";
+    for (std::size_t at = text.find('$'); at != std::string_view::npos;
+         at = text.find('$', at + 1)) {
+      std::string_view rest = text.substr(at + 1);
+      rest.remove_prefix(rest.starts_with('{') || rest.starts_with('(') ? 1 : 0);
+      const std::string_view name(rest.begin(), std::ranges::find_if(rest, [](char c) {
+                                    return !is_alphanumeric(c) && c != '_';
+                                  }));
+      if (const std::string_view line = line_around(text, name);
+          !names.contains(name) && connects({line.data(), name.data()})) {
+        names.insert(name);
       }
-      const std::vector<std::string_view> parts = split(line, '$');
-      for (std::string_view rest : std::span(parts).subspan(1)) {
-        rest.remove_prefix(rest.starts_with('{') || rest.starts_with('(') ? 1 : 0);
-        names.insert({rest.begin(), std::ranges::find_if(rest, [](char c) {
-                        return !is_alphanumeric(c) && c != '_';
-                      })});
-      }
+    }
+    if (passage.is_of_init_container() && speaks_of_waiting(passage.name) &&
+        speaks_of_host(passage.name)) {
+      names.insert(passage.name);
     }
   }
   return names;

@@ -12,6 +12,7 @@
 #include "plan/clues.hpp"
 #include "plan/hints.hpp"
 #include "plan/links.hpp"
+#include "plan/permissions.hpp"
 #include "plan/releases.hpp"
 #include "plan/uses.hpp"
 
@@ -141,6 +142,7 @@ Inventory take_inventory(std::vector<Object> objects, const InventoryOptions& op
   rank_kinds(inventory.items);
   find_releases(inventory, options.default_namespace);
   link(inventory, options.default_namespace);
+  link_operators(inventory);
   apply_hints(inventory, options.hints == nullptr ? Hints{} : *options.hints);
   assign_roles(inventory);
   if (std::ranges::any_of(inventory.items, may_change_order)) {

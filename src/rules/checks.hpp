@@ -66,6 +66,7 @@ Outcome install_only(const Plan& plan);
 Outcome late_needs_of_workloads(const Plan& plan);
 Outcome late_needs_of_the_needed(const Plan& plan);
 Outcome late_accounts_of_tokens(const Plan& plan);
+Outcome late_by_request(const Plan& plan);
 Outcome late_namespaces(const Plan& plan);
 Outcome late_unknown_providers(const Plan& plan);
 

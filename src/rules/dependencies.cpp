@@ -11,6 +11,7 @@
 #include "kinds/custom.hpp"
 #include "plan/under_helm.hpp"
 #include "rules/checks.hpp"
+#include "rules/durable.hpp"
 #include "rules/moves.hpp"
 #include "rules/waits.hpp"
 
@@ -19,6 +20,10 @@ namespace {
 
 bool is_in_main_for_good(const Step& step) {
   return step.object().spec.is_workload() && step.is_lasting() && step.phase == Phase::main;
+}
+
+bool has_given_needs(const Plan& plan) {
+  return std::ranges::find(plan.edges, Reason::needs, &Edge::why) != plan.edges.end();
 }
 
 bool is_late(const Plan& plan, const Step& needed, const Step& user) {
@@ -129,9 +134,26 @@ Outcome late_needs_of_workloads(const Plan& plan) {
 
 // What has just moved ahead may have taken along a workload that the user says it needs.
 Outcome late_needs_of_the_needed(const Plan& plan) {
-  const bool has_needs =
-      std::ranges::find(plan.edges, Reason::needs, &Edge::why) != plan.edges.end();
-  return has_needs ? late_needs_of_workloads(plan) : Outcome(plan);
+  return has_given_needs(plan) ? late_needs_of_workloads(plan) : Outcome(plan);
+}
+
+// The user's needs beat every repair, so they can put an object after a task that uses it.
+Outcome late_by_request(const Plan& plan) {
+  Outcome outcome(plan);
+  if (!has_given_needs(plan)) {
+    return outcome;
+  }
+  const std::vector<const Step*> users = workloads_using(plan);
+  const StepIndex index(plan);
+  for (const Step& step : plan.steps) {
+    const Step* user = users[step.item->identity];
+    if (!step.item->needs.empty() && user != nullptr && index.first(step.item->identity) == &step &&
+        is_late(plan, step, *user)) {
+      outcome.warn(*user->item,
+                   fmt::format("uses {}, which its own needs put later", step.label()));
+    }
+  }
+  return outcome;
 }
 
 Outcome late_accounts_of_tokens(const Plan& plan) {

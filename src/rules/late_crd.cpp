@@ -9,10 +9,10 @@
 
 #include "base/text.hpp"
 #include "kinds/custom.hpp"
+#include "plan/permissions.hpp"
 #include "plan/under_helm.hpp"
 #include "plan/words.hpp"
 #include "rules/checks.hpp"
-#include "rules/permissions.hpp"
 #include "rules/postponement.hpp"
 
 namespace hookfilter::checks {

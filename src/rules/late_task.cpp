@@ -23,7 +23,7 @@ class WaitChains {
       : plan_(plan), outcome_(plan), index_(plan), obstacles_(plan), is_followed_(plan.ids) {
     for (const Step& step : plan.steps) {
       for (const Wait& wait : step.item->waits) {
-        awaited_.insert(wait.job);
+        awaited_.insert(step.is_task() ? wait.job : nullptr);
       }
     }
   }
@@ -97,7 +97,8 @@ class WaitChains {
       return;
     }
     for (const Call& call : task.item->calls) {
-      if (!call.is_real() || call.service->backends.empty()) {
+      if (!call.is_real() || call.service->backends.empty() ||
+          call.service->backends.front()->waits_for(*task.item)) {
         continue;
       }
       for (const Wait& wait : call.service->backends.front()->waits) {
@@ -114,7 +115,7 @@ class WaitChains {
   StepIndex index_;
   Obstacles obstacles_;
   std::vector<bool> is_followed_;
-  std::unordered_set<const Item*> awaited_;
+  std::unordered_set<const Item*> awaited_;  ///< By tasks.
 };
 
 }  // namespace

@@ -121,14 +121,9 @@ std::span<const Rule> rules() {
            .checks = {{Pass::needs, checks::late_needs_of_workloads},
                       {Pass::needs, checks::late_needs_of_the_needed},
                       {Pass::needs, checks::late_accounts_of_tokens},
+                      {Pass::review, checks::late_by_request},
                       {Pass::review, checks::late_namespaces},
                       {Pass::review, checks::late_unknown_providers}}},
-      Rule{.name = "idle-claim",
-           .explanation = "Only a post task mounts an ordinary claim. Many storage classes bind a "
-                          "claim only once a Pod uses it, so a consumer that waits hangs.",
-           .repair = "Puts the claim in the wave of that task. Under Helm it warns.",
-           .fix = "Use a storage class that binds at once, or an ephemeral volume.",
-           .checks = {{Pass::later, checks::idle_claim}}},
       Rule{.name = "early-webhook",
            .explanation = "A webhook or an APIService has to accept objects of its own chart, and "
                           "they arrive before its backend is ready.",
@@ -145,6 +140,12 @@ std::span<const Rule> rules() {
                     "dry run. Warns for Helm and kapp, which look up each kind before they start.",
           .fix = "Install the CRD first, or put it in the chart's crds/ folder.",
           .checks = {{Pass::later, checks::late_crd}, {Pass::review, checks::crd_among_templates}}},
+      Rule{.name = "idle-claim",
+           .explanation = "Only a post task mounts an ordinary claim. Many storage classes bind a "
+                          "claim only once a Pod uses it, so a consumer that waits hangs.",
+           .repair = "Puts the claim in the wave of that task. Under Helm it warns.",
+           .fix = "Use a storage class that binds at once, or an ephemeral volume.",
+           .checks = {{Pass::later, checks::idle_claim}}},
       Rule{.name = "unmet-need",
            .explanation =
                "`--needs` or `hookfilter/needs` asks for an order that this event or this "

@@ -7,12 +7,12 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
+#include "plan/permissions.hpp"
 #include "plan/under_argo.hpp"
 #include "plan/words.hpp"
 #include "rules/checks.hpp"
 #include "rules/gateways.hpp"
 #include "rules/moves.hpp"
-#include "rules/permissions.hpp"
 #include "rules/postponement.hpp"
 
 namespace hookfilter::checks {

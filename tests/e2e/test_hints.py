@@ -68,6 +68,11 @@ def test_a_need_beats_a_rule():
         assert planned_waves(chart) == {"Deployment/web": 0, "Job/app-init": 1}
 
 
+def test_a_need_that_makes_a_task_hang_is_not_called_repaired():
+    chart = [job("seed", PRE, config="c"), config_map("c", **needing("Job/seed"))]
+    assert findings(chart) == {("late-dependency", "Job/seed", False)}
+
+
 def test_helm_gets_a_lower_weight_or_a_warning():
     chart = [job("a", PRE, **needing("Job/b")), job("b", PRE)]
     result = hookfilter("-t", "helm", "--strict", stdin=chart)

@@ -143,6 +143,9 @@ def test_a_task_finds_its_database_ready(task, others):
     [job("migrate", PRE, env={"BASE_URL": "http://web:80"}), *APP],
     [job("migrate", PRE, env={"BASE_URL": "http://web:80"}, image="flyway"), *APP],
     [job("migrate", PRE, args=["--base-url=http://web:80"]), *APP],
+    [job("migrate", PRE, args=["wait-for-it db:5432 -- web migrate --url http://web:80"]), *APP],
+    [job("migrate", PRE, args=["curl -O http://example.com/x.sql && web migrate"]), *APP],
+    [job("migrate", PRE, args=["echo now curl http://web:80"]), *APP],
     [job("seed", PRE, config="c", image="x"), config_map("c", PRE, value="url: http://web"), *APP],
     [job("migrate", PRE, env={"DB_NAME": "store", "DB_HOST": "store.example.com"}), *DATABASE],
     [job("migrate", PRE, env={"DB_HOST": "store.other.svc"}), *DATABASE],
@@ -153,6 +156,25 @@ def test_a_task_finds_its_database_ready(task, others):
 def test_a_mere_mention_moves_no_workload(objects):
     waves = planned_waves(objects, "-n", "app")
     assert {wave for name, wave in waves.items() if name.startswith("Deployment/")} == {0}
+
+
+@pytest.mark.parametrize("options", [
+    {"args": ["until nc -z web 80; do sleep 1; done"]}, {"init": ["wget", "-q", "web/health"]},
+    {"args": ['curl -f "${API}/drain"'], "env": {"API": "http://web"}},
+    {"env": {"API_URL": "http://web"}, "image": "client"}])
+def test_a_task_that_really_calls_the_application_gets_it(options):
+    waves = planned_waves([job("drain", PRE, **options), *APP])
+    assert waves["Deployment/web"] == waves["Service/web"] < waves["Job/drain"]
+
+
+def test_a_provider_brings_the_operator_of_its_own_chart():
+    definition = crd("SealedSecret")
+    definition["spec"]["group"] = "bitnami.com"
+    chart = [definition, *permitted("op", "bitnami.com", "sealedsecrets", "watch"), deployment(),
+             deployment("op", account="op"), make("bitnami.com/v1alpha1", "SealedSecret", "key"),
+             job("seed", PRE, secret="key")]
+    waves = planned_waves(chart)
+    assert waves["Role/op"] <= waves["Deployment/op"] < waves["Job/seed"] < waves["Deployment/web"]
 
 
 def test_what_the_called_workload_calls_and_mounts_comes_too():
@@ -260,9 +282,10 @@ def test_a_served_object_follows_the_task_that_patches_the_webhook_and_no_other(
 
 
 def test_a_workload_that_depends_on_a_served_object_moves_with_it():
-    chart = [*OPERATOR, webhook("op", "ants"), ANT, deployment(env={"DB_HOST": "queen-primary"})]
+    chart = [*OPERATOR, webhook("op", "ants"), ANT, claim("data"),
+             deployment(env={"DB_HOST": "queen-primary"}, claim="data")]
     waves = planned_waves(chart)
-    assert waves["Deployment/web"] == waves["Ant/queen"] > 0
+    assert waves["Deployment/web"] == waves["PersistentVolumeClaim/data"] == waves["Ant/queen"] > 0
 
 
 def test_a_run_that_waits_for_a_backend_first_runs_the_task_that_it_waits_for():

@@ -1,6 +1,7 @@
-#include "rules/permissions.hpp"
+#include "plan/permissions.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/text.hpp"
 #include "manifest/parse.hpp"
@@ -44,5 +45,34 @@ Permitted::Permitted(const Inventory& inventory, std::string_view verb, std::str
         entry->second = is_new ? allows(item->object, verb, group, resource) : entry->second;
         return entry->second;
       }) {}
+
+void link_operators(Inventory& inventory) {
+  constexpr std::size_t kMostOperators = 8;
+  std::map<std::string_view, std::vector<Item*>> providers;  // By group.
+  for (Item& item : inventory.items) {
+    if (item.has_definition && !item.object.spec.provides.empty()) {
+      providers[item.object.group()].push_back(&item);
+    }
+  }
+  std::vector<std::pair<Item*, Identity>> links;
+  for (const auto& [group, items] : providers) {
+    Permitted watches(inventory, "watch", group, "");
+    std::size_t count = 0;
+    for (const Item& workload : inventory.items) {
+      if (count < kMostOperators && workload.object.spec.is_workload() &&
+          workload.object.is_active() && !workload.object.runs_to_completion() &&
+          watches.has(workload)) {
+        ++count;
+        for (Item* item : items) {
+          links.emplace_back(item, workload.identity);
+        }
+      }
+    }
+  }
+  for (const auto& [item, identity] : links) {
+    item->uses.insert(item->uses.begin(), {.identity = identity});
+    inventory.leads_to[item->identity].push_back({.identity = identity});
+  }
+}
 
 }  // namespace hookfilter

@@ -19,4 +19,8 @@ class Permitted {
   NeedSearch roles_;
 };
 
+/// Makes each custom resource that provides something use its operator, if the input has both its
+/// CRD and a workload whose RBAC lets it watch that group. The items must be linked.
+void link_operators(Inventory& inventory);
+
 }  // namespace hookfilter
