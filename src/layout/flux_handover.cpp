@@ -49,9 +49,7 @@ FluxHandover::FluxHandover(const LayoutRequest& request)
 void FluxHandover::place(const Step& step, const std::string& directory) {
   filled_.insert(directory);
   const auto owner = owners_.find(file_stem(step) + ".yaml");
-  // Support that is pruned is simply created again.
-  if (owner == owners_.end() || owner->second == directory ||
-      (!step.is_lasting() && !step.is_task())) {
+  if (owner == owners_.end() || owner->second == directory) {
     return;
   }
   const std::string& former = owner->second;
@@ -61,10 +59,15 @@ void FluxHandover::place(const Step& step, const std::string& directory) {
   }
   const bool has_waited = positions_.contains(directory) && positions_.contains(former) &&
                           positions_.at(directory) < positions_.at(former);
-  if (has_waited && !filled_.contains(former)) {
+  // Support that is pruned is simply created again, so it is no reason to stop.
+  const bool matters = step.is_lasting() || step.is_task();
+  if (!has_waited || filled_.contains(former)) {
+    at_risk_.insert(std::move(path));
+    if (matters) {
+      unsafe_.push_back({&step, former, directory});
+    }
+  } else if (matters) {
     staying_.insert(former);
-  } else {
-    unsafe_.push_back({&step, std::move(path), directory});
   }
 }
 
@@ -91,20 +94,15 @@ void FluxHandover::refuse_unsafe_moves() const {
       "1. run this command with --protect-moves, which only turns pruning off for what moves\n"
       "2. commit that, and wait until Flux has applied it\n"
       "3. run this command again, without the flag",
-      first.step->object().location.str(), first.step->object().label(),
-      split(first.old_path, '/').front(), first.directory,
+      first.step->object().location.str(), first.step->object().label(), first.from, first.to,
       others.empty() ? "" : fmt::format(" (likewise {})", some_of(others, 8))));
 }
 
 std::vector<File> FluxHandover::with_moves_protected() const {
-  std::set<std::string_view> at_risk;
-  for (const UnsafeMove& move : unsafe_) {
-    at_risk.insert(move.old_path);
-  }
   std::vector<File> files;
   for (const std::string& path : paths_) {
     std::optional<std::string> content = request_.existing(path);
-    if (content && at_risk.contains(path)) {
+    if (content && at_risk_.contains(path)) {
       const std::vector<Object> objects = objects_at(request_, path);
       std::vector<Text> texts;
       std::ranges::transform(objects, std::back_inserter(texts), [](const Object& object) {

@@ -36,8 +36,8 @@ class FluxHandover {
  private:
   struct UnsafeMove {
     const Step* step = nullptr;
-    std::string old_path;
-    std::string directory;
+    std::string from;
+    std::string to;
   };
 
   const LayoutRequest& request_;
@@ -46,6 +46,7 @@ class FluxHandover {
   std::map<std::string, std::string> owners_;     ///< The old directory, by the name of a file.
   std::set<std::string> staying_;                 ///< The old directories that must not be deleted.
   std::set<std::string> filled_;                  ///< The new directories so far.
+  std::set<std::string> at_risk_;                 ///< The old paths of all that could be pruned.
   std::vector<UnsafeMove> unsafe_;
 };
 

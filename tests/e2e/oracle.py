@@ -185,9 +185,10 @@ def awaited_tasks(workload, chart):
 
 
 def deadlocks(chart, output, moment):
-    """The pairs of an ordinary workload and a task that it waits for, which comes later."""
+    """The pairs of a workload or a task, and a task that it waits for which comes later."""
     found = {original_label(item): item for item in output}
-    return [(label(workload), label(task)) for workload in chart if not events(workload)
+    return [(label(workload), label(task)) for workload in chart
+            if label(workload) in found and (is_task(workload) or not events(workload))
             for task in awaited_tasks(workload, chart)
             if label(task) in found and moment(found[label(task)]) > moment(found[label(workload)])]
 

@@ -1,6 +1,7 @@
 """Real charts, from the directory that HOOKFILTER_CORPUS names. Skipped without it."""
 
 import functools
+import sys
 from pathlib import Path
 
 import pytest
@@ -8,8 +9,8 @@ import pytest
 from objects import POST, PRE, binding, deployment, job, role
 from oracle import (bare, consumer_of, deadlocks, events, helm_pairs, is_taken, is_task,
                     late_needs, must_last, original_label, unreported_races)
-from support import (ARGO, CORPUS, annotations, dump, hookfilter, label, load, phases_and_findings,
-                     run, tool, wave)
+from support import (ARGO, BINARY, CORPUS, MORE_CHARTS, ROOT, annotations, dump, hookfilter, label,
+                     load, phases_and_findings, planned_waves, run, tool, wave)
 
 pytestmark = pytest.mark.skipif(not CORPUS, reason="HOOKFILTER_CORPUS is not set")
 
@@ -141,6 +142,27 @@ def test_other_post_tasks_stay_after_main(name):
             if is_task(item) and events(item) & {"post-install", "post-upgrade"}}
     waves = {original_label(item): wave(item) for item in on(name, "-e", "sync").objects}
     assert post and all(waves[task] > 0 for task in post)
+
+
+@pytest.mark.skipif(not MORE_CHARTS, reason="there is no more-charts beside the corpus")
+def test_the_labelled_tasks_run_in_time():
+    run(sys.executable, ROOT / "bench/labels.py", MORE_CHARTS[0].parent, BINARY)
+
+
+@pytest.mark.skipif(not MORE_CHARTS, reason="there is no more-charts beside the corpus")
+@pytest.mark.parametrize("name, first, then", [
+    ("christianhuth-umami", "StatefulSet/demo-postgresql", "Job/demo-umami-migration"),
+    ("christianhuth-umami", "Job/demo-umami-migration", "Deployment/demo-umami"),
+    ("phalanx-semaphore", "VaultSecret/", "Job/semaphore"),
+    ("apache-skywalking-helm-swck-operator", "Issuer/", "Deployment/"),
+    ("apache-skywalking-helm-swck-operator", "Certificate/", "Deployment/"),
+    ("anchore-anchore-engine", "Deployment/demo-postgresql", "Job/demo-pre-upgrade-job"),
+    ("anchore-anchore-engine", "Job/demo-pre-upgrade-job", "Deployment/demo-anchore-engine-")])
+def test_a_need_of_a_real_chart_is_met(name, first, then):
+    waves = planned_waves((MORE_CHARTS[0].parent / f"{name}.yaml").read_text(), "-t", "argocd")
+    early, late = ([n for key, n in waves.items() if key.startswith(start)]
+                   for start in (first, then))
+    assert max(early) < min(late) or ("Job/" not in first + then and max(early) == min(late))
 
 
 @pytest.mark.parametrize("name, rule, subject", [

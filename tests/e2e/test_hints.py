@@ -5,7 +5,7 @@ import random
 import pytest
 
 from generated import SEEDS, any_chart
-from objects import (CLEANED, POST, PRE, account, claim, config_map, crd, deployment, job, make,
+from objects import (CLEANED, POST, PRE, account, claim, config_map, deployment, job, make,
                      namespace)
 from oracle import consumer_of, events, is_taken, kapp_precedes, original_label
 from support import ARGO, annotations, findings, hookfilter, label, load, planned_waves, recipe
@@ -41,7 +41,8 @@ def test_the_flag_beats_the_annotation():
     flags = ["--needs=Deployment/web=Deployment/b", "--role=ConfigMap/c=support"]
     waves = planned_waves(chart, *flags)
     assert waves["Deployment/b"] < waves["Deployment/a"] == 0
-    assert ARGO + "hook" in annotations(hookfilter("-t", "argocd", *flags, stdin=chart).find("Conf"))
+    result = hookfilter("-t", "argocd", *flags, stdin=chart)
+    assert ARGO + "hook" in annotations(result.find("ConfigMap/c"))
 
 
 def test_a_needed_post_task_goes_ahead_with_all_that_precedes_it():
@@ -187,7 +188,7 @@ def test_ignore_spares_one_object():
 
 def test_the_config_file_adds_kinds(tmp_path):
     (tmp_path / "c.yaml").write_text(ROWS)
-    chart = [make("example.com/v1", "Locker", "l", spec={"sources": [{"name": "c"}]}), crd("Locker"),
+    chart = [make("example.com/v1", "Locker", "l", spec={"sources": [{"name": "c"}]}),
              config_map("c"), config_map("unused"), account("a"), job("seed", PRE, secret="l-key"),
              make("example.com/v1", "Backup", "b", PRE, weight=1,
                   spec={"pod": {"serviceAccountName": "a"}})]

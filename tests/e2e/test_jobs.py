@@ -28,7 +28,8 @@ def test_a_run_of_a_custom_kind_is_a_task(api, kind, tmp_path):
     assert result.labels == ["ServiceAccount/a", f"{kind}/seed"]
     assert marks[ARGO + "hook-delete-policy"] == "BeforeHookCreation"
     assert ARGO + "hook" in marks and ARGO + "sync-options" not in marks
-    assert "always-replace" in annotations(hookfilter("-t", "kapp", stdin=chart(1)).find(kind)).values()
+    marks = annotations(hookfilter("-t", "kapp", stdin=chart(1)).find(kind))
+    assert marks["kapp.k14s.io/update-strategy"] == "always-replace"
     assert len({hookfilter("-e", "upgrade", stdin=chart(n)).labels[1] for n in (1, 2)}) == 2
 
     # Flux would update it in place, so it needs a new name as well.

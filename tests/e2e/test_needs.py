@@ -19,7 +19,7 @@ SKIP = "SkipDryRunOnMissingResource=true"
 
 
 def sync_options(result):
-    return {label(item): annotations(item).get(ARGO + "sync-options", "") for item in result.objects}
+    return {label(o): annotations(o).get(ARGO + "sync-options", "") for o in result.objects}
 
 
 def permitted(name, group, resources, verbs):
@@ -266,7 +266,8 @@ def test_the_needs_of_a_webhooks_backend_never_wait_for_it():
 
 
 def test_a_backend_that_writes_its_own_webhook_finds_it():
-    rbac = permitted("op", "admissionregistration.k8s.io", "validatingwebhookconfigurations", "patch")
+    rbac = permitted("op", "admissionregistration.k8s.io", "validatingwebhookconfigurations",
+                     "patch")
     waves = planned_waves([*rbac, service("op", 443), deployment("op", account="op"),
                            webhook("op", "ants"), ANT])
     assert waves["ValidatingWebhookConfiguration/op"] == 0 < waves["Ant/queen"]

@@ -127,9 +127,10 @@ def test_a_migration_finds_its_database(cluster):
 def test_a_need_is_ready_in_its_new_version_before_its_user_is_sent(cluster):
     ns = cluster.namespace()
     for event, image in (("install", "example.com/a"), ("upgrade", "example.com/b")):
-        chart = [deployment(image=image), job("seed", image=image), deployment("store", image=image)]
-        lines = hookfilter("apply", "-e", event, "-n", ns, "--needs=Deployment/web=Deployment/store",
-                           "--needs=Deployment/web=Job/seed", stdin=chart).err
+        chart = [deployment(image=image), job("seed", image=image),
+                 deployment("store", image=image)]
+        lines = hookfilter("apply", "-e", event, "-n", ns, "--needs=Deployment/web=Job/seed",
+                           "--needs=Deployment/web=Deployment/store", stdin=chart).err
         assert (lines.index("apply Deployment/store") < lines.index("wait for Deployment/store")
                 < lines.index("apply Deployment/web"))
         assert cluster.get(ns, "job/seed")["status"]["succeeded"] == 1
@@ -180,7 +181,8 @@ def test_a_resource_waits_for_the_crd_that_a_task_creates(cluster):
     def define(stopping):
         wait_until(lambda: stopping.is_set() or cluster.has_run(ns, "install-crds"))
         time.sleep(1)
-        cluster.request("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", "POST", crd("Bee"))
+        cluster.request("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", "POST",
+                        crd("Bee"))
 
     with in_the_background(define):
         hookfilter("apply", "-n", ns,
@@ -189,7 +191,7 @@ def test_a_resource_waits_for_the_crd_that_a_task_creates(cluster):
 
 
 @pytest.mark.parametrize("helm", ["helm3", "helm4"])
-def test_the_warning_about_a_crd_among_templates_is_true_and_so_is_its_cure(cluster, helm, tmp_path):
+def test_a_crd_among_templates_fails_under_helm_and_the_cure_works(cluster, helm, tmp_path):
     ns = cluster.namespace()
     chart = case("crd-and-resource-under-helm").replace("example.test", f"{helm}.test")
     split = ["split", "--layout=chart", "-o", tmp_path]

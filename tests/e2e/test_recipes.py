@@ -7,7 +7,7 @@ import pytest
 
 from control_plane import wait_until
 from oracle import argo_moment
-from support import (ARGO, BINARY, CHARTS, ROOT, TOOLS, annotations, hookfilter, label, load,
+from support import (ARGO, BINARY, CHARTS, ROOT, TOOLS, annotations, case, hookfilter, label, load,
                      recipe, run, tool)
 
 HELMS = ["helm3", "helm4"]
@@ -202,6 +202,9 @@ def test_flux(cluster, work, use_tools):
     hookfilter("apply", "-e", "install", stdin=definitions)
     chain = "apps/app/flux-kustomizations.yaml"
     run("kubectl", "apply", "--server-side", "--validate=strict", "-k", "apps/app")
+
+    hookfilter("split", "--layout=flux", "-o", "flow", "-n", "app", stdin=case("workflow-hook"))
+    run("kubectl", "apply", "--server-side", "--validate=strict", "-k", "flow")
 
     render = run("helm", "template", "chart").out
     waves = hookfilter("plan", "-t", "kapp", "--format=json", stdin=render).json["waves"]

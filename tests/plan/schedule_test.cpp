@@ -73,4 +73,13 @@ TEST_CASE("a long chain does not overflow the stack") {
   CHECK((slots_of(graph_at(Slots(kSteps), edges)) == want));
 }
 
+TEST_CASE("a cycle is found without the edges that merely lead to it or away") {
+  std::vector<Edge> edges{{0, 1}, {1, 2}, {2, 3}, {3, 4}};
+  CHECK(find_cycle(edges, 5).empty());
+  edges.push_back({3, 1});
+  std::vector<StepId> steps;
+  std::ranges::transform(find_cycle(edges, 5), std::back_inserter(steps), &Edge::then);
+  CHECK(steps == std::vector<StepId>{2, 1, 3});
+}
+
 }  // namespace hookfilter
