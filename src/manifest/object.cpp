@@ -59,6 +59,10 @@ bool Object::runs_to_completion() const {
   return is_job() || is_pod() || (traits.custom != nullptr && traits.custom->is_task);
 }
 
+bool Object::is_of_unknown_kind() const {
+  return traits.custom == nullptr && !spec.is_workload() && !is_usually_installed(group());
+}
+
 Object describe(const Node& root) {
   const auto require = [&](bool holds, const char* cause) {
     if (!holds) {

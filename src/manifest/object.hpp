@@ -84,6 +84,8 @@ struct Object {
   }
   /// Whether it is a Job, a Pod, or of a custom kind that ends as they do.
   [[nodiscard]] bool runs_to_completion() const;
+  /// Whether nothing is known about what it needs or makes, not even that its kind is common.
+  [[nodiscard]] bool is_of_unknown_kind() const;
   /// Whether it works only once what it names works too. That is all but a mere link, such as a
   /// binding or a claim.
   [[nodiscard]] bool is_user() const { return spec.is_workload() || traits.custom != nullptr; }

@@ -46,7 +46,7 @@ bool connects(std::string_view start) {
 struct Host {
   std::string_view name;
   bool is_address = false;  ///< It has a scheme, a port or a domain, or follows a word like `host`.
-  bool is_contacted = false;  ///< Its line opens a connection.
+  bool is_contacted = false;  ///< A command opens a connection to it.
   bool is_web = false;
 };
 
@@ -147,7 +147,10 @@ class CallFinder {
     for_each_name(entry.second ? passage.text : "", [&](std::string_view word) {
       if (found.size() < kMost && (services_.at_host(reader, word) != nullptr ||
                                    services_.likely_maker(reader, word) != nullptr)) {
-        found.push_back(host_in(passage.text, word));
+        const Host host = host_in(passage.text, word);
+        if (host.is_address || host.is_contacted || passage.form == Passage::Form::variable) {
+          found.push_back(host);
+        }
       }
     });
     return found;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "kinds/custom.hpp"
 
 namespace hookfilter {
 
@@ -15,8 +14,7 @@ Services::Services(const Inventory& inventory) : inventory_(&inventory) {
       by_name_[object.name][ns].push_back(&item);
     } else if (object.is("", "Endpoints")) {
       endpoints_[object.name][ns].push_back(&item);
-    } else if (object.traits.custom == nullptr && !object.spec.is_workload() &&
-               !is_usually_installed(object.group())) {
+    } else if (object.is_of_unknown_kind()) {
       unknown_[object.name][ns].push_back(&item);
     }
     for (const ObjectRef& provided : object.spec.provides) {

@@ -22,7 +22,7 @@ std::string edge_text(Reason why, const std::string& first, const std::string& t
       return fmt::format("{} calls {}", then, first);
     case Reason::admits:
     case Reason::defines:
-      return fmt::format("{} is refused until {} works", then, first);
+      return fmt::format("{} works only once {} does", then, first);
     case Reason::needs:
       return fmt::format("{} is said to need {}", then, first);
     default:

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "kinds/custom.hpp"
 #include "plan/words.hpp"
 #include "rules/checks.hpp"
 #include "rules/durable.hpp"
@@ -24,8 +23,7 @@ std::unordered_set<std::string_view> names_in_custom_resources(const Plan& plan)
   std::unordered_set<std::string_view> names;
   for (const Step& step : plan.steps) {
     const Object& object = step.object();
-    if (step.phase == Phase::main && object.traits.custom == nullptr &&
-        !is_usually_installed(object.group())) {
+    if (step.phase == Phase::main && object.is_of_unknown_kind()) {
       for_each_name(object.text, [&](std::string_view name) { names.insert(name); });
     }
   }

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "kinds/custom.hpp"
 #include "plan/under_helm.hpp"
 #include "rules/checks.hpp"
 #include "rules/durable.hpp"
@@ -80,7 +79,10 @@ class Needs {
       return;
     }
     std::string message = fmt::format("needs {}, which comes later", needed.label());
-    if (!can_come_first(plan_, needed, user)) {
+    // As a pre hook, Helm would delete it under the workload.
+    const bool would_vanish =
+        is_in_main_for_good(user) && (needed.object().holds_data() || needed.policy().on_success);
+    if (would_vanish || !can_come_first(plan_, needed, user)) {
       outcome_.warn(*user.item, std::move(message));
       return;
     }
@@ -185,12 +187,11 @@ Outcome late_namespaces(const Plan& plan) {
 
 Outcome late_unknown_providers(const Plan& plan) {
   Outcome outcome(plan);
-  std::map<std::pair<std::string_view, std::string_view>, const Step*>
-      unknown;  // By namespace and name.
+  // By namespace and name.
+  std::map<std::pair<std::string_view, std::string_view>, const Step*> unknown;
   for (const Step& step : plan.steps) {
     const Object& object = step.object();
-    if (plan.may_install() && object.traits.custom == nullptr && !object.spec.is_workload() &&
-        !is_usually_installed(object.group())) {
+    if (plan.may_install() && object.is_of_unknown_kind()) {
       unknown.try_emplace({plan.inventory->release_of(*step.item).ns, object.name}, &step);
     }
   }

@@ -157,7 +157,7 @@ std::vector<Gateway> find_gateways(const Plan& plan, const StepIndex& index) {
   const Services services(inventory);
   Matcher matcher(plan);
   for (const Step& step : plan.steps) {
-    if (!is_gateway(step)) {
+    if (!is_gateway(step) || step.item->ignores("early-webhook")) {
       continue;
     }
     for (const auto& [service, matched] : matches_of(step, services, matcher)) {
@@ -167,7 +167,8 @@ std::vector<Gateway> find_gateways(const Plan& plan, const StepIndex& index) {
       }
       std::erase(gateway.backends, nullptr);
       std::ranges::copy_if(matched, std::back_inserter(gateway.matched), [&](const Step* other) {
-        return other->wave >= step.wave && other != &step && !holds(gateway.backends, other) &&
+        return other->wave >= step.wave && other != &step &&
+               !other->item->ignores("early-webhook") &&
                may_be_one_chart(inventory.release_of(*other->item),
                                 inventory.release_of(*step.item));
       });

@@ -11,7 +11,7 @@ namespace hookfilter {
 struct Gateway {
   const Step* step = nullptr;
   std::vector<const Step*> backends;  ///< The Service, and then its workloads.
-  std::vector<const Step*> matched;   ///< In the plan's order.
+  std::vector<const Step*> matched;   ///< In the plan's order. It can match its own backends.
 };
 
 /// One for each webhook configuration or APIService and each of its Services, if it matches any

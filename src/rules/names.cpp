@@ -73,8 +73,8 @@ bool is_applied_over_itself(const Plan& plan, const Step& step) {
     return false;
   }
   const Behaviour& consumer = plan.consumer;
-  const bool is_replaced = consumer.replaces_tasks && !(consumer.updates_custom_tasks &&
-                                                        step.object().traits.custom != nullptr);
+  const bool is_replaced = consumer.replaces_tasks && (!consumer.updates_custom_tasks ||
+                                                       step.object().traits.custom == nullptr);
   return step.item->passing_ending > 0 || under_helm::becomes_ordinary(step, consumer) ||
          (deploys(plan.event) && plan.event != Event::install && !is_replaced);
 }

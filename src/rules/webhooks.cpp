@@ -18,8 +18,6 @@
 namespace hookfilter::checks {
 namespace {
 
-constexpr std::string_view kEarlyWebhook = "early-webhook";
-
 std::vector<const Step*> all_backends(std::span<const Gateway> gateways) {
   std::vector<const Step*> steps;
   for (const Gateway& gateway : gateways) {
@@ -73,18 +71,23 @@ class Admissions {
         {&front, gateway.backends.back(), patcher == nullptr ? &front : patcher}, {}, &Step::wave);
     std::vector<const Step*> following;
     for (const Step* step : gateway.matched) {
-      if (!step->item->ignores(kEarlyWebhook) && follow(*step, gateway, last)) {
+      if (follow(*step, gateway, last)) {
         following.push_back(step);
       }
     }
-    if (following.empty()) {
-      return;
-    }
-    const bool front_moves = postponement_.can_move(front) && !front.item->ignores(kEarlyWebhook) &&
+    // What cannot follow it, such as the backend's own Pods, is safe only ahead of it.
+    const bool front_moves = postponement_.can_move(front) &&
                              gateway.backends.back()->wave == front.wave &&
                              !registering_.contains(plan_.inventory->release_of(*front.item).chart);
     if (front_moves) {
       fronts_.push_back(&front);
+      if (following.empty()) {
+        outcome_.warn(
+            *front.item,
+            fmt::format("refuses {} until {} is ready, which may need that",
+                        gateway.matched.front()->label(), gateway.backends.back()->label()),
+            "it now comes after both");
+      }
     }
     const Reason why = front.object().is_api_service() ? Reason::defines : Reason::admits;
     for (const Step* step : following) {
@@ -130,7 +133,8 @@ class Admissions {
     const bool is_refused =
         step.wave > front.wave || front.object().is_api_service() ||
         (plan_.consumer.runs_helm_hooks() && !built_in_group(step.object().kind));
-    const bool is_retried = step.object().spec.is_workload() && step.wave >= backend.wave;
+    const bool is_retried =
+        step.object().spec.is_workload() && step.wave >= backend.wave && &step != &backend;
     if (is_refused && !is_retried && plan_.may_install() && reported_.insert(&step).second) {
       outcome_.warn(*step.item, message);
     }

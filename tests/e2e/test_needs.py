@@ -236,6 +236,12 @@ def test_a_provider_that_a_workload_needs_is_kept_and_a_database_always():
     assert ARGO + "hook" not in annotations(hookfilter("-t", "argocd", stdin=chart).find("Cluster"))
 
 
+def test_under_helm_a_hook_that_would_vanish_is_not_moved_ahead_of_its_workload():
+    for hook in (claim("x", POST), secret("x", POST, policy="hook-succeeded")):
+        chart = [hook, deployment(claim="x", secret="x")]
+        assert findings(chart, "-t", "helm") == {("late-dependency", "Deployment/web", False)}
+
+
 def test_an_unknown_kind_with_the_name_of_a_missing_secret_gets_a_warning():
     def chart(*others):
         return [job("seed", PRE, secret="key"), make("example.com/v1", "Locker", "key"), *others]
@@ -263,6 +269,14 @@ def test_the_needs_of_a_webhooks_backend_never_wait_for_it():
              config_map("settings"), deployment("web", config="settings")]
     assert {name for name, wave in planned_waves(chart).items() if wave > 0} == {
         "ValidatingWebhookConfiguration/op", "ConfigMap/settings", "Deployment/web"}
+
+
+def test_a_webhook_does_not_keep_its_own_pods_from_starting():
+    chart = [webhook("op", "pods", ""), service("op", 443), deployment("op")]
+    assert planned_waves(chart) == {"Service/op": 0, "Deployment/op": 0,
+                                    "ValidatingWebhookConfiguration/op": 1}
+    chart[0]["metadata"]["annotations"] = {"helm.sh/hook": PRE}
+    assert findings(chart) == {("early-webhook", "Deployment/op", False)}
 
 
 def test_a_backend_that_writes_its_own_webhook_finds_it():
