@@ -131,7 +131,8 @@ def test_a_need_is_ready_in_its_new_version_before_its_user_is_sent(cluster):
                  deployment("store", image=image)]
         lines = hookfilter("apply", "-e", event, "-n", ns, "--needs=Deployment/web=Job/seed",
                            "--needs=Deployment/web=Deployment/store", stdin=chart).err
-        assert (lines.index("apply Deployment/store") < lines.index("wait for Deployment/store")
+        assert (lines.index("apply Deployment/store")
+                < lines.index("wait for Job/seed, Deployment/store")
                 < lines.index("apply Deployment/web"))
         assert cluster.get(ns, "job/seed")["status"]["succeeded"] == 1
 
