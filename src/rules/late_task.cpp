@@ -73,9 +73,9 @@ class WaitChains {
       }
       return false;
     }
-    // Except at an install, it may mean the Job that an earlier event has left.
+    // An upgrade finds the Job that an earlier event has left.
     const bool leaves_pre = root.phase == Phase::pre && job.phase != Phase::pre;
-    if (leaves_pre && (!plan_.may_install() || !root.item->as_hook().lists(Event::install))) {
+    if (leaves_pre && !plan_.may_install()) {
       return false;
     }
     std::string message =

@@ -113,6 +113,12 @@ def test_a_chain_of_waits_is_followed_through_scripts_and_against_the_weights():
     assert not kapp_precedes(result.find("Job/db-seed"), result.find("Job/create"))
 
 
+def test_the_first_sync_has_the_task_that_a_task_for_upgrades_waits_for():
+    chart = [job("check", "pre-upgrade", init=["job", "db-seed"]), job("db-seed", POST)]
+    assert planned_waves(chart, "-e", "sync") == {"Job/db-seed": -2, "Job/check": -1}
+    assert planned_waves(chart, "-e", "upgrade") == {"Job/check": -1, "Job/db-seed": 1}
+
+
 def test_a_verb_in_a_tasks_command_is_no_wait():
     chart = [job("first", PRE, init=["manage.py", "migrate"]), job("migrate", POST)]
     assert planned_waves(chart) == {"Job/first": -1, "Job/migrate": 1}
