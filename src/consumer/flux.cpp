@@ -11,7 +11,7 @@ std::vector<Output> forms::flux(const Plan& plan, const ConsumerOptions& options
     Stamp stamp(step);
     stamp.flatten(options);
     // An ordinary object may go back to main, and its present Kustomization would then prune it.
-    // One that follows main has been taken over by then.
+    // After main that is safe, since main takes the object over first.
     const bool may_change_owner = !step.item->hook && step.phase != Phase::main &&
                                   (!step.is_postponed() || step.object().holds_data());
     if (step.is_kept() || may_change_owner || step.object().is_setup()) {

@@ -36,7 +36,7 @@ FluxHandover::FluxHandover(const LayoutRequest& request)
     positions_.try_emplace(directory, positions_.size());
     staying_.insert(directory);
   }
-  // So far that leaves those which an earlier run has emptied.
+  // A directory without objects was emptied by an earlier run, and stays. Others are decided later.
   for (const std::string& path : paths_) {
     const std::vector<std::string_view> parts = split(path, '/');
     if (parts.size() == 2 && parts[1] != "kustomization.yaml") {

@@ -216,12 +216,15 @@ class CallFinder {
 
 void find_calls(Inventory& inventory, Passages& passages) { CallFinder(inventory).find(passages); }
 
+bool command_migrates(const Object& task) {
+  return std::ranges::any_of(task.spec.containers, [](const Container& container) {
+    return !container.is_init &&
+           (names_migration(container.name) || speaks_of_migration(container.command_line));
+  });
+}
+
 bool migrates(const Object& task) {
-  return names_migration(task.given_name()) ||
-         std::ranges::any_of(task.spec.containers, [](const Container& container) {
-           return !container.is_init &&
-                  (names_migration(container.name) || speaks_of_migration(container.command_line));
-         });
+  return names_migration(task.given_name()) || command_migrates(task);
 }
 
 bool works_on_database(const Object& task) {

@@ -12,8 +12,11 @@ void find_waits(Inventory& inventory, Passages& passages);
 /// Fills in the `calls` of each workload, and the `backends` of each Service that is called.
 void find_calls(Inventory& inventory, Passages& passages);
 
-/// Whether a task's name or command says that it migrates a database. Its init containers do not
-/// count, since those usually wait for another task's migration.
+/// Whether the name or the command of one of a task's containers speaks of a migration. Init
+/// containers do not count, since those usually wait for another task's migration.
+[[nodiscard]] bool command_migrates(const Object& task);
+
+/// Whether that holds, or the task's own name speaks of a migration.
 [[nodiscard]] bool migrates(const Object& task);
 
 /// Whether it migrates, or is named after a database.

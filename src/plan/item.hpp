@@ -67,6 +67,7 @@ struct Call {
   std::string place;         ///< Where the workload names it.
 
   [[nodiscard]] bool is_real() const { return certainty != Certainty::mention; }
+  [[nodiscard]] bool is_to_application() const { return is_real() && !is_to_store; }
 };
 
 /// One object of the input, with all that is known about it before an event is chosen.
@@ -99,7 +100,7 @@ struct Item {
   std::optional<Role> given_role;
   std::vector<Identity> needs;
   std::vector<std::string> ignored;  ///< Names of rules.
-  std::size_t passing_ending = 0;    ///< The length of the part of its name that changes by itself.
+  std::size_t passing_ending = 0;    ///< The length of a date or random part that ends its name.
 
   /// For an item of any role but `ordinary`.
   [[nodiscard]] const Hook& as_hook() const {

@@ -90,7 +90,7 @@ class Needs {
     outcome_.warn(*user.item, std::move(message), "that now comes first");
     Edge edge = edge_of_use(needed, user);
     if (is_in_main_for_good(user)) {
-      edge.until = Until::ready;  // It stays a hook, since Helm cannot adopt what one has left.
+      edge.until = Until::ready;  // Not in main: Helm refuses to adopt the old hook.
     }
     edge.first = is_copied ? outcome_.add(needed) : needed.id;
     outcome_.change(edge);

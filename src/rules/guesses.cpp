@@ -15,13 +15,6 @@ bool has_init_argument(const Container& container) {
   return !container.is_init && (rest.starts_with(" init ") || rest.starts_with(" bootstrap "));
 }
 
-bool command_migrates(const Object& task) {
-  return std::ranges::any_of(task.spec.containers, [](const Container& container) {
-    return !container.is_init &&
-           (names_migration(container.name) || speaks_of_migration(container.command_line));
-  });
-}
-
 bool speaks_of_buckets(std::string_view text) { return has_term(text, {"bucket", "buckets"}); }
 
 bool makes_buckets(const Object& task) {
@@ -109,8 +102,7 @@ bool Guesses::needs_the_application(const Item& task) const {
              return call.is_to_store && holds(call.service->backends, workload);
            });
   };
-  return std::ranges::any_of(
-             task.calls, [](const Call& call) { return call.is_real() && !call.is_to_store; }) ||
+  return std::ranges::any_of(task.calls, &Call::is_to_application) ||
          std::ranges::any_of(task.needs, [&](Identity identity) {
            const Item* needed = inventory_->item_of(identity);
            return needed->object.spec.is_workload() && !needed->object.runs_to_completion() &&

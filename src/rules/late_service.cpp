@@ -17,7 +17,7 @@ namespace {
 
 using Steps = std::vector<const Step*>;
 
-/// Whether it has to be done or ready before the ordinary objects are, or may.
+/// Whether it is a task, or a workload that comes before main, and has the address of a Service.
 bool is_early_caller(const Step& step) {
   return !step.item->calls.empty() && !step.item->was_filtered() && step.object().is_active() &&
          (step.is_task() || step.phase == Phase::pre) && !step.item->ignores("late-service");
@@ -58,7 +58,7 @@ class Callees {
       }
       const std::string label = call.service->object.label();
       if (const bool doubtful = is_doubtful(call, late, caller); doubtful || !call.is_real()) {
-        // With both reasons to leave it, a note would only be noise.
+        // A mention of a backend that needs the task is normal, and gets no note.
         if (call.is_real() || (!doubtful && !call.place.empty())) {
           outcome_.note(*caller.item,
                         fmt::format("has the address of {} in {}; that comes later, and stays "

@@ -46,7 +46,7 @@ bool can_order(const Plan& plan, const Need& need) {
   }
   const Step& first = *need.first;
   const Step& then = *need.then;
-  // Under Helm only a weight can change. So can only the sync wave of an author's own hook.
+  // Helm, and Argo CD for an author's own hook, allow a new order only within one hook phase.
   const bool keeps_phases =
       plan.consumer.runs_helm_hooks() || under_argo::runs_as_own_hook(first, plan.consumer) ||
       (under_argo::runs_as_own_hook(then, plan.consumer) && then.phase == Phase::pre);

@@ -162,10 +162,8 @@ class TaskOrder {
   bool can_go_along(const Step& step, const Step& next) {
     // Under Helm it would become ordinary, which is safe for a task alone.
     const bool is_movable = step.is_task() || !plan_.consumer.runs_helm_hooks();
-    const auto calls_application = [](const Call& call) {
-      return call.is_real() && !call.is_to_store;
-    };
-    if (next.phase == Phase::pre && std::ranges::any_of(step.item->calls, calls_application)) {
+    if (next.phase == Phase::pre &&
+        std::ranges::any_of(step.item->calls, &Call::is_to_application)) {
       return false;
     }
     return step.phase == Phase::post && !goes_along_[step.id] && is_movable &&
