@@ -47,7 +47,6 @@ def cluster(control_plane, own_environment, monkeypatch):
 
 
 def pytest_generate_tests(metafunc):
-    if "chart" in metafunc.fixturenames:
-        metafunc.parametrize("chart", CORPUS_CHARTS, ids=lambda path: path.stem)
-    if "any_chart" in metafunc.fixturenames:
-        metafunc.parametrize("any_chart", CORPUS_CHARTS + MORE_CHARTS, ids=lambda path: path.stem)
+    for name, charts in (("chart", CORPUS_CHARTS), ("any_chart", CORPUS_CHARTS + MORE_CHARTS)):
+        if name in metafunc.fixturenames:
+            metafunc.parametrize(name, charts, ids=[path.stem for path in charts])
