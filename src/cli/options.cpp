@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "cli/kind_row.hpp"
 #include "cli/values.hpp"
+#include "layout/flux_fields.hpp"
 #include "rules/rule.hpp"
 
 namespace hookfilter {
@@ -168,6 +169,8 @@ constexpr std::array kOptions{
            set_target, target_choices},
     Option{"argocd-version", 0, "X.Y", kOffline, "The version of Argo CD (default: the latest)",
            [](Options& o, Value v) { o.consumer_options.argocd_version = values::version(v); }},
+    Option{"run-once", 0, "", kOffline, "argocd: make install-only tasks ordinary, so that they run again only if they change",
+           [](Options& o, Value v) { o.consumer_options.runs_tasks_once = v == "true"; }},
     Option{"namespace", 'n', "NAME", kReading,
            "The namespace of objects that name none (default: $HELM_NAMESPACE)",
            [](Options& o, Value v) { o.ns = values::dns_label(v); }},
@@ -211,11 +214,14 @@ constexpr std::array kOptions{
     Option{"flux-namespace", 0, "NAME", bit(Verb::split),
            "flux: the namespace of the Kustomizations and the source (default: flux-system)",
            [](Options& o, Value v) { o.layout_options.flux_namespace = values::dns_label(v); }},
+    Option{"kustomization", 0, "FIELDS", bit(Verb::split),
+           "flux: merge this YAML mapping into every Kustomization",
+           [](Options& o, Value v) { o.layout_options.flux_fields.push_back(parse_flux_fields(v)); }, nullptr, true, true},
     Option{"protect-moves", 0, "", bit(Verb::split),
            "flux: change nothing, except that what is about to move may not be pruned",
            [](Options& o, Value v) { o.layout_options.protects_moves = v == "true"; }},
     Option{"slots", 0, "N", bit(Verb::split) | kReports, "cso: how many tasks fit before main, and after it (default: 4)",
-           [](Options& o, Value v) { o.consumer_options.slots = values::count(v, 0, 100); }},
+           [](Options& o, Value v) { o.consumer_options.slots = values::count(v, 0, 1000); }},
     Option{"dry-run", 0, "", bit(Verb::split) | kRunning, "Say what would be done, and change nothing",
            set_flag<&Options::dry_run>},
 

@@ -13,6 +13,7 @@
 #include "base/text.hpp"
 #include "cli/config.hpp"
 #include "cli/input.hpp"
+#include "consumer/forms.hpp"
 #include "report/report.hpp"
 
 namespace hookfilter {
@@ -46,6 +47,7 @@ Request read_request(const Invocation& invocation, Log& log) {
     request.options = invocation.options(read_function_config(*manifests.function));
     log.configure(request.options.verbosity, request.options.log_file);
   }
+  std::erase_if(manifests.objects, forms::is_kapp_config);
   if (manifests.objects.empty() && !request.options.allow_empty) {
     throw Error(
         fmt::format("{}: the input is empty; if `helm template` failed, a pruning tool would now "

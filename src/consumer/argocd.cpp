@@ -29,7 +29,7 @@ std::vector<Resource> resources_of(const Plan& plan) {
       position = resources.size();
       if (!is_delete_hook) {
         last_wave = std::max(last_wave, moment.wave);
-      } else if (under_argo::has_own_hook(step)) {
+      } else if (under_argo::keeps_written_hook(step)) {
         moment.wave = step.item->was_filtered() ? 0 : step.item->as_hook().weight;
       } else {
         // Delete hooks ignore waves, but one shared with another task would mislead a reader.
@@ -63,7 +63,9 @@ std::string phases_text(const Resource& resource, const Behaviour& argocd) {
     }
   }
   for (const Phase phase : resource.delete_phases) {
-    if (names.empty() || !argocd.one_event_per_delete_hook) {
+    const bool gives_way = phase != resource.delete_phases.back() &&
+                           holds(argocd.ignores, Bundle{Event::remove, phase});
+    if (!argocd.one_event_per_delete_hook || (names.empty() && !gives_way)) {
       names.emplace_back(phase == Phase::pre ? "PreDelete" : "PostDelete");
     }
   }
@@ -76,41 +78,60 @@ std::string policy_of(const Step& step) {
   const bool is_named = !step.object().name.empty() || !step.new_name.empty();
   policy.before_creation |=
       (step.is_task() && is_named) || policy == DeletePolicy{false, false, false};
+  // The old Pods still use a durable hook after a failed sync.
+  policy.on_failure &= step.item->role != Role::durable || !policy.before_creation;
   return policy_text(policy, Dialect::argocd);
 }
 
-/// Adds the sync options that a step needs, unless the author has chosen about them.
-void add_sync_options(const Step& step, Stamp& stamp) {
-  std::string options(step.object().annotation(keys::kArgoOptions).value_or(""));
-  const auto add = [&](std::string_view name, std::string_view value) {
-    const auto is_set = [&](std::string_view option) { return trim(option).starts_with(name); };
-    if (std::ranges::none_of(split(options, ','), is_set)) {
-      options.append(trim(options).empty() ? "" : ",").append(name).append(value);
-    }
-  };
-  if (step.is_kept()) {
-    add("Prune=", "false");
-    add("Delete=", "false");
+/// Adds `name` and `value` to a comma list, unless the author has chosen about that name. Returns
+/// whether it has.
+bool add_option(std::string& options, std::string_view name, std::string_view value) {
+  const auto is_set = [&](std::string_view option) { return trim(option).starts_with(name); };
+  if (std::ranges::any_of(split(options, ','), is_set)) {
+    return false;
+  }
+  options.append(trim(options).empty() ? "" : ",").append(name).append(value);
+  return true;
+}
+
+void write_options(const Step& step, Stamp& stamp) {
+  std::string sync(step.object().annotation(keys::kArgoOptions).value_or(""));
+  const bool is_hook = under_argo::is_hook(step);
+  const bool is_kept = is_hook ? step.object().is_kept() : step.is_kept();
+  if (is_kept && add_option(sync, "Prune=", "false") && !is_hook) {
+    // Once the chart drops it, it would leave the application OutOfSync for good.
+    std::string compare(step.object().annotation(keys::kArgoCompare).value_or(""));
+    add_option(compare, "IgnoreExtraneous", "");
+    stamp.set(keys::kArgoCompare, compare);
+  }
+  if (is_kept || step.outlasts_deletion) {
+    add_option(sync, "Delete=", "false");
+  }
+  if (step.is_pruned_last) {
+    add_option(sync, "PruneLast=", "true");
   }
   if (step.has_precondition(Reason::defines)) {
-    add("SkipDryRunOnMissingResource=", "true");
+    add_option(sync, "SkipDryRunOnMissingResource=", "true");
   }
-  if (!options.empty()) {
-    stamp.set(keys::kArgoOptions, options);
+  if (!sync.empty()) {
+    stamp.set(keys::kArgoOptions, sync);
   }
 }
 
 void write_hook(const Resource& resource, const Behaviour& argocd, Stamp& stamp) {
   const Step& step = *resource.step;
-  if (!under_argo::has_own_hook(step)) {
-    stamp.set(keys::kArgoHook, phases_text(resource, argocd))
-        .set_default(keys::kArgoPolicy, policy_of(step));
-    return;
+  const Item& item = *step.item;
+  const bool is_written = under_argo::keeps_written_hook(step) || item.is_argo_hook();
+  const bool has_moved =
+      !under_argo::keeps_written_hook(step) &&
+      (step.moved || resource.moment.phase != under_argo::written_phase(item.object));
+  if (!is_written || has_moved) {
+    stamp.set(keys::kArgoHook, phases_text(resource, argocd));
   }
-  // The author's own hook needs a policy only in place of Helm's, or of a TTL that was removed.
-  const bool lost_ttl =
-      step.lifetime == Lifetime::until_success && !step.item->as_hook().policy.on_success;
-  if (lost_ttl || step.object().annotation(keys::kHelmHook)) {
+  const bool is_repaired = item.hook && step.policy() != item.hook->policy;
+  if (is_repaired && (item.is_argo_hook() || item.role == Role::durable)) {
+    stamp.set(keys::kArgoPolicy, policy_of(step));
+  } else if (!is_written || is_repaired || item.object.annotation(keys::kHelmHook)) {
     stamp.set_default(keys::kArgoPolicy, policy_of(step));
   }
 }
@@ -131,15 +152,17 @@ std::vector<Output> forms::argocd(const Plan& plan, const ConsumerOptions& optio
     stamp.flatten(own_annotations, has_wave ? step.stored_wave : std::nullopt).remove_helm_hooks();
     if (under_argo::is_hook(step)) {
       write_hook(resource, plan.consumer, stamp);
-    }
-    if (!has_wave &&
-        (resource.moment.wave != 0 || (step.is_task() && !under_argo::has_own_hook(step)))) {
-      stamp.set(keys::kArgoWave, std::to_string(resource.moment.wave));
-    }
-    if (step.object().annotation(keys::kArgoHook) && !under_argo::is_hook(step)) {
+    } else if (step.object().annotation(keys::kArgoHook)) {
       stamp.remove(keys::kArgoHook).remove(keys::kArgoPolicy);
     }
-    add_sync_options(step, stamp);
+    if (step.is_task() && step.lifetime == Lifetime::create_once) {
+      stamp.set(keys::kOnce, "true");
+    }
+    const bool is_new_hook = step.is_task() && !step.object().annotation(keys::kArgoHook);
+    if (!has_wave && (resource.moment.wave != 0 || is_new_hook)) {
+      stamp.set(keys::kArgoWave, std::to_string(resource.moment.wave));
+    }
+    write_options(step, stamp);
     outputs.push_back(stamp.done());
   }
   return outputs;

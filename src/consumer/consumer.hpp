@@ -32,6 +32,7 @@ struct ConsumerOptions {
   std::string wave_key{keys::kWave};
   bool waves = true;  ///< Whether to write our own two annotations.
   Version argocd_version;
+  bool runs_tasks_once = false;  ///< For Argo CD, which has no install-only hooks.
   WorkloadWait wait = WorkloadWait::never;
   std::size_t slots = 4;  ///< How many tasks cluster-stack-operator gets room for in a phase.
 };
@@ -50,6 +51,12 @@ struct Consumer {
   std::optional<std::string> (*refusal)(const Plan&, const ConsumerOptions&) = nullptr;
   /// The documents in order. They point into the plan. It neither reorders nor repairs.
   std::vector<Output> (*express)(const Plan&, const ConsumerOptions&) = nullptr;
+  /// A last document that is for the consumer itself, or "" if it needs none. May be nullptr.
+  std::string_view (*appendix)(const Plan&) = nullptr;
+
+  [[nodiscard]] std::string_view appendix_for(const Plan& planned) const {
+    return appendix == nullptr ? "" : appendix(planned);
+  }
 };
 
 [[nodiscard]] std::span<const Consumer> consumers();

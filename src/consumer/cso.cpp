@@ -43,14 +43,14 @@ std::optional<std::string> forms::cso_refusal(const Plan& plan, const ConsumerOp
           step.is_task() ? 1U : 0U;
     }
   }
-  for (const auto& [bundle, count] : tasks) {
-    if (count > options.slots) {
-      return fmt::format(
-          "{} has {}, but there {} {}; use --slots {} or more, and the same number in "
-          "every release of this add-on",
-          name_of(bundle), count_of(count, "task"), options.slots == 1 ? "is" : "are",
-          count_of(options.slots, "slot"), count);
-    }
+  const auto fullest = std::ranges::max_element(tasks, {}, [](const auto& e) { return e.second; });
+  if (fullest != tasks.end() && fullest->second > options.slots) {
+    const auto& [bundle, count] = *fullest;
+    return fmt::format(
+        "{} has {}, but there {} {}; use --slots {} or more, and the same number in every release "
+        "of this add-on",
+        name_of(bundle), count_of(count, "task"), options.slots == 1 ? "is" : "are",
+        count_of(options.slots, "slot"), count);
   }
   return std::nullopt;
 }

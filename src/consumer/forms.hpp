@@ -11,6 +11,9 @@ std::vector<Output> helm(const Plan& plan, const ConsumerOptions& options);
 
 std::vector<Output> kapp(const Plan& plan, const ConsumerOptions& options);
 std::optional<std::string> kapp_refusal(const Plan& plan, const ConsumerOptions& options);
+std::string_view kapp_config(const Plan& plan);
+/// Whether kapp_config() wrote it. It is no part of a release, and each run writes its own.
+bool is_kapp_config(const Object& object);
 
 /// The annotation that keeps Flux from pruning an object.
 constexpr std::string_view kFluxPruneKey = "kustomize.toolkit.fluxcd.io/prune";

@@ -115,13 +115,21 @@ std::vector<Output> forms::kapp(const Plan& plan, const ConsumerOptions& options
         put_accounts_first(step, group, stamp);
       }
       if (step.lifetime == Lifetime::create_once) {
-        stamp.set_default("kapp.k14s.io/update-strategy", "skip");
+        stamp.set_default(keys::kKappStrategy, "skip");
       } else if (step.is_task()) {
-        stamp.set_default("kapp.k14s.io/update-strategy", "always-replace");
+        stamp.set_default(keys::kKappStrategy, "always-replace");
       } else if (step.is_replaceable) {
-        stamp.set_default("kapp.k14s.io/update-strategy", "fallback-on-replace");
+        stamp.set_default(keys::kKappStrategy, "fallback-on-replace");
       }
-      if (step.is_kept()) {
+      if (step.is_rechecked) {
+        stamp.set(keys::kKappNonce, "");
+        if (step.item->as_hook().lists({Event::upgrade, Phase::pre})) {
+          stamp.set("kapp.k14s.io/change-group.hookfilter-before-deletes",
+                    "hookfilter/before-deletes");
+        }
+      }
+      // A delete bundle updates the objects of the app, just before that is deleted.
+      if (step.is_kept() || (!deploys(step.event) && step.item->role == Role::durable)) {
         stamp.set_default("kapp.k14s.io/delete-strategy", "orphan");
       }
       outputs.push_back(stamp.done());

@@ -16,8 +16,10 @@ Behaviour of_argocd(const ConsumerOptions& options) {
   Behaviour argocd{.own_hooks = OwnHooks::argocd,
                    .upkeep = Upkeep::reconciles,
                    .cleanup = version < Version{1, 8, 0} ? Cleanup::early : Cleanup::at_end,
+                   .awaits_claims = true,
                    .polls_tasks = true,
                    .replaces_tasks = true,
+                   .runs_tasks_once = options.runs_tasks_once,
                    .one_event_per_delete_hook = version < Version{3, 3, 5},
                    .defers = {Event::remove}};
   if (version < Version{3, 3, 0}) {
@@ -34,7 +36,8 @@ Behaviour of_kapp(const ConsumerOptions& /*options*/) {
           .upkeep = Upkeep::reconciles,
           .polls_tasks = true,
           .replaces_tasks = true,
-          .replaces_jobs = true,
+          .replaces_on_refusal = true,
+          .skips_unchanged_tasks = true,
           .awaits_custom_tasks = false,
           .takes_unknown_kinds = false,
           .creates_once = true};
@@ -54,10 +57,11 @@ Behaviour of_helm(const ConsumerOptions& /*options*/) {
 // its ConfigMaps. So they form a single chain, and order is by waves.
 Behaviour of_flux(const ConsumerOptions& /*options*/) {
   return {.upkeep = Upkeep::reconciles,
+          .awaits_claims = true,
           .polls_tasks = true,
           .replaces_tasks = true,
-          .replaces_jobs = true,
-          .updates_custom_tasks = true,
+          .replaces_on_refusal = true,
+          .replaces_only_jobs = true,
           .creates_once = true};
 }
 
@@ -67,7 +71,7 @@ Behaviour of_cso(const ConsumerOptions& /*options*/) {
           .delivery = Delivery::by_phase,
           .waits_for_workloads = false,
           .polls_tasks = true,
-          .replaces_tasks = true,
+          .repeats_steps = true,
           .merges_waves = true,
           .only_namespace = "kube-system"};
 }
@@ -79,7 +83,7 @@ Behaviour of_apply(const ConsumerOptions& options) {
           .cleanup = Cleanup::at_end,
           .waits_for_workloads = options.wait == WorkloadWait::before_post,
           .replaces_tasks = true,
-          .replaces_jobs = true,
+          .replaces_on_refusal = true,
           .creates_once = true};
 }
 
@@ -96,7 +100,8 @@ std::span<const Consumer> consumers() {
                .default_event = Event::sync,
                .behaviour = of_kapp,
                .refusal = forms::kapp_refusal,
-               .express = forms::kapp},
+               .express = forms::kapp,
+               .appendix = forms::kapp_config},
       Consumer{.name = "helm",
                .linted_events = {Event::install},
                .behaviour = of_helm,

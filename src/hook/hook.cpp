@@ -102,7 +102,8 @@ std::optional<Hook> read_argo(const Object& object, std::string_view events, Arg
       hook.unknown_events.push_back(item);
     }
   }
-  if (hook.with_main && !object.annotation(keys::kHelmHook)) {
+  const bool is_native_hook = argo == ArgoHooks::native && can_plan_argo_phases(events);
+  if (hook.with_main && !is_native_hook && !object.annotation(keys::kHelmHook)) {
     return std::nullopt;
   }
   const auto wave = object.annotation(keys::kArgoWave);
@@ -157,6 +158,12 @@ std::optional<Hook> read_hook(const Object& object, ArgoHooks argo) {
     return read_filtered(*bundle);
   }
   return argocd ? read_argo(object, *argocd, argo) : std::nullopt;
+}
+
+bool can_plan_argo_phases(std::string_view phases) {
+  const std::vector<std::string> items = items_of(phases, Dialect::argocd);
+  return !holds(items, "Skip") && !holds(items, "SyncFail") &&
+         (!holds(items, "Sync") || (!holds(items, "PreSync") && !holds(items, "PostSync")));
 }
 
 std::vector<std::string> event_names(Dialect dialect) {

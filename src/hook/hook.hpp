@@ -63,6 +63,10 @@ struct Hook {
 /// Returns nullopt for an ordinary object.
 [[nodiscard]] std::optional<Hook> read_hook(const Object& object, ArgoHooks argo);
 
+/// Whether a plan can stand for this value of Argo CD's hook annotation. It cannot for `Skip`, for
+/// `SyncFail`, or for `Sync` beside another phase of a sync.
+[[nodiscard]] bool can_plan_argo_phases(std::string_view phases);
+
 /// The values that the hook annotation of `dialect` may list, for suggestions.
 [[nodiscard]] std::vector<std::string> event_names(Dialect dialect);
 [[nodiscard]] std::vector<std::string> policy_names(Dialect dialect);

@@ -15,9 +15,17 @@ constexpr std::string_view kArgoHook = "argocd.argoproj.io/hook";
 constexpr std::string_view kArgoWave = "argocd.argoproj.io/sync-wave";
 constexpr std::string_view kArgoPolicy = "argocd.argoproj.io/hook-delete-policy";
 constexpr std::string_view kArgoOptions = "argocd.argoproj.io/sync-options";
+constexpr std::string_view kArgoCompare = "argocd.argoproj.io/compare-options";
+
+constexpr std::string_view kKappStrategy = "kapp.k14s.io/update-strategy";
+constexpr std::string_view kKappNonce = "kapp.k14s.io/nonce";
 
 constexpr std::string_view kHook = "hookfilter/hook";
 constexpr std::string_view kWave = "hookfilter/wave";
+/// Changes whenever a task or one of its ConfigMaps does.
+constexpr std::string_view kChecksum = "hookfilter/checksum";
+/// Marks a task that Argo CD gets as an ordinary object.
+constexpr std::string_view kOnce = "hookfilter/once";
 
 // What a chart's author can say about an object.
 constexpr std::string_view kNeeds = "hookfilter/needs";

@@ -26,6 +26,10 @@ void add_numbered(Tree& tree, const LayoutRequest& request) {
       tree.files.push_back(stream_file(stem + ".yaml", outputs, request.threads));
     }
   }
+  if (const Text appendix{.tail = request.consumer.appendix_for(tree.plan)};
+      !appendix.tail.empty()) {
+    tree.files.push_back({"90-config.yaml", stream_text({&appendix, 1})});
+  }
 }
 
 void add_hooks(Tree& tree, const Plan& whole, const LayoutRequest& request) {

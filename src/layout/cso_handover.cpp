@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "layout/files.hpp"
+#include "layout/static_chart.hpp"
+#include "manifest/read.hpp"
 
 namespace hookfilter {
 namespace {
@@ -16,24 +19,24 @@ namespace {
 /// By the name of an object's file, the charts that have it.
 using Charts = std::map<std::string, std::set<std::string>>;
 
-void add_path(std::string_view path, Charts& charts) {
-  if (const std::vector<std::string_view> parts = split(path, '/'); parts.size() == 3) {
-    charts[std::string(parts[2])].emplace(parts[0]);
+template <class Files, class PathOf = std::identity>
+Charts charts_of(const Files& files, PathOf path_of = {}) {
+  Charts charts;
+  for (const auto& file : files) {
+    const std::vector<std::string_view> parts = split(std::invoke(path_of, file), '/');
+    if (parts.size() == 3) {
+      charts[std::string(parts[2])].emplace(parts[0]);
+    }
   }
+  return charts;
 }
 
 }  // namespace
 
 void refuse_unsafe_cso_moves(const LayoutRequest& request, const std::string& owner,
                              const Plan& install, std::span<const File> files) {
-  Charts before;
-  Charts after;
-  for (const std::string& path : written_paths(request, owner)) {
-    add_path(path, before);
-  }
-  for (const File& file : files) {
-    add_path(file.path, after);
-  }
+  Charts before = charts_of(written_paths(request, owner));
+  Charts after = charts_of(files, &File::path);
   const auto is_for_install = [&](std::string_view chart) {
     return contains(chart.substr(std::min(request.options.name.size(), chart.size())), "-install-");
   };
@@ -64,6 +67,36 @@ void refuse_unsafe_cso_moves(const LayoutRequest& request, const std::string& ow
       }
     }
   }
+}
+
+std::optional<std::string> cso_leftovers(const LayoutRequest& request, const std::string& owner,
+                                         std::span<const File> files) {
+  const Charts after = charts_of(files, &File::path);
+  std::set<std::string> rendered;
+  for (const Item& item : request.inventory.items) {
+    rendered.insert(item.object.label());
+  }
+  std::vector<std::string> labels;
+  for (const auto& [file, charts] : charts_of(written_paths(request, owner))) {
+    const std::string path = fmt::format("{}/templates/{}", *charts.begin(), file);
+    if (after.contains(file) || charts.begin()->ends_with("-task")) {
+      continue;
+    }
+    const std::string text = rendered_template(request.existing(path).value_or(""));
+    for (const Object& object : read_manifests({path, text}).objects) {
+      // Its file has another name if the chart has started to write its namespace.
+      if (!rendered.contains(object.label())) {
+        labels.push_back(object.label());
+      }
+    }
+  }
+  if (labels.empty()) {
+    return std::nullopt;
+  }
+  return fmt::format(
+      "the add-on no longer has {}; the operator prunes nothing after an upgrade that has had to "
+      "wait, so delete what is left in each cluster yourself",
+      some_of(labels, 12));
 }
 
 }  // namespace hookfilter

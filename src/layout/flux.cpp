@@ -7,9 +7,10 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "layout/cel.hpp"
 #include "layout/files.hpp"
+#include "layout/flux_fields.hpp"
 #include "layout/flux_handover.hpp"
+#include "layout/flux_health.hpp"
 #include "manifest/emit.hpp"
 
 namespace hookfilter {
@@ -60,27 +61,6 @@ bool lacks_namespace(const Step& step) {
   return step.item->is_namespaced && step.object().ns.empty();
 }
 
-/// Flux would take a task of a custom kind for done as soon as it exists.
-std::vector<NodePtr> health_checks(Steps wave) {
-  std::vector<NodePtr> checks;
-  std::set<std::pair<std::string_view, std::string_view>> kinds;
-  for (const Step& step : wave) {
-    const Object& object = step.object();
-    const CustomKind* row = object.traits.custom;
-    if (!step.is_task() || row == nullptr || !kinds.emplace(object.group(), object.kind).second) {
-      continue;
-    }
-    yaml::Fields fields{{"apiVersion", yaml::word(object.api_version)},
-                        {"kind", yaml::word(object.kind)},
-                        {"current", yaml::string(cel::shows_any(row->done, ""))}};
-    if (!row->failed.empty()) {
-      fields.emplace_back("failed", yaml::string(cel::shows_any(row->failed, "")));
-    }
-    checks.push_back(yaml::mapping(fields));
-  }
-  return checks;
-}
-
 class FluxBuilder {
  public:
   explicit FluxBuilder(const LayoutRequest& request)
@@ -104,15 +84,21 @@ class FluxBuilder {
     handover_.refuse_unsafe_moves();
     for (const std::string& directory : handover_.former_owners()) {
       add_kustomization(tree_.files, directory, {}, request_.threads);
-      add_link({}, directory, false);
+      add_link({}, directory);
     }
-    const File chain{std::string(kFluxChainName), stream_text(kustomizations_)};
+    std::vector<Text> texts;
+    std::ranges::transform(links_, std::back_inserter(texts),
+                           [](const NodePtr& link) { return Text{emit(*link)}; });
+    const File chain{std::string(kFluxChainName), stream_text(texts)};
     // Without this, a Kustomization that scans the directory would apply all waves at once.
     tree_.files.insert(tree_.files.end(), {chain, kustomization_file("", {&chain, 1})});
     if (request_.default_namespace.empty() &&
         std::ranges::any_of(tree_.plan.steps, lacks_namespace)) {
       tree_.plan.warnings.emplace_back(
           "some objects name no namespace, and Flux has no default one; give it with -n");
+    }
+    if (auto lost = lost_flux_fields(handover_.old_links(), links_, request_.options.flux_fields)) {
+      tree_.plan.warnings.push_back(*std::move(lost));
     }
     return std::move(tree_);
   }
@@ -131,54 +117,51 @@ class FluxBuilder {
 
   void add_wave(Steps wave, std::span<Output> outputs) {
     const std::string directory = new_directory(wave);
-
-    // `targetNamespace` overrides the objects' own, so it is for a wave where none would change.
+    // `targetNamespace` would also rewrite the subjects of bindings, and the objects' own.
     const std::string& ns = request_.default_namespace;
-    const bool needs_namespace = !ns.empty() && std::ranges::any_of(wave, lacks_namespace);
-    const bool can_target = std::ranges::all_of(
-        wave, [&](const Step& step) { return step.object().ns.empty() || step.object().ns == ns; });
     for (Output& output : outputs) {
       handover_.place(*output.step, directory);
-      if (needs_namespace && !can_target && lacks_namespace(*output.step)) {
+      if (!ns.empty() && lacks_namespace(*output.step)) {
         output.changes.push_back({{"metadata", "namespace"}, ns});
       }
     }
     add_kustomization(tree_.files, directory, outputs, request_.threads);
-    add_link(wave, directory, needs_namespace && can_target);
+    add_link(wave, directory);
   }
 
-  void add_link(Steps wave, const std::string& directory, bool targets_namespace) {
+  void add_link(Steps wave, const std::string& directory) {
     using yaml::mapping;
     using yaml::word;
     const LayoutOptions& options = request_.options;
+    // A timeout stops no task. It only ends one wait, so that Flux can see a new commit.
     yaml::Fields spec{{"interval", yaml::string("10m")},
+                      {"retryInterval", yaml::string("1m")},
+                      {"timeout", yaml::string("5m")},
                       {"sourceRef", mapping({{"kind", word(options.source_kind)},
                                              {"name", word(options.source_name)}})},
                       {"path", word(options.source_path + "/" + directory)},
-                      {"prune", yaml::boolean(wave.empty() || wave.front().phase != Phase::setup)},
-                      {"wait", yaml::boolean(true)}};
+                      {"prune", yaml::boolean(wave.empty() || wave.front().phase != Phase::setup)}};
+    std::ranges::move(flux_health_fields(wave, request_.default_namespace),
+                      std::back_inserter(spec));
     // Beside a volume claim or a StatefulSet, `force` would let Flux delete those too. There the
     // task's own annotation has to do.
     if (std::ranges::any_of(wave, &Step::is_task) &&
         std::ranges::none_of(wave, &Step::is_lasting)) {
       spec.emplace_back("force", yaml::boolean(true));
     }
-    if (std::vector<NodePtr> checks = health_checks(wave); !checks.empty()) {
-      spec.emplace_back("healthCheckExprs", yaml::sequence(std::move(checks)));
-    }
-    if (targets_namespace) {
-      spec.emplace_back("targetNamespace", word(request_.default_namespace));
-    }
     if (!previous_.empty()) {
       spec.emplace_back("dependsOn", yaml::sequence({mapping({{"name", word(previous_)}})}));
     }
     previous_ = label_value(options.name + "-" + directory);
-    kustomizations_.push_back(
-        {emit(*mapping({{"apiVersion", word("kustomize.toolkit.fluxcd.io/v1")},
-                        {"kind", word("Kustomization")},
-                        {"metadata", mapping({{"name", word(previous_)},
-                                              {"namespace", word(options.flux_namespace)}})},
-                        {"spec", mapping(spec)}}))});
+    NodePtr link = mapping({{"apiVersion", word("kustomize.toolkit.fluxcd.io/v1")},
+                            {"kind", word("Kustomization")},
+                            {"metadata", mapping({{"name", word(previous_)},
+                                                  {"namespace", word(options.flux_namespace)}})},
+                            {"spec", mapping(spec)}});
+    for (const NodePtr& fields : options.flux_fields) {
+      link = with_flux_fields(link, fields);
+    }
+    links_.push_back(std::move(link));
   }
 
   const LayoutRequest& request_;
@@ -186,7 +169,7 @@ class FluxBuilder {
   FluxHandover handover_;
   std::set<std::string> directories_;
   std::map<std::pair<std::string, std::string>, std::string> last_tried_;
-  std::vector<Text> kustomizations_;
+  std::vector<NodePtr> links_;
   std::string previous_;
 };
 

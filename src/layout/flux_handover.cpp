@@ -31,7 +31,7 @@ FluxHandover::FluxHandover(const LayoutRequest& request)
     return;
   }
   for (const Object& link : objects_at(request, std::string(kFluxChainName))) {
-    const std::string path = (*parse(link.text).root)["spec"]["path"].text;
+    const std::string path = (*old_links_.emplace_back(parse(link.text).root))["spec"]["path"].text;
     const std::string directory = path.substr(path.rfind('/') + 1);
     positions_.try_emplace(directory, positions_.size());
     staying_.insert(directory);

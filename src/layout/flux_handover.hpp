@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,9 @@ class FluxHandover {
   /// The files that are there now, except that no object at risk may be pruned.
   [[nodiscard]] std::vector<File> with_moves_protected() const;
 
+  /// The Kustomizations that the directory has now.
+  [[nodiscard]] std::span<const NodePtr> old_links() const { return old_links_; }
+
  private:
   struct UnsafeMove {
     const Step* step = nullptr;
@@ -42,6 +46,7 @@ class FluxHandover {
 
   const LayoutRequest& request_;
   std::vector<std::string> paths_;
+  std::vector<NodePtr> old_links_;
   std::map<std::string, std::size_t> positions_;  ///< Of the directories, in the old chain.
   std::map<std::string, std::string> owners_;     ///< The old directory, by the name of a file.
   std::set<std::string> staying_;                 ///< The old directories that must not be deleted.

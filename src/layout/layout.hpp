@@ -27,6 +27,7 @@ struct LayoutOptions {
   std::string source_name = "flux-system";
   std::string source_path;  ///< Where the directory is within the source.
   std::string flux_namespace = "flux-system";
+  std::vector<NodePtr> flux_fields;  ///< To merge into every Kustomization, in order.
   bool protects_moves = false;
 };
 

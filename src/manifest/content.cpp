@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.hpp"
 #include "manifest/change.hpp"
 #include "manifest/parse.hpp"
 
@@ -34,6 +35,22 @@ std::string content_of(const Object& object, Changes changes) {
     }
   }
   return canonical(*changed(parse(object.text).root, changes));
+}
+
+bool is_immutable(const Object& object) {
+  return object.holds_values() && contains(object.text, "immutable") &&
+         (*parse(object.text).root)["immutable"].is_true();
+}
+
+Values values_of(const Object& object) {
+  const NodePtr root = parse(object.text).root;
+  Values values = Values::none;
+  for (const std::string_view field : {"data", "stringData", "binaryData"}) {
+    for (const Entry& entry : (*root)[field].entries) {
+      values = std::max(values, entry.value->string().empty() ? Values::blank : Values::some);
+    }
+  }
+  return values;
 }
 
 }  // namespace hookfilter

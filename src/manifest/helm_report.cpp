@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
+#include "manifest/object.hpp"
+
 namespace hookfilter {
 
 std::optional<SyntaxError> as_helm_report(std::string_view text) {
@@ -22,6 +25,17 @@ std::optional<SyntaxError> as_helm_report(std::string_view text) {
       "this is Helm's report on a release, as `helm get all` and `helm install --dry-run` print "
       "it, and not only manifests; pipe `helm template NAME CHART` instead, or for an installed "
       "release `{ helm get hooks NAME; helm get manifest NAME; }`");
+}
+
+std::optional<SyntaxError> as_split_list(std::string_view text, const SyntaxError& fault) {
+  if (!contains(fault.what(), kUndefinedAlias) || !contains(text, kHelmFilenameKey)) {
+    return std::nullopt;
+  }
+  return SyntaxError(fault.line(),
+                     std::string(kUndefinedAlias) +
+                         ": Helm 4 splits a List into documents for any post-renderer, so an alias "
+                         "cannot reach the anchor of another item; repeat the value in the "
+                         "template, or pipe `helm template` to hookfilter");
 }
 
 }  // namespace hookfilter

@@ -11,4 +11,9 @@ namespace hookfilter {
 /// Helm prints about a release around the manifests.
 [[nodiscard]] std::optional<SyntaxError> as_helm_report(std::string_view text);
 
+/// Given a document and its `fault`: the error that explains it, if Helm 4 has cut the document out
+/// of a List and so away from its anchors.
+[[nodiscard]] std::optional<SyntaxError> as_split_list(std::string_view text,
+                                                       const SyntaxError& fault);
+
 }  // namespace hookfilter

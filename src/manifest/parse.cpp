@@ -199,7 +199,8 @@ class Builder {
   Value alias(std::size_t depth) {
     const auto found = anchors_.find(view(events_.current().data.alias.anchor));
     if (found == anchors_.end()) {
-      fail("undefined alias: no anchor before it has its name; quote a value that starts with *");
+      fail(std::string(kUndefinedAlias) +
+           ": no anchor before it has its name; quote a value that starts with *");
     }
     Value result = found->second;
     result.end = original(events_.current().end_mark);

@@ -28,6 +28,9 @@ class SyntaxError : public Error {
   std::size_t line_;
 };
 
+/// How the cause of a SyntaxError starts if an alias has no anchor.
+constexpr std::string_view kUndefinedAlias = "undefined alias";
+
 /// How much of a document becomes a tree. The same documents are refused either way.
 enum class Detail : std::uint8_t {
   everything,

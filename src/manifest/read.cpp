@@ -136,7 +136,8 @@ auto within(const Piece& piece, Read read) {
   try {
     return read();
   } catch (const SyntaxError& error) {
-    piece.fail(as_helm_report(piece.chunk.text).value_or(error));
+    const std::string_view text = piece.chunk.text;
+    piece.fail(as_helm_report(text).value_or(as_split_list(text, error).value_or(error)));
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "base/text.hpp"
 #include "manifest/emit.hpp"
 #include "manifest/parse.hpp"
 
@@ -30,6 +31,14 @@ std::string flow_entry(Keys keys, std::string_view value) {
          (keys.size() == 1 ? quote(value) : "{" + flow_entry(keys.subspan(1), value) + "}");
 }
 
+std::vector<std::string_view> words_of(std::string_view text) {
+  std::vector<std::string_view> words;
+  for (const std::string_view line : split(text, '\n')) {
+    std::ranges::copy(split(line, ' '), std::back_inserter(words));
+  }
+  return words;
+}
+
 class Splicer {
  public:
   Splicer(std::string_view text, const Node& root) : text_(text), root_(root) {}
@@ -49,7 +58,8 @@ class Splicer {
       return change.value ? add(trail, change.path, *change.value) : Patches{};
     }
     if (change.value) {
-      return {replace(*trail.back(), *change.value)};
+      const Patches words = replace_words(*trail.back(), *change.value);
+      return words.empty() ? Patches{replace(*trail.back(), *change.value)} : words;
     }
     const Node& parent = *trail[found - 1];
     if (is_annotation(change.path) && parent.entries.size() == 1 && !annotations_stay) {
@@ -99,6 +109,31 @@ class Splicer {
       indent += indent_step();
     }
     return {offset, offset, lines};
+  }
+
+  /// Keeps a script readable: if `value` differs from a block scalar only in some words, those.
+  [[nodiscard]] Patches replace_words(const Node& old, std::string_view value) const {
+    if (old.style != Node::Style::literal && old.style != Node::Style::folded) {
+      return {};
+    }
+    const std::vector<std::string_view> before = words_of(old.text);
+    const std::vector<std::string_view> after = words_of(value);
+    if (before.size() != after.size()) {
+      return {};
+    }
+    Patches patches;
+    std::size_t offset = text_.find('\n', at(old.begin));
+    for (std::size_t i = 0; i < before.size(); ++i) {
+      offset = text_.find(before[i], offset);
+      if (offset == std::string_view::npos) {
+        return {};
+      }
+      if (before[i] != after[i]) {
+        patches.push_back({offset, offset + before[i].size(), std::string(after[i])});
+      }
+      offset += before[i].size();
+    }
+    return patches;
   }
 
   [[nodiscard]] Patch replace(const Node& old, std::string_view value) const {

@@ -56,14 +56,20 @@ struct Behaviour {
 
   /// It may hold back a wave until the workloads of the previous one are ready.
   bool waits_for_workloads = true;
+  /// It always holds back a wave until the claims of the previous one are bound.
+  bool awaits_claims = false;
   /// It reads the result of each task from the cluster, so a TTL can hide that result.
   bool polls_tasks = false;
   /// It deletes and creates a task that has changed.
   bool replaces_tasks = false;
-  /// It can be told to delete and create an ordinary Job, exactly if that has changed.
-  bool replaces_jobs = false;
-  /// It replaces a task only when an update is refused, and custom kinds refuse none.
-  bool updates_custom_tasks = false;
+  /// It can be told to delete and create any object, exactly if an update of it is refused.
+  bool replaces_on_refusal = false;
+  /// It replaces a task only when an update is refused, and only a Job refuses every change.
+  bool replaces_only_jobs = false;
+  /// It goes on past a task that has not changed, whatever its result was.
+  bool skips_unchanged_tasks = false;
+  /// It may repeat any step, so a task can run again only under a new name in each release.
+  bool repeats_steps = false;
   /// It can be told, or knows, when a task of a custom kind has ended.
   bool awaits_custom_tasks = true;
   /// It can be given an object of a kind that the cluster does not have yet.
@@ -72,6 +78,8 @@ struct Behaviour {
   bool merges_waves = false;
   /// It can be told to create an object but never to update it.
   bool creates_once = false;
+  /// It cannot, but the user wants an install-only task as an ordinary object instead of a hook.
+  bool runs_tasks_once = false;
   /// It honours only one event of a hook that lists both a delete event and another.
   bool one_event_per_delete_hook = false;
 

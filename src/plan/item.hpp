@@ -118,6 +118,11 @@ struct Item {
   }
   /// Whether it is an ordinary object that has been given the role of a hook.
   [[nodiscard]] bool is_made_hook() const { return hook && hook->dialect == Dialect::given; }
+  [[nodiscard]] bool is_installed_or_upgraded() const {
+    return !hook || hook->with_main || hook->lists_install_or_upgrade();
+  }
+  /// Whether its author has made it a hook with Argo CD's annotation.
+  [[nodiscard]] bool is_argo_hook() const { return hook && hook->dialect == Dialect::argocd; }
   /// The part of its name that is the same at each render.
   [[nodiscard]] std::string_view stable_name() const {
     const std::string_view name = object.given_name();

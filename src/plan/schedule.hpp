@@ -28,7 +28,7 @@ struct Schedule {
 [[nodiscard]] Schedule schedule(const Graph& graph);
 
 /// The steps in the order of `preferred`, except that each follows those that `edges` put first.
-/// The edges must form no cycle, and every step must be below `steps`.
+/// Of a cycle, one edge is not followed. Every step must be below `steps`.
 [[nodiscard]] std::vector<StepId> in_order(std::span<const StepId> preferred,
                                            std::span<const Edge* const> edges, std::size_t steps);
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "plan/under_argo.hpp"
+
 namespace hookfilter {
 namespace {
 
@@ -77,7 +79,7 @@ void select_hook(Plan& plan, const Item& item, const Hook& hook) {
   const bool is_setup = item.object.is_setup() && deploys(plan.event);
   for (const Phase phase : is_setup ? Phases{Phase::setup} : phases) {
     Step& step = plan.add(step_for(item, plan.event, phase));
-    if (hook.dialect == Dialect::argocd && plan.consumer.runs_argo_hooks()) {
+    if (hook.dialect == Dialect::argocd && under_argo::runs_as_written(step, plan.consumer)) {
       step.placement = Placement::author;
     }
   }

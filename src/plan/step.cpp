@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "hook/keys.hpp"
+
 namespace hookfilter {
 namespace {
 
@@ -15,6 +17,9 @@ Lifetime lifetime_of(const Item& item) {
   }
   if (item.given_role == Role::durable) {
     return Lifetime::forever;
+  }
+  if (item.was_filtered() && item.is_task() && item.object.annotation(keys::kOnce)) {
+    return Lifetime::create_once;
   }
   // Deleting a Namespace or a CRD takes everything in it along, so no switch allows that.
   if (item.role == Role::durable && (item.object.is_setup() || item.was_filtered())) {

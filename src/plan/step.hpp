@@ -28,7 +28,7 @@ enum class Placement : std::uint8_t {
   edges,   ///< It has no stage, and comes as late as its edges allow.
   // No edge moves a step that one of these has placed.
   user,
-  author,  ///< The chart's author, with the consumer's own annotations.
+  author,  ///< The chart's author, with annotations that the consumer has to get as they are.
   earlier_run,
 };
 
@@ -64,11 +64,16 @@ struct Step {
   std::vector<const Item*> after;  ///< The tasks of its wave that complete before it starts.
   std::vector<Precondition> preconditions;
 
-  bool moved = false;           ///< It is not where Helm has it.
-  bool runs_twice = false;      ///< It runs after main as well.
-  bool is_replaceable = false;  ///< An ordinary Job that is to be created anew if it has changed.
-  std::string new_name;         ///< Empty unless a rule, or an earlier run, has named it.
-  Changes repairs;              ///< What the rules changed in its text.
+  bool moved = false;       ///< It is not where Helm has it.
+  bool runs_twice = false;  ///< It runs after main as well.
+  std::string new_name;     ///< Empty unless a rule, or an earlier run, has named it.
+  Changes repairs;          ///< What the rules changed in its text.
+
+  // What the rules ask of the consumer.
+  bool is_replaceable = false;     ///< If it cannot be updated, it is deleted and created anew.
+  bool is_rechecked = false;       ///< Each deploy looks at its result, even if it is unchanged.
+  bool is_pruned_last = false;     ///< Once it is dropped, it goes only after all else is ready.
+  bool outlasts_deletion = false;  ///< It stays when the release is deleted.
 
   [[nodiscard]] const Object& object() const { return item->object; }
   [[nodiscard]] Bundle bundle() const { return {event, phase}; }

@@ -16,6 +16,7 @@ struct SyncSpan {
   Wave first = std::numeric_limits<Wave>::max();
   Wave last = std::numeric_limits<Wave>::min();
 
+  [[nodiscard]] bool starts_early() const { return first != std::numeric_limits<Wave>::max(); }
   [[nodiscard]] bool excludes(const Step& step) const {
     return step.in_hook_phase() &&
            (step.phase == Phase::pre ? step.wave < first : step.wave > last);
@@ -69,32 +70,24 @@ void fit(Levels& levels) {
   }
 }
 
-Phase own_phase(const Object& object) {
-  const std::string_view phases = object.annotation(keys::kArgoHook).value_or("");
-  if (contains(phases, "PreSync")) {
-    return Phase::pre;
-  }
-  return contains(phases, "PostSync") ? Phase::post : Phase::main;
-}
-
 /// Argo CD would take Helm's weight for the wave, and that annotation is about to go.
 Wave own_wave(const Step& step) {
   const bool has_weight = step.item->hook && !step.item->was_filtered();
   return written_wave(step.object()).value_or(has_weight ? step.item->hook->weight : 0);
 }
 
-/// An author's own hook stays where it is, so the support before it must not fall behind.
+/// A hook that is kept as written stays where it is, so the support before it must not fall behind.
 void keep_support_ahead(const Plan& plan, std::vector<Moment>& moments) {
   std::map<Phase, Wave> next_own;
   for (std::size_t i = plan.steps.size(); i-- > 0;) {
     const Step& step = plan.steps[i];
     Moment& moment = moments[i];
     const auto own = next_own.find(step.phase);
-    if (has_own_hook(step) && moment.phase == step.phase && step.in_hook_phase()) {
-      next_own[step.phase] =
-          own == next_own.end() ? moment.wave : std::min(own->second, moment.wave);
-    } else if (own != next_own.end() && !has_own_hook(step) && is_hook(step) && !step.is_task() &&
-               (step.phase == Phase::pre || moment.phase == Phase::post)) {
+    if (keeps_written_hook(step) && moment.phase != Phase::main) {
+      Wave& first = next_own.try_emplace(moment.phase, moment.wave).first->second;
+      first = std::min(first, moment.wave);
+    } else if (own != next_own.end() && !keeps_written_hook(step) && is_hook(step) &&
+               !step.is_task() && (step.phase == Phase::pre || moment.phase == Phase::post)) {
       moment = {step.phase, std::min(moment.wave, own->second)};
     }
   }
@@ -106,30 +99,45 @@ std::optional<Wave> written_wave(const Object& object) {
   return parse_integer<int>(object.annotation(keys::kArgoWave).value_or(""));
 }
 
-bool has_own_hook(const Step& step) {
+Phase written_phase(const Object& object) {
+  const std::string_view phases = object.annotation(keys::kArgoHook).value_or("");
+  if (contains(phases, "PreSync")) {
+    return Phase::pre;
+  }
+  return contains(phases, "PostSync") ? Phase::post : Phase::main;
+}
+
+bool keeps_written_hook(const Step& step) {
   const auto phases = step.object().annotation(keys::kArgoHook);
   if (!phases || step.item->given_role == Role::ordinary ||
       (step.item->given_role == Role::durable && deploys(step.event))) {
     return false;
   }
-  const bool made_ordinary =
-      step.moved && step.object().holds_data() && deploys(step.event) && !contains(*phases, "Skip");
-  return !made_ordinary;
+  if (!deploys(step.event) || contains(*phases, "Skip")) {
+    return true;
+  }
+  if (!can_plan_argo_phases(*phases)) {
+    return !step.moved || !step.object().holds_data();
+  }
+  return step.item->was_filtered() && !step.moved;
 }
 
-bool runs_as_own_hook(const Step& step, const Behaviour& consumer) {
-  return consumer.runs_argo_hooks() && has_own_hook(step);
+bool runs_as_written(const Step& step, const Behaviour& consumer) {
+  return consumer.runs_argo_hooks() && keeps_written_hook(step);
 }
 
 std::optional<Wave> authors_wave(const Step& step, const Behaviour& consumer) {
   if (!consumer.runs_argo_hooks() || !deploys(step.event)) {
     return std::nullopt;
   }
-  return has_own_hook(step) ? own_wave(step) : written_wave(step.object());
+  return keeps_written_hook(step) || step.item->is_argo_hook() ? own_wave(step)
+                                                               : written_wave(step.object());
 }
 
 bool is_hook(const Step& step) {
-  return has_own_hook(step) || (step.item->hook && (!step.is_lasting() || !deploys(step.event)));
+  const bool is_ordinary =
+      deploys(step.event) && (step.is_lasting() || step.lifetime == Lifetime::create_once);
+  return keeps_written_hook(step) || (step.item->hook && !is_ordinary);
 }
 
 std::vector<Moment> moments_of(const Plan& plan) {
@@ -154,15 +162,16 @@ std::vector<Moment> moments_of(const Plan& plan) {
   }
   std::vector<Moment> moments;
   for (const Step& step : plan.steps) {
-    if (has_own_hook(step)) {
-      moments.push_back({own_phase(step.object()), own_wave(step)});
+    if (keeps_written_hook(step)) {
+      moments.push_back({written_phase(step.object()), own_wave(step)});
     } else if (step.in_hook_phase()) {
       moments.push_back({is_hook(step) && span.excludes(step) ? step.phase : Phase::main,
                          sign(step) * levels[step.phase][sign(step) * step.wave].number});
     } else if (step.phase == Phase::setup) {
-      // Argo CD brings a Namespace or a CRD ahead of its first user, so any written wave will do.
-      moments.push_back(
-          {Phase::main, written_wave(step.object()).value_or(std::min(step.wave, before_pre))});
+      // Argo CD brings a Namespace or a CRD ahead of its first user, so any wave will do unless a
+      // task may need it unseen. A needless negative one would upset the order of pruning.
+      const Wave usual = span.starts_early() ? std::min(step.wave, before_pre) : 0;
+      moments.push_back({Phase::main, written_wave(step.object()).value_or(usual)});
     } else {
       moments.push_back({Phase::main, step.wave});
     }

@@ -12,12 +12,15 @@ namespace hookfilter::under_argo {
 /// The sync wave that is written on an object.
 [[nodiscard]] std::optional<Wave> written_wave(const Object& object);
 
-/// Whether `step` is a hook of Argo CD already, and stays the one that its annotation says. An
-/// object that holds data stops being one when it is moved.
-[[nodiscard]] bool has_own_hook(const Step& step);
+/// The first phase of a sync that an object's own hook annotation lists; main if there is none.
+[[nodiscard]] Phase written_phase(const Object& object);
 
-/// Whether `step` has its own hook, and `consumer` runs those.
-[[nodiscard]] bool runs_as_own_hook(const Step& step, const Behaviour& consumer);
+/// Whether `step` has a hook annotation of Argo CD that nothing may change: an earlier run wrote
+/// it, it is for a delete, or no plan can stand for it. Any other is planned as Helm's would be.
+[[nodiscard]] bool keeps_written_hook(const Step& step);
+
+/// Whether `step` keeps its written hook, and `consumer` runs those.
+[[nodiscard]] bool runs_as_written(const Step& step, const Behaviour& consumer);
 
 /// The sync wave that the input gives `step`, if it gives one and `consumer` follows those.
 [[nodiscard]] std::optional<Wave> authors_wave(const Step& step, const Behaviour& consumer);

@@ -34,6 +34,7 @@ Outcome crd_among_templates(const Plan& plan);
 
 // claims.cpp
 Outcome idle_claim(const Plan& plan);
+Outcome unmounted_claim(const Plan& plan);
 
 // needs.cpp
 Outcome unmet_need(const Plan& plan);
@@ -50,9 +51,11 @@ Outcome task_order(const Plan& plan);
 
 // lost_order.cpp
 Outcome lost_order(const Plan& plan);
+Outcome lost_delete_order(const Plan& plan);
 Outcome lost_callee(const Plan& plan);
 
 // durable.cpp
+Outcome carry_durable_hooks(const Plan& plan);
 Outcome keep_durable_hooks(const Plan& plan);
 Outcome place_durable_hooks(const Plan& plan);
 Outcome report_durable_hooks(const Plan& plan);
@@ -60,6 +63,8 @@ Outcome unsafe_move(const Plan& plan);
 
 // install_only.cpp
 Outcome keep_install_secrets(const Plan& plan);
+Outcome keep_watched_tasks(const Plan& plan);
+Outcome run_once(const Plan& plan);
 Outcome install_only(const Plan& plan);
 
 // dependencies.cpp
@@ -76,12 +81,24 @@ Outcome missing_dependency(const Plan& plan);
 // cleanup.cpp
 Outcome job_ttl(const Plan& plan);
 Outcome spare_support(const Plan& plan);
+Outcome spare_post_delete_support(const Plan& plan);
 Outcome spare_watched_tasks(const Plan& plan);
 Outcome leftover_hook(const Plan& plan);
 
-// names.cpp
+// generated_names.cpp
 Outcome generate_name(const Plan& plan);
+Outcome fit_generate_name(const Plan& plan);
+
+// task_names.cpp
 Outcome immutable_job(const Plan& plan);
+
+// redeploys.cpp
+Outcome skipped_task(const Plan& plan);
+Outcome immutable_hook(const Plan& plan);
+
+// later_syncs.cpp
+Outcome early_prune(const Plan& plan);
+Outcome unsynced_hook(const Plan& plan);
 
 // reach.cpp
 Outcome author_wave(const Plan& plan);

@@ -1,4 +1,4 @@
-// The rule about an ordinary claim that nothing in main mounts.
+// The rule about a claim that nothing in main mounts.
 
 #include <fmt/format.h>
 
@@ -55,6 +55,27 @@ Outcome idle_claim(const Plan& plan) {
       outcome.warn(*claim.item, std::move(message), "it shares that wave");
       outcome.change(edits::Float{claim.id});
       outcome.change(edge_of_use(claim, *user));
+    }
+  }
+  return outcome;
+}
+
+Outcome unmounted_claim(const Plan& plan) {
+  Outcome outcome(plan);
+  // Unless a hook is involved, it is most likely meant for a Pod that the input does not show.
+  const auto is_for_hooks = [](const Step& step) {
+    return step.object().is_claim() && (step.item->hook || step.item->is_used);
+  };
+  if (!plan.consumer.awaits_claims || !deploys(plan.event) ||
+      std::ranges::none_of(plan.steps, is_for_hooks)) {
+    return outcome;
+  }
+  const std::vector<const Step*> users = workloads_using(plan);
+  const std::unordered_set<std::string_view> named = names_in_custom_resources(plan);
+  for (const Step& claim : plan.steps) {
+    if (is_for_hooks(claim) && users[claim.item->identity] == nullptr &&
+        !named.contains(claim.object().name)) {
+      outcome.warn(*claim.item, "may bind only once a Pod mounts it, and no Pod of a sync does");
     }
   }
   return outcome;

@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
+#include "base/text.hpp"
 #include "plan/under_argo.hpp"
 #include "plan/under_helm.hpp"
 #include "plan/uses.hpp"
@@ -15,16 +18,48 @@ namespace {
 
 constexpr std::string_view kSpared = "it is deleted only before it is created again";
 
-/// For each identity, a delete task that uses it, or nullptr.
-std::vector<const Step*> delete_tasks_using(const Plan& plan) {
-  std::vector<const Step*> tasks;
-  std::for_each(plan.deferred.rbegin(), plan.deferred.rend(), [&](const Step& step) {
-    if (step.is_task() && step.event == Event::remove) {
-      tasks.push_back(&step);
+/// Finds the delete tasks that need a hook of the sync, and will not get it anew.
+class DeleteNeeds {
+ public:
+  explicit DeleteNeeds(const Plan& plan) {
+    for (const Phase phase : {Phase::pre, Phase::post}) {
+      const Bundle bundle{Event::remove, phase};
+      std::vector<const Step*> tasks;
+      for (const Step& step : plan.deferred) {
+        if (step.bundle() == bundle && step.is_task() && !holds(plan.consumer.ignores, bundle)) {
+          tasks.push_back(&step);
+        }
+      }
+      std::vector<const Step*>& users = users_[phase] = first_users(*plan.inventory, tasks);
+      for (const Step& step : plan.deferred) {
+        if (step.bundle() == bundle && !plan.consumer.one_event_per_delete_hook) {
+          users[step.item->identity] = nullptr;
+        }
+      }
     }
-  });
-  return first_users(*plan.inventory, tasks);
-}
+    for (const Item& item : plan.inventory->items) {
+      for (const Phase phase :
+           item.hook ? item.hook->phases(Event::remove) : std::vector<Phase>()) {
+        listed_.emplace(item.identity, phase);
+      }
+    }
+  }
+
+  /// A task of that phase of a delete that needs `step`, or nullptr.
+  [[nodiscard]] const Step* user_of(const Step& step, Phase phase) const {
+    const Item& item = *step.item;
+    // The chart has not given the task an ordinary object that a delete has removed by then, nor
+    // RBAC that it only lends to the tasks of a sync.
+    const bool is_withheld =
+        !listed_.contains({item.identity, phase}) &&
+        (!item.hook || (item.hook->policy.on_success && item.object.group() == kRbacGroup));
+    return is_withheld ? nullptr : users_.at(phase)[item.identity];
+  }
+
+ private:
+  std::map<Phase, std::vector<const Step*>> users_;
+  std::set<std::pair<Identity, Phase>> listed_;
+};
 
 bool is_spent_support(const Step& step) {
   return !step.is_task() && step.lifetime == Lifetime::until_success;
@@ -34,8 +69,9 @@ edits::Rewrite without_ttl(const Step& job) {
   return {job.id, {{"spec", "ttlSecondsAfterFinished"}, std::nullopt}};
 }
 
+/// Whether an earlier run has written its policy for Argo CD, or the author has beside Helm's.
 bool has_own_policy(const Step& step) {
-  return step.object().annotation(keys::kArgoPolicy).has_value();
+  return step.object().annotation(keys::kArgoPolicy) && !step.item->is_argo_hook();
 }
 
 /// Whether the consumer might delete a hook at another moment than Helm does.
@@ -53,7 +89,7 @@ Outcome job_ttl(const Plan& plan) {
       continue;
     }
     if (!step.is_task()) {
-      if (plan.is_reapplied() && !under_argo::runs_as_own_hook(step, plan.consumer)) {
+      if (plan.is_reapplied() && !under_argo::runs_as_written(step, plan.consumer)) {
         outcome.change(without_ttl(step));
         outcome.warn(*step.item,
                      "has ttlSecondsAfterFinished, so a reconciler re-creates and runs it forever",
@@ -78,7 +114,7 @@ Outcome spare_support(const Plan& plan) {
   if (!may_delete_early(plan)) {
     return outcome;
   }
-  const std::vector<const Step*> delete_tasks = delete_tasks_using(plan);
+  const DeleteNeeds needs(plan);
   std::vector<bool> has_tasks(plan.inventory->releases.size());
   for (const Step& step : plan.steps) {
     has_tasks[step.item->release] = has_tasks[step.item->release] || step.is_task();
@@ -87,7 +123,8 @@ Outcome spare_support(const Plan& plan) {
     if (!is_spent_support(step) || step.item->ignores("early-delete")) {
       continue;
     }
-    const Step* delete_task = delete_tasks[step.item->identity];
+    const Step* delete_task = needs.user_of(step, Phase::pre);
+    delete_task = delete_task == nullptr ? needs.user_of(step, Phase::post) : delete_task;
     std::string message;
     if (plan.consumer.cleanup == Cleanup::early) {
       message = "has hook-succeeded, so it is deleted before the task that needs it starts";
@@ -107,6 +144,28 @@ Outcome spare_support(const Plan& plan) {
     } else {
       outcome.change(edits::SetLifetime{step.id, Lifetime::event});
       outcome.warn(*step.item, std::move(message), std::string(kSpared));
+    }
+  }
+  return outcome;
+}
+
+// Argo CD deletes every hook of the syncs before it starts the post-delete hooks. Helm leaves them.
+Outcome spare_post_delete_support(const Plan& plan) {
+  Outcome outcome(plan);
+  if (!plan.consumer.runs_argo_hooks() || plan.deferred.empty()) {
+    return outcome;
+  }
+  const DeleteNeeds needs(plan);
+  for (const Step& step : plan.steps) {
+    const Step* task = step.is_task() ? nullptr : needs.user_of(step, Phase::post);
+    if (task != nullptr && !step.is_kept() && !step.item->was_filtered() &&
+        !step.item->ignores("early-delete")) {
+      outcome.change(edits::Ask{step.id, &Step::outlasts_deletion});
+      outcome.warn(*step.item,
+                   fmt::format("is deleted with the application, before the post-delete hook {} "
+                               "needs it",
+                               task->label()),
+                   "it stays behind, for you to delete");
     }
   }
   return outcome;

@@ -18,20 +18,30 @@ namespace {
 constexpr std::string_view kRunsTooLate =
     "but a consumer that waits runs it only once the workloads are ready";
 
-/// The tasks that an install runs only after the workloads are ready.
+/// The tasks that an install, or the first sync, runs only after the workloads are ready.
 std::vector<const Step*> tasks_after_workloads(const Plan& plan) {
   std::vector<const Step*> tasks;
   if (!plan.consumer.waits_for_workloads || !deploys(plan.event)) {
     return tasks;
   }
   for (const Step& step : plan.steps) {
-    if (is_open_task(step, plan) && step.phase == Phase::post &&
-        !step.item->ignores("wait-deadlock") &&
-        step.item->as_hook().phases(Event::install) == std::vector{Phase::post}) {
+    if (!is_open_task(step, plan) || step.phase != Phase::post ||
+        step.item->ignores("wait-deadlock")) {
+      continue;
+    }
+    const std::vector<Phase> install = step.item->as_hook().phases(Event::install);
+    if (install == std::vector{Phase::post} || (install.empty() && plan.event == Event::sync)) {
       tasks.push_back(&step);
     }
   }
   return tasks;
+}
+
+/// Workloads that install without a task are unlikely to need it. And whoever wrote PostSync has
+/// most likely seen that work under Argo CD.
+bool is_above_guessing(const Step& task, const Plan& plan) {
+  return !task.item->as_hook().lists(Event::install) ||
+         (plan.consumer.runs_argo_hooks() && task.item->is_argo_hook());
 }
 
 }  // namespace
@@ -45,17 +55,24 @@ Outcome wait_deadlock(const Plan& plan) {
   const Waits waits(plan);
   const Guesses guesses(plan);
   Obstacles obstacles(plan);
+  const auto evidence_for = [&](const Step& task) {
+    const std::optional<Evidence> evidence = waits.evidence_for(task);
+    const bool is_guess = evidence && evidence->strength == Strength::guess;
+    return is_guess && is_above_guessing(task, plan) ? std::nullopt : evidence;
+  };
   std::map<ReleaseId, const Step*> last_awaited;
   for (const Step* task : tasks) {
-    if (waits.evidence_for(*task)) {
+    if (evidence_for(*task)) {
       last_awaited[task->item->release] = task;
     }
   }
   for (const Step* task : tasks) {
-    const std::optional<Evidence> evidence = waits.evidence_for(*task);
+    const std::optional<Evidence> evidence = evidence_for(*task);
     // No guess is needed about a task that goes along with a later one.
     const std::optional<Guess> guess =
-        task <= last_awaited[task->item->release] ? std::nullopt : guesses.about(*task);
+        task <= last_awaited[task->item->release] || is_above_guessing(*task, plan)
+            ? std::nullopt
+            : guesses.about(*task);
     if (evidence ? holds(task->item->needs, evidence->waiter->item->identity)
                  : !guess || !guess->is_strong) {
       continue;
@@ -74,7 +91,7 @@ Outcome wait_deadlock(const Plan& plan) {
       outcome.change(Edge{task->id, evidence->waiter->id, Until::complete, evidence->strength,
                           Reason::waits, Gate::readiness});
     } else {
-      outcome.change(edits::JoinMain{task->id});
+      outcome.change(edits::Join{task->id, Phase::main});
     }
   }
   return outcome;
@@ -94,7 +111,8 @@ Outcome possible_deadlock(const Plan& plan) {
   }
   const Guesses guesses(plan);
   for (const Step* task : tasks) {
-    if (const auto guess = guesses.about(*task); guess && !reported.contains(task->item)) {
+    if (const auto guess = guesses.about(*task);
+        guess && !reported.contains(task->item) && !is_above_guessing(*task, plan)) {
       outcome.warn(*task->item,
                    fmt::format("may prepare what the workloads need (a guess from {}), {}",
                                guess->basis, kRunsTooLate));

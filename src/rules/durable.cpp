@@ -7,9 +7,12 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "manifest/content.hpp"
+#include "plan/under_argo.hpp"
 #include "plan/uses.hpp"
 #include "rules/checks.hpp"
 #include "rules/moves.hpp"
+#include "rules/recreation.hpp"
 
 namespace hookfilter {
 
@@ -57,6 +60,9 @@ std::vector<const Step*> workloads_using(const Plan& plan) {
 namespace checks {
 namespace {
 
+constexpr std::string_view kIsLate = "is not in the wave where a consumer that waits needs it";
+constexpr std::string_view kComesInTime = "it comes with its first user";
+
 /// The durable hooks whose lifetime is ours to decide.
 std::vector<const Step*> durable_steps(const Plan& plan) {
   std::vector<const Step*> steps;
@@ -64,29 +70,64 @@ std::vector<const Step*> durable_steps(const Plan& plan) {
     return steps;
   }
   for (const Step& step : plan.steps) {
-    const bool is_own_hook =
-        plan.consumer.runs_argo_hooks() && step.object().annotation(keys::kArgoHook);
     if (step.item->role == Role::durable && step.lifetime != Lifetime::release &&
-        (step.item->given_role || !is_own_hook) && !step.item->ignores("durable-hook")) {
+        !under_argo::runs_as_written(step, plan.consumer) && !step.item->ignores("durable-hook")) {
       steps.push_back(&step);
     }
   }
   return steps;
 }
 
+/// Only Argo CD can be left a durable hook as a hook.
+std::optional<Recreation> recreation_in(const Plan& plan) {
+  return plan.consumer.runs_argo_hooks() ? std::optional<Recreation>(*plan.inventory)
+                                         : std::nullopt;
+}
+
+void report_remaining_hook(const Step& step, Outcome& outcome) {
+  const Item& item = *step.item;
+  if (item.as_hook().policy.on_success) {
+    outcome.warn(item, "is deleted after each sync, though a workload uses it",
+                 "it is deleted only before it is created again");
+  } else if (step.moved && !step.is_fixed()) {
+    outcome.warn(item, std::string(kIsLate), std::string(kComesInTime));
+  } else {
+    outcome.note(item, fmt::format("stays a hook, which each sync deletes and creates again; "
+                                   "--role {} makes it an ordinary object",
+                                   shell_word(item.object.label() + "=durable")));
+  }
+}
+
 }  // namespace
+
+Outcome carry_durable_hooks(const Plan& plan) {
+  Outcome outcome(plan);
+  if (plan.consumer.runs_helm_hooks() || !follows_install(plan.event)) {
+    return outcome;
+  }
+  const std::optional<Recreation> recreation = recreation_in(plan);
+  carry_over(plan, outcome, [&](const Item& item) {
+    // Argo CD prunes no hook, and would empty this one without running the task that fills it in.
+    const bool is_better_left =
+        recreation && recreation->is_filled_in(item) && !recreation->harms(item);
+    return !is_install_only_secret(item) && !item.ignores("durable-hook") && !is_better_left;
+  });
+  return outcome;
+}
 
 Outcome keep_durable_hooks(const Plan& plan) {
   Outcome outcome(plan);
-  if (!plan.consumer.runs_helm_hooks()) {
-    carry_over(plan, outcome, [](const Item& item) {
-      return !is_install_only_secret(item) && !item.ignores("durable-hook");
-    });
-  }
+  const std::vector<const Step*> steps = durable_steps(plan);
+  const std::optional<Recreation> recreation = recreation_in(plan);
   std::vector<bool> seen(plan.inventory->identities());
-  for (const Step* step : durable_steps(plan)) {
+  for (const Step* step : steps) {
     if (seen[step->item->identity]) {
       outcome.change(edits::Remove{step->id});  // An ordinary object comes once.
+    } else if (recreation && !step->item->was_filtered() && !recreation->harms(*step->item)) {
+      outcome.change(edits::SetLifetime{step->id, Lifetime::event});
+    } else if (plan.consumer.creates_once && plan.is_reapplied() && !step->item->was_filtered() &&
+               step->object().holds_values() && values_of(step->object()) == Values::blank) {
+      outcome.change(edits::SetLifetime{step->id, Lifetime::create_once});  // A task fills it in.
     } else {
       outcome.change(edits::SetLifetime{step->id, Lifetime::forever});
     }
@@ -110,7 +151,7 @@ Outcome place_durable_hooks(const Plan& plan) {
     }
     if (user == nullptr || user->phase == Phase::setup) {
       if (is_claim && step->phase != Phase::main) {
-        outcome.change(edits::JoinMain{step->id});
+        outcome.change(edits::Join{step->id, Phase::main});
       }
     } else if (is_claim) {
       // A consumer that waits for a claim before its first user has started may wait forever.
@@ -140,15 +181,16 @@ Outcome report_durable_hooks(const Plan& plan) {
         (is_carried && follows_install(plan.event) && is_install_only_secret(item))) {
       continue;
     }
-    if (plan.is_reapplied()) {
+    if (!step->is_lasting()) {
+      report_remaining_hook(*step, outcome);
+    } else if (plan.is_reapplied()) {
       outcome.warn(item, "must outlive its event, but a reconciler re-creates a hook at each sync",
                    "it is an ordinary object");
     } else if (is_carried && !step->is_fixed()) {
       outcome.warn(item, "must outlive its event, but a pruning tool deletes what an output lacks",
                    "it stays in the output");
     } else if (step->moved && !step->is_fixed()) {
-      outcome.warn(item, "is not in the wave where a consumer that waits needs it",
-                   "it comes with its first user");
+      outcome.warn(item, std::string(kIsLate), std::string(kComesInTime));
     }
   }
   return outcome;

@@ -18,7 +18,7 @@ bool takes_turns(const Step& step, const Behaviour& consumer) {
       (step.is_placed_by_user() && step.moved && step.in_hook_phase())) {
     return false;
   }
-  if (under_argo::runs_as_own_hook(step, consumer)) {
+  if (under_argo::runs_as_written(step, consumer)) {
     return false;
   }
   return step.is_task() || step.object().may_be_called();

@@ -2,13 +2,28 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <map>
+
 #include "plan/index.hpp"
 #include "plan/under_helm.hpp"
+#include "plan/uses.hpp"
 #include "rules/checks.hpp"
 #include "rules/durable.hpp"
+#include "rules/recreation.hpp"
+#include "rules/waits.hpp"
 
 namespace hookfilter::checks {
 namespace {
+
+constexpr std::string_view kRunsAgain =
+    "is meant for the install only, but a later sync runs it again";
+
+bool is_for_install_only(const Step& step) {
+  const Item& item = *step.item;
+  return item.hook && item.hook->is_install_only() && step.lifetime != Lifetime::release &&
+         !item.ignores("install-only");
+}
 
 /// Whether the consumer either leaves an existing Secret alone, or is sure to delete an absent one.
 bool keeps_install_secrets(const Behaviour& consumer) {
@@ -48,6 +63,19 @@ void report_ordinary_tasks(const Plan& plan, Outcome& outcome) {
   }
 }
 
+/// For each release, a hook that Argo CD empties at each sync, and that a task has to fill again.
+std::map<ReleaseId, const Step*> refilled_hooks(const Plan& plan) {
+  std::map<ReleaseId, const Step*> hooks;
+  const Recreation recreation(*plan.inventory);
+  for (const Step& step : plan.steps) {
+    if (step.item->role == Role::durable && !step.is_lasting() &&
+        recreation.is_filled_in(*step.item)) {
+      hooks.try_emplace(step.item->release, &step);
+    }
+  }
+  return hooks;
+}
+
 }  // namespace
 
 Outcome keep_install_secrets(const Plan& plan) {
@@ -56,6 +84,72 @@ Outcome keep_install_secrets(const Plan& plan) {
     carry_over(plan, outcome, [](const Item& item) {
       return is_install_only_secret(item) && !item.ignores("install-only");
     });
+  }
+  return outcome;
+}
+
+// An upgrade would delete the Job, and the next Pod of the workload would then wait in vain.
+Outcome keep_watched_tasks(const Plan& plan) {
+  Outcome outcome(plan);
+  if (!follows_install(plan.event) || plan.consumer.upkeep != Upkeep::prunes_install) {
+    return outcome;
+  }
+  const std::unordered_set<const Item*> watched = watched_install_tasks(*plan.inventory);
+  std::map<Identity, Phase> needed;
+  UseWalk walk(*plan.inventory);
+  for (const Omission& omission : plan.omitted) {
+    const Item& task = *omission.item;
+    if (!watched.contains(&task) || omission.by_user()) {
+      continue;
+    }
+    const Phase phase = task.as_hook().phases(Event::install).front();
+    outcome.add(step_for(task, plan.event, phase));
+    for (const Use& use : walk.next(task)) {
+      Phase& first = needed.try_emplace(use.identity, phase).first->second;
+      first = std::min(first, phase);
+    }
+    outcome.warn(
+        task,
+        "is for the install only, so an upgrade would delete it, and a workload waits to see it",
+        "it stays, and runs again only if it changes");
+  }
+  for (const Omission& omission : plan.omitted) {
+    const Item& item = *omission.item;
+    if (item.role == Role::support && item.as_hook().lists(Event::install) && !omission.by_user() &&
+        needed.contains(item.identity)) {
+      outcome.add(step_for(item, plan.event, needed.at(item.identity)));
+    }
+  }
+  return outcome;
+}
+
+// Argo CD has no way to create an object once, but it leaves an unchanged ordinary Job alone.
+Outcome run_once(const Plan& plan) {
+  Outcome outcome(plan);
+  const Behaviour& consumer = plan.consumer;
+  if (!consumer.runs_argo_hooks() || !deploys(plan.event)) {
+    return outcome;
+  }
+  const std::map<ReleaseId, const Step*> refilled = refilled_hooks(plan);
+  for (const Step& task : plan.steps) {
+    if (!task.is_task() || !is_for_install_only(task) ||
+        (task.is_placed_by_user() && !consumer.runs_tasks_once)) {
+      continue;
+    }
+    const Item& item = *task.item;
+    if (const auto hook = refilled.find(item.release); hook != refilled.end()) {
+      outcome.warn(item, fmt::format("{}; it stays a hook, because each sync creates {} anew",
+                                     kRunsAgain, hook->second->label()));
+    } else if (item.as_hook().lists(Event::remove)) {
+      outcome.warn(item,
+                   fmt::format("{}; it stays a hook, because it runs at a delete too", kRunsAgain));
+    } else if (consumer.runs_tasks_once) {
+      outcome.change(edits::SetLifetime{task.id, Lifetime::create_once});
+      outcome.warn(item, std::string(kRunsAgain),
+                   "it is an ordinary object, which runs again only if it changes");
+    } else {
+      outcome.warn(item, fmt::format("{}; with --run-once it does only if it changes", kRunsAgain));
+    }
   }
   return outcome;
 }
@@ -75,8 +169,7 @@ Outcome install_only(const Plan& plan) {
   }
   for (const Step& step : plan.steps) {
     const Item& item = *step.item;
-    if (!item.hook || !item.hook->is_install_only() || step.lifetime == Lifetime::release ||
-        item.ignores("install-only")) {
+    if (!is_for_install_only(step) || (item.is_task() && consumer.runs_argo_hooks())) {
       continue;
     }
     const bool runs_again = item.is_task() && plan.is_reapplied();
@@ -90,7 +183,7 @@ Outcome install_only(const Plan& plan) {
     if ((runs_again || is_rotated) && consumer.upkeep != Upkeep::none &&
         !step.is_placed_by_user()) {
       outcome.warn(item,
-                   runs_again ? "is meant for the install only, but a later sync runs it again"
+                   runs_again ? std::string(kRunsAgain)
                               : "is meant for the install only, but is applied again, which "
                                 "rotates it if its value is random",
                    is_created_once ? "it is created once" : "");

@@ -12,7 +12,7 @@ namespace {
 
 bool is_ordinary_job(const Step& step, const Plan& plan) {
   return step.object().is_job() && !step.item->hook && !step.object().name.empty() &&
-         deploys(plan.event) && !under_argo::runs_as_own_hook(step, plan.consumer) &&
+         deploys(plan.event) && !under_argo::runs_as_written(step, plan.consumer) &&
          !(plan.consumer.runs_helm_hooks() && step.in_hook_phase());
 }
 
@@ -42,8 +42,8 @@ Outcome changed_job(const Plan& plan) {
     }
     const Object& job = step.object();
     const std::string_view stem = without_passing_ending(job.name);
-    if (consumer.replaces_jobs) {
-      outcome.change(edits::MakeReplaceable{step.id});
+    if (consumer.replaces_on_refusal) {
+      outcome.change(edits::Ask{step.id, &Step::is_replaceable});
     }
     // Whoever has called it ordinary needs no advice on its role.
     if (!is_applied_again || step.item->given_role) {
@@ -60,7 +60,7 @@ Outcome changed_job(const Plan& plan) {
                         "it after its content",
                         role_flag(job, stem)));
       }
-    } else if (consumer.replaces_jobs) {
+    } else if (consumer.replaces_on_refusal) {
       outcome.warn(*step.item, std::string(fault), "it is then deleted and created anew");
     } else if (!is_forced(step, plan)) {
       outcome.warn(*step.item, fmt::format("{}; {} cures that", fault, role_flag(job, stem)));

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "base/text.hpp"
+#include "plan/under_argo.hpp"
 #include "rules/checks.hpp"
 #include "rules/helm_runs.hpp"
 #include "rules/waits.hpp"
@@ -74,17 +75,29 @@ std::vector<Tasks> tangles_in(Tasks tasks, const Plan& plan) {
   return tangles;
 }
 
-std::string describe(Tasks tangle, Event event, const Plan& plan) {
-  std::vector<std::string> earlier;
-  for (const Step* task : tangle.first(tangle.size() - 1)) {
-    earlier.push_back(task->object().label());
+/// Whether the chart gives Argo CD these tasks in one sync wave, and so asks for no order.
+bool is_authors_race(Tasks tangle, const Behaviour& consumer) {
+  const auto wave = under_argo::authors_wave(*tangle.front(), consumer);
+  return wave && std::ranges::all_of(tangle, [&](const Step* task) {
+           return task->item->is_argo_hook() && under_argo::authors_wave(*task, consumer) == wave;
+         });
+}
+
+std::string labels_before_last(Tasks tasks) {
+  std::vector<std::string> labels;
+  for (const Step* task : tasks.first(tasks.size() - 1)) {
+    labels.push_back(task->object().label());
   }
+  return join(labels, ", then ");
+}
+
+std::string describe(Tasks tangle, Event event, const Plan& plan) {
   const bool is_race = std::ranges::all_of(tangle, [&](const Step* task) {
     return task->phase == tangle.front()->phase && task->wave == tangle.front()->wave &&
            task->after.empty();
   });
   const bool needs_event = event == Event::upgrade && plan.event != event;
-  return fmt::format("runs after {} under Helm{}, but here {}", join(earlier, ", then "),
+  return fmt::format("runs after {} under Helm{}, but here {}", labels_before_last(tangle),
                      needs_event ? " at an upgrade" : "",
                      is_race ? "they may run at the same time" : "that order is not kept");
 }
@@ -105,11 +118,37 @@ Outcome lost_order(const Plan& plan) {
     for (const Tasks tangle : tangles_in(tasks, plan)) {
       const Step* known = reported_with[tangle.front()];
       const auto is_known = [&](const Step* task) { return reported_with[task] == known; };
-      if (known == nullptr || !std::ranges::all_of(tangle, is_known)) {
+      if ((known == nullptr || !std::ranges::all_of(tangle, is_known)) &&
+          !is_authors_race(tangle, plan.consumer)) {
         outcome.warn(*tangle.back()->item, describe(tangle, run.event, plan));
       }
       for (const Step* task : run.event == Event::install ? tangle : Tasks()) {
         reported_with[task] = tangle.back();
+      }
+    }
+  }
+  return outcome;
+}
+
+Outcome lost_delete_order(const Plan& plan) {
+  Outcome outcome(plan);
+  if (!plan.consumer.runs_argo_hooks()) {
+    return outcome;
+  }
+  for (const std::span<const Step> bundle : bundles_of(plan.deferred)) {
+    std::map<ReleaseId, std::vector<const Step*>> tasks;
+    for (const Step& step : bundle) {
+      if (step.is_task() && step.item->as_hook().dialect == Dialect::helm &&
+          !holds(plan.consumer.ignores, step.bundle())) {
+        tasks[step.item->release].push_back(&step);
+      }
+    }
+    for (const auto& [release, run] : tasks) {
+      if (run.size() > 1) {
+        outcome.warn(
+            *run.back()->item,
+            fmt::format("runs after {} under Helm, but Argo CD starts all {} hooks at once",
+                        labels_before_last(run), name_of(bundle.front().bundle())));
       }
     }
   }

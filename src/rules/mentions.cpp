@@ -1,11 +1,15 @@
 #include "rules/mentions.hpp"
 
+#include <algorithm>
 #include <array>
+#include <optional>
 #include <set>
 #include <unordered_set>
 
 #include "manifest/parse.hpp"
+#include "plan/permissions.hpp"
 #include "plan/words.hpp"
+#include "rules/meaning.hpp"
 
 namespace hookfilter {
 namespace {
@@ -16,41 +20,70 @@ constexpr auto kNamesOthers = std::to_array<std::string_view>(
      "subPath"});
 constexpr auto kLabelMaps = std::to_array<std::string_view>({"labels", "matchLabels", "selector"});
 
-bool any_speaks_of_jobs(const Node& list) {
-  return std::ranges::any_of(list.items, [](const NodePtr& n) { return speaks_of_jobs(n->text); });
-}
-
 using Names = std::unordered_set<std::string_view>;
 using NamesByRelease = std::set<std::pair<ReleaseId, std::string_view>>;
 using Found = std::vector<std::pair<std::string_view, Mention>>;
 
+std::string_view before_word(std::string_view text, std::string_view word) {
+  return text.substr(0, static_cast<std::size_t>(word.data() - text.data()));
+}
+
+/// A container's `command` and `args`, joined by spaces, up to the node `end`.
+std::string command_of(const Node& container, const Node* end = nullptr) {
+  std::string text;
+  for (const std::string_view field : {"command", "args"}) {
+    for (const NodePtr& word : container[field].items) {
+      if (word.get() == end) {
+        return text;
+      }
+      text += word->text + " ";
+    }
+  }
+  return text;
+}
+
+/// Whether `command` has `variable` where the name of a Job belongs.
+bool passes_as_job(std::string_view command, std::string_view variable) {
+  std::size_t at = variable.empty() ? std::string_view::npos : command.find(variable);
+  while (at != std::string_view::npos && !leads_to_job(command.substr(0, at)) &&
+         !follows_job_word(command.substr(0, at))) {
+    at = command.find(variable, at + 1);
+  }
+  return at != std::string_view::npos;
+}
+
 /// Walks one object's tree.
 class Finder {
  public:
-  /// `shared` are the names that an object other than a task has too.
-  Finder(const Step& step, const Names& names, const NamesByRelease& shared)
-      : step_(step), names_(names), shared_(shared) {}
+  /// `common` are the names that can stand for something else too.
+  Finder(const Item& item, const Names& names, const NamesByRelease& common, bool reads_jobs)
+      : item_(item), names_(names), common_(common), reads_jobs_(reads_jobs) {}
 
   Found take() { return std::move(found_); }
 
-  void walk(const Node& node) {
-    trail_.push_back(&node);
-    for (std::size_t i = 0; i < node.items.size(); ++i) {
-      descend(std::to_string(i), *node.items[i]);
+  void walk(const NodePtr& node) {
+    trail_.push_back(node.get());
+    for (std::size_t i = 0; i < node->items.size(); ++i) {
+      descend(std::to_string(i), node->items[i]);
     }
-    for (const Entry& entry : node.entries) {
-      descend(entry.key->text, *entry.value);
+    for (const Entry& entry : node->entries) {
+      descend(entry.key->text, entry.value);
     }
-    for_each_name(node.text, [&](std::string_view name) {
-      if (const auto known = names_.find(name); known != names_.end() && refers(name)) {
-        found_.emplace_back(*known, Mention{&step_, path_, is_argument(name)});
+    surroundings_.reset();
+    for_each_name(node->text, [&](std::string_view word) {
+      const auto known = names_.find(word);
+      if (const Meaning meaning = known == names_.end() ? Meaning::other : meaning_here(word);
+          meaning != Meaning::other) {
+        found_.emplace_back(*known,
+                            Mention{&item_, path_, node, before_word(node->text, word).size(),
+                                    meaning == Meaning::task});
       }
     });
     trail_.pop_back();
   }
 
  private:
-  void descend(std::string step, const Node& child) {
+  void descend(std::string step, const NodePtr& child) {
     path_.push_back(std::move(step));
     walk(child);
     path_.pop_back();
@@ -66,47 +99,90 @@ class Finder {
     return *trail_[trail_.size() - 1 - std::min(levels, trail_.size() - 1)];
   }
 
-  [[nodiscard]] bool refers(std::string_view name) const {
-    const std::string& text = above(0).text;
-    if (step_.is_task() && step_.object().name == name) {
-      return contains(lower(text), "job/" + std::string(name));
-    }
+  [[nodiscard]] bool is_argument() const { return key(1) == "args" || key(1) == "command"; }
+  [[nodiscard]] bool is_variable() const { return key(2) == "env" && key(0) == "value"; }
+  [[nodiscard]] bool is_common(std::string_view name) const {
+    return !contains(name, "-") || common_.contains({item_.release, name});
+  }
+
+  Meaning meaning_here(std::string_view word) {
+    const auto task_if = [](bool is_so) { return is_so ? Meaning::task : Meaning::other; };
+    const bool is_itself = item_.is_task() && item_.object.name == word;
     if (key(1) == "data" || key(1) == "stringData") {
-      return true;
+      return meaning_in_text(word, is_itself);
     }
     if (holds(kLabelMaps, key(1))) {
-      return key(0).ends_with("job-name");
+      return task_if(key(0).ends_with("job-name") && !is_itself);
     }
     if (key(1) == "annotations") {
-      if (key(0) == keys::kNeeds) {
-        return false;  // No output has it.
-      }
-      return speaks_of_jobs(key(0)) || speaks_of_jobs(text);
+      // No output has our own annotation.
+      const bool may_refer = key(0) != keys::kNeeds && !is_itself &&
+                             (speaks_of_jobs(key(0)) || speaks_of_jobs(above(0).text));
+      return may_refer ? meaning_in_text(word, false) : Meaning::other;
     }
     if (key(1) == "resourceNames") {
-      return any_speaks_of_jobs(above(2)["resources"]);
+      return meaning_in_rule(word, above(2)["resources"].items);
     }
-    return !holds(kNamesOthers, key(0)) || (key(0) == "name" && above(1)["kind"].text == "Job");
+    if (holds(kNamesOthers, key(0))) {
+      return task_if(key(0) == "name" && above(1)["kind"].text == "Job");
+    }
+    return meaning_in_text(word, is_itself);
   }
 
-  /// In `manage.py migrate` the word is a verb, even if a task has that name. So a name that is a
-  /// single word, or another object's too, counts only in a command that speaks of Jobs.
-  [[nodiscard]] bool is_argument(std::string_view name) const {
-    if (above(0).text != name || (key(1) != "args" && key(1) != "command") ||
-        !step_.object().spec.is_workload()) {
-      return false;
+  /// A rule for Jobs and other kinds may need the old name for one of those.
+  [[nodiscard]] Meaning meaning_in_rule(std::string_view name,
+                                        const std::vector<NodePtr>& resources) const {
+    const auto is_job = [](const NodePtr& resource) { return resource->text.starts_with("jobs"); };
+    if (std::ranges::none_of(resources, is_job)) {
+      return Meaning::other;
     }
-    const bool is_ambiguous = !contains(name, "-") || shared_.contains({step_.item->release, name});
-    return !is_ambiguous || any_speaks_of_jobs(above(2)["command"]) ||
-           any_speaks_of_jobs(above(2)["args"]);
+    return std::ranges::all_of(resources, is_job) || !is_common(name) ? Meaning::task
+                                                                      : Meaning::doubtful;
   }
 
-  const Step& step_;
+  /// What all the words of the current scalar have in common.
+  [[nodiscard]] Occurrence read_surroundings() const {
+    const bool is_in_container = is_argument() || is_variable();
+    const Node& container = above(is_argument() ? 2 : 3);
+    const std::string command = is_in_container ? command_of(container) : "";
+    const std::string text = is_in_container
+                                 ? command + container["name"].text + " " + container["image"].text
+                                 : above(0).text;
+    // The key of a script is the name of a file, which says nothing about one word of it.
+    const std::string_view field = contains(trim(above(0).text), "\n") ? "" : key(0);
+    Occurrence around{.key = is_variable() ? above(1)["name"].string() : field,
+                      .is_near_jobs = has_term(text, {"job", "jobs"}),
+                      .is_near_waiting = speaks_of_waiting(text) || contains(text, "kubectl"),
+                      .may_watch = reads_jobs_ || holds(path_, "initContainers")};
+    around.is_passed_as_job = is_variable() && passes_as_job(command, around.key);
+    return around;
+  }
+
+  Meaning meaning_in_text(std::string_view word, bool is_itself) {
+    if (!surroundings_) {
+      surroundings_ = read_surroundings();
+    }
+    const std::string& text = above(0).text;
+    const std::string_view start = before_word(text, word);
+    const bool continues_command = is_argument() && start.empty();
+    const std::string command = continues_command ? command_of(above(2), &above(0)) : "";
+    Occurrence occurrence = *surroundings_;
+    occurrence.before = continues_command ? command : start;
+    occurrence.after = std::string_view(text).substr(start.size() + word.size());
+    occurrence.is_whole_value = trim(text) == word;
+    occurrence.is_distinct = !is_common(word);
+    occurrence.is_in_task_itself = is_itself;
+    return meaning_of(occurrence);
+  }
+
+  const Item& item_;
   const Names& names_;
-  const NamesByRelease& shared_;
+  const NamesByRelease& common_;
+  bool reads_jobs_;
   Found found_;
   Path path_;
   std::vector<const Node*> trail_;
+  std::optional<Occurrence> surroundings_;
 };
 
 /// Whether its text has one of the names, beyond its own, or an escape that could hide one.
@@ -122,51 +198,65 @@ bool has_word(std::string_view text, std::string_view word) {
   return found;
 }
 
+/// Whether a task has its own name as a whole argument, which makes that a subcommand.
+bool runs_own_name(const Object& task) {
+  return std::ranges::any_of(task.spec.containers, [&](const Container& container) {
+    return holds(split(container.command_line, ' '), task.name);
+  });
+}
+
 }  // namespace
 
-Mentions::Mentions(const Plan& plan, const std::vector<const Step*>& tasks)
-    : inventory_(plan.inventory) {
+Mentions::Mentions(const Inventory& inventory, std::span<const Item* const> speakers,
+                   std::span<const Step* const> tasks)
+    : inventory_(&inventory) {
   Names names;
+  NamesByRelease common;
   for (const Step* task : tasks) {
-    names.insert(task->object().name);
-    within_release_.try_emplace({task->item->release, task->object().name});
-  }
-  NamesByRelease shared;
-  for (const Step& step : plan.steps) {
-    if (!step.is_task() && names.contains(step.object().name)) {
-      shared.emplace(step.item->release, step.object().name);
+    const Object& object = task->object();
+    names.insert(object.name);
+    within_release_.try_emplace({task->item->release, object.name});
+    if (runs_own_name(object)) {
+      common.emplace(task->item->release, object.name);
     }
   }
-  for (const Step& step : plan.steps) {
-    if (step.object().is_crd() || !is_worth_parsing(step.object(), names)) {
+  for (const Item* item : speakers) {
+    // Nothing but a field of its own names a ServiceAccount or a role.
+    const Object& object = item->object;
+    if (!item->is_task() && names.contains(object.name) && object.group() != kRbacGroup &&
+        !object.is("", "ServiceAccount")) {
+      common.emplace(item->release, object.name);
+    }
+  }
+  Permitted reads_jobs(inventory, "get", "batch", "jobs");
+  for (const Item* item : speakers) {
+    if (item->object.is_crd() || item->ignores("immutable-job") ||
+        !is_worth_parsing(item->object, names)) {
       continue;
     }
-    Finder finder(step, names, shared);
-    finder.walk(*parse(step.object().text).root);
+    Finder finder(*item, names, common, item->object.spec.is_workload() && reads_jobs.has(*item));
+    finder.walk(parse(item->object.text).root);
     for (auto& [name, mention] : finder.take()) {
-      const auto own = within_release_.find({step.item->release, name});
+      const auto own = within_release_.find({item->release, name});
       (own == within_release_.end() ? strays_[name] : own->second).push_back(std::move(mention));
     }
   }
 }
 
-std::vector<Mention> Mentions::of(const Step& task) const {
-  std::vector<Mention> mentions = within_release_.at({task.item->release, task.object().name});
-  const auto strays = strays_.find(task.object().name);
+std::vector<Mention> Mentions::of(const Item& task) const {
+  std::vector<Mention> mentions = within_release_.at({task.release, task.object.name});
+  const auto strays = strays_.find(task.object.name);
   if (strays == strays_.end()) {
     return mentions;
   }
-  const Release& home = inventory_->release_of(*task.item);
+  const Release& home = inventory_->release_of(task);
   for (const Mention& stray : strays->second) {
-    const Release& other = inventory_->release_of(*stray.by->item);
-    if (other.chart != home.chart && !other.chart.empty() && !home.chart.empty()) {
-      continue;
-    }
-    if (other.ns == home.ns) {
+    const Release& other = inventory_->release_of(*stray.by);
+    // From another namespace it may mean the task, but not so surely that it can be rewritten.
+    if (may_be_one_chart(other, home) &&
+        (other.ns == home.ns || has_word(stray.by->object.text, home.ns))) {
       mentions.push_back(stray);
-    } else if (has_word(stray.by->object().text, home.ns)) {
-      // It may mean the task, but not so surely that it can be rewritten.
-      mentions.push_back({stray.by, stray.path});
+      mentions.back().is_sure &= other.ns == home.ns;
     }
   }
   return mentions;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string_view>
 #include <unordered_map>
 #include <utility>
@@ -10,22 +11,24 @@
 
 namespace hookfilter {
 
-/// A place where an object of a plan seems to refer to a task by its name.
+/// A word in an object that may be the name of a task.
 struct Mention {
-  const Step* by = nullptr;
+  const Item* by = nullptr;
   Path path;
-  /// It is a command argument that is exactly the name, and can mean nothing but the task.
-  bool is_argument = false;
+  NodePtr scalar;  ///< What is at that path.
+  std::size_t offset = 0;
+  bool is_sure = false;  ///< It can mean nothing but the task.
 };
 
 /// The places that refer to some tasks. A label is not one. Neither is a field that names an object
 /// of another kind, since charts often give a task and its ServiceAccount one name.
 class Mentions {
  public:
-  Mentions(const Plan& plan, const std::vector<const Step*>& tasks);
+  Mentions(const Inventory& inventory, std::span<const Item* const> speakers,
+           std::span<const Step* const> tasks);
 
   /// Those in the task's own release, and then those that may reach it from outside.
-  [[nodiscard]] std::vector<Mention> of(const Step& task) const;
+  [[nodiscard]] std::vector<Mention> of(const Item& task) const;
 
  private:
   const Inventory* inventory_;

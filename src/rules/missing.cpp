@@ -18,8 +18,8 @@ namespace {
 /// there.
 bool is_installed(const Item& item, Bundle bundle) {
   if (item.hook) {
-    return item.role == Role::durable ||
-           (item.hook->is_deployed() && !item.hook->policy.on_success);
+    return item.is_installed_or_upgraded() &&
+           (item.role == Role::durable || !item.hook->policy.on_success);
   }
   return bundle != Bundle{Event::remove, Phase::post} || item.object.is_setup() ||
          item.object.is_kept();
@@ -86,6 +86,11 @@ class Gaps {
   bool is_absent(Identity identity) {
     const Step* serving = index_.serving(bundle_.phase, identity);
     const Step* first = index_.first(identity);
+    // Helm deletes a hook with hook-succeeded as soon as its phase is over.
+    if (plan_.consumer.runs_helm_hooks() && serving != nullptr && serving->phase == Phase::pre &&
+        bundle_.phase > Phase::pre && serving->lifetime == Lifetime::until_success) {
+      return true;
+    }
     const bool is_planned =
         deploys(bundle_.event)
             ? serving != nullptr
@@ -119,7 +124,9 @@ class Gaps {
 Outcome missing_dependency(const Plan& plan) {
   Outcome outcome(plan);
   const bool is_deployed = deploys(plan.event);
-  if (is_deployed ? plan.omitted.empty() : std::ranges::none_of(plan.steps, &Step::in_hook_phase)) {
+  const bool has_all = is_deployed && plan.omitted.empty() && plan.deferred.empty() &&
+                       !plan.consumer.runs_helm_hooks();
+  if (has_all || (!is_deployed && std::ranges::none_of(plan.steps, &Step::in_hook_phase))) {
     return outcome;
   }
   const StepIndex index(plan);
@@ -139,10 +146,10 @@ Outcome missing_dependency(const Plan& plan) {
         labels.back() = "and more";
       }
       if (!labels.empty()) {
-        outcome.warn(*step.item,
-                     fmt::format("needs {}, which {}", join(labels, ", "),
-                                 is_deployed ? "this event leaves out"
-                                             : "will not be in the cluster when it runs"));
+        outcome.warn(*step.item, fmt::format("needs {}, which {}", join(labels, ", "),
+                                             is_deployed && !plan.consumer.runs_helm_hooks()
+                                                 ? "this event leaves out"
+                                                 : "will not be in the cluster when it runs"));
       }
     }
   }

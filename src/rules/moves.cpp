@@ -35,14 +35,13 @@ bool can_come_first(const Plan& plan, const Step& needed, const Step& user) {
   if (consumer.runs_helm_hooks() && user.phase == Phase::main && user.event != Event::install) {
     return false;
   }
-  // Under Helm, or before an author's own PreSync hook, only a hook can precede main.
-  const bool hooks_only =
-      consumer.runs_helm_hooks() || under_argo::runs_as_own_hook(user, consumer);
+  // Under Helm, or before a PreSync hook that is kept as written, only a hook can precede main.
+  const bool hooks_only = consumer.runs_helm_hooks() || under_argo::runs_as_written(user, consumer);
   return !hooks_only || user.phase != Phase::pre || !needed.is_lasting();
 }
 
 bool is_open_task(const Step& step, const Plan& plan) {
-  return step.is_task() && !under_argo::runs_as_own_hook(step, plan.consumer) &&
+  return step.is_task() && !under_argo::runs_as_written(step, plan.consumer) &&
          (!step.is_fixed() || step.placement == Placement::author);
 }
 
@@ -55,7 +54,9 @@ Obstacles::Obstacles(const Plan& plan)
 
 std::optional<std::string> Obstacles::of(const Step& task) {
   if (task.is_fixed()) {
-    return "it keeps the sync wave that the chart gives it";
+    return plan_.consumer.runs_helm_hooks()
+               ? "it stays a hook, because Helm could not upgrade it as an ordinary Job"
+               : "it keeps the sync wave that the chart gives it";
   }
   if (plan_.consumer.runs_helm_hooks()) {
     if (const std::vector<Identity> data = data_.among_needs_of(*task.item); !data.empty()) {

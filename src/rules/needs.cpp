@@ -46,10 +46,10 @@ bool can_order(const Plan& plan, const Need& need) {
   }
   const Step& first = *need.first;
   const Step& then = *need.then;
-  // Helm, and Argo CD for an author's own hook, allow a new order only within one hook phase.
+  // Helm, and Argo CD for a hook kept as written, allow a new order only within one hook phase.
   const bool keeps_phases =
-      plan.consumer.runs_helm_hooks() || under_argo::runs_as_own_hook(first, plan.consumer) ||
-      (under_argo::runs_as_own_hook(then, plan.consumer) && then.phase == Phase::pre);
+      plan.consumer.runs_helm_hooks() || under_argo::runs_as_written(first, plan.consumer) ||
+      (under_argo::runs_as_written(then, plan.consumer) && then.phase == Phase::pre);
   return !keeps_phases || (first.phase == then.phase && first.in_hook_phase() && !first.is_fixed());
 }
 

@@ -1,5 +1,8 @@
 #include "rules/outcome.hpp"
 
+#include <algorithm>
+#include <unordered_map>
+
 #include "plan/arrange.hpp"
 
 namespace hookfilter {
@@ -30,10 +33,10 @@ class Editor {
     return true;
   }
 
-  bool operator()(edits::JoinMain edit) {
+  bool operator()(edits::Join edit) {
     Step& joining = step(edit.step);
     joining.placement = Placement::repair;
-    joining.home = Phase::main;
+    joining.home = edit.phase;
     joining.moved = true;
     return true;
   }
@@ -49,8 +52,8 @@ class Editor {
     return plan_.consumer.ordering == Ordering::sequence;
   }
 
-  bool operator()(edits::MakeReplaceable edit) {
-    step(edit.step).is_replaceable = true;
+  bool operator()(edits::Ask edit) {
+    step(edit.step).*edit.flag = true;
     return false;
   }
 
@@ -65,11 +68,27 @@ class Editor {
     return false;
   }
 
+  bool operator()(edits::RewriteItem&& edit) {
+    by_item_[edit.item].push_back(std::move(edit.change));
+    return false;
+  }
+
+  void finish() {
+    for (auto* steps : {&plan_.steps, &plan_.deferred}) {
+      for (Step& step : *steps) {
+        if (const auto found = by_item_.find(step.item); found != by_item_.end()) {
+          std::ranges::copy(found->second, std::back_inserter(step.repairs));
+        }
+      }
+    }
+  }
+
  private:
   Step& step(StepId id) { return plan_.steps[positions_[id]]; }
 
   Plan& plan_;
   std::vector<std::size_t> positions_;
+  std::unordered_map<const Item*, Changes> by_item_;
 };
 
 }  // namespace
@@ -90,6 +109,7 @@ void Outcome::apply_to(Plan& plan, std::string_view rule, std::string_view fix) 
   for (Edit& edit : edits_) {
     reorders |= std::visit(editor, std::move(edit));
   }
+  editor.finish();
   if (reorders) {
     std::erase_if(plan.steps, [](const Step& step) { return step.item == nullptr; });
     tidy_omissions(plan);

@@ -17,9 +17,10 @@ struct Remove {
   StepId step = 0;
 };
 
-/// Makes a step belong to main.
-struct JoinMain {
+/// Makes a step belong to a phase.
+struct Join {
   StepId step = 0;
+  Phase phase = Phase::main;
 };
 
 /// Takes a step out of its stage, so that it comes as late as its edges allow.
@@ -33,8 +34,10 @@ struct SetLifetime {
   Lifetime lifetime = Lifetime::release;
 };
 
-struct MakeReplaceable {
+/// Sets one of the flags in which a step asks something of the consumer.
+struct Ask {
   StepId step = 0;
+  bool Step::*flag = nullptr;
 };
 
 struct Rename {
@@ -47,11 +50,16 @@ struct Rewrite {
   Change change;
 };
 
+/// Makes the change wherever the plan has the item, even among the hooks of other events.
+struct RewriteItem {
+  const Item* item = nullptr;
+  Change change;
+};
+
 }  // namespace edits
 
-using Edit =
-    std::variant<Edge, Step, edits::Remove, edits::JoinMain, edits::Float, edits::SetLifetime,
-                 edits::MakeReplaceable, edits::Rename, edits::Rewrite>;
+using Edit = std::variant<Edge, Step, edits::Remove, edits::Join, edits::Float, edits::SetLifetime,
+                          edits::Ask, edits::Rename, edits::Rewrite, edits::RewriteItem>;
 
 /// What one check has found in a plan, and what it wants changed.
 class Outcome {
@@ -67,8 +75,8 @@ class Outcome {
   void warn(const Item& item, std::string message, std::string repair = {}) {
     report(Severity::warning, item, std::move(message), std::move(repair));
   }
-  void note(const Item& item, std::string message) {
-    report(Severity::note, item, std::move(message));
+  void note(const Item& item, std::string message, std::string repair = {}) {
+    report(Severity::note, item, std::move(message), std::move(repair));
   }
 
   void change(std::convertible_to<Edit> auto edit) { edits_.emplace_back(std::move(edit)); }

@@ -48,8 +48,8 @@ Plan draft(const Inventory& inventory, Event event, const PlanOptions& options,
 
 /// What was done to get a task running is no repair if the task still lacks something.
 void withdraw_hollow_repairs(std::vector<Finding>& findings) {
-  constexpr auto kLacks =
-      std::to_array<std::string_view>({"late-dependency", "late-service", "late-task"});
+  constexpr auto kLacks = std::to_array<std::string_view>(
+      {"late-dependency", "late-service", "late-task", "missing-dependency"});
   std::unordered_set<const Item*> stuck;
   for (const Finding& finding : findings) {
     if (holds(kLacks, finding.rule) && finding.is_open()) {
@@ -115,10 +115,35 @@ bool post_awaits_workloads(const Plan& plan) {
   });
 }
 
-}  // namespace
+/// The findings about tasks that a rule has made ordinary for Helm, and that keep their names.
+/// Every upgrade that changes such a Job would fail.
+std::vector<Finding> unupgradable_tasks(const Plan& plan) {
+  std::unordered_set<const Item*> tasks;
+  for (const Step& step : plan.steps) {
+    if (step.is_task() && step.moved && !step.is_fixed() && step.new_name.empty() &&
+        under_helm::becomes_ordinary(step, plan.consumer)) {
+      tasks.insert(step.item);
+    }
+  }
+  std::vector<Finding> findings;
+  for (const Finding& finding : plan.findings) {
+    if (finding.rule == "immutable-job" && tasks.contains(finding.item)) {
+      findings.push_back(finding);
+      findings.back().message += "; so it stays a hook";
+    }
+  }
+  return findings;
+}
 
-Plan make_plan(const Inventory& inventory, const PlanOptions& options) {
+/// `hooks` are the findings about the tasks that have to stay hooks.
+Plan plan_with(const Inventory& inventory, const PlanOptions& options, std::vector<Finding> hooks) {
   Plan plan = draft(inventory, options.event, options, options.moves);
+  std::unordered_set<const Item*> staying;
+  std::ranges::transform(hooks, std::inserter(staying, staying.end()), &Finding::item);
+  for (Step& step : plan.steps) {
+    step.placement = staying.contains(step.item) ? Placement::author : step.placement;
+  }
+  plan.findings = hooks;
 
   // The user's moves are about the chosen event; only a drop holds for the others too.
   std::vector<Move> drops = options.moves;
@@ -138,12 +163,22 @@ Plan make_plan(const Inventory& inventory, const PlanOptions& options) {
   if (!options.consumer.waits_for_workloads && post_awaits_workloads(plan)) {
     PlanOptions waiting = options;  // It does wait now, so a deadlock has become possible.
     waiting.consumer.waits_for_workloads = true;
-    return make_plan(inventory, waiting);
+    return plan_with(inventory, waiting, std::move(hooks));
+  }
+  if (const std::vector<Finding> more = unupgradable_tasks(plan); !more.empty()) {
+    hooks.insert(hooks.end(), more.begin(), more.end());
+    return plan_with(inventory, options, std::move(hooks));
   }
   add_findings(plan, later_findings);
   under_helm::drop_replaced_runs(plan);
   tidy_omissions(plan);
   return plan;
+}
+
+}  // namespace
+
+Plan make_plan(const Inventory& inventory, const PlanOptions& options) {
+  return plan_with(inventory, options, {});
 }
 
 void add_findings(Plan& plan, const Plan& other) {

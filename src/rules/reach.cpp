@@ -56,7 +56,9 @@ Outcome unsupported_hook(const Plan& plan) {
       outcome.warn(
           *step.item,
           fmt::format("is a {} hook, which this version of the consumer never runs", bundle));
-    } else if (other != nullptr && step.is_task() && consumer.one_event_per_delete_hook) {
+    } else if (other != nullptr && consumer.one_event_per_delete_hook &&
+               !holds(consumer.ignores, other->bundle()) &&
+               (step.is_task() || other->event == Event::remove)) {
       outcome.warn(*step.item,
                    fmt::format("is also a {} hook, which this version of the consumer runs "
                                "only if the hook has no other event",
@@ -74,13 +76,32 @@ Outcome unsupported_hook(const Plan& plan) {
 Outcome foreign_namespace(const Plan& plan) {
   Outcome outcome(plan);
   const std::string_view allowed = plan.consumer.only_namespace;
-  for (const Step& step : plan.steps) {
-    const std::string& ns = step.object().ns;
-    if (!allowed.empty() && step.item->is_namespaced && !ns.empty() && ns != allowed) {
-      outcome.warn(*step.item,
-                   fmt::format("is in the namespace {}, but the consumer applies everything to {}",
-                               ns, allowed));
+  if (allowed.empty()) {
+    return outcome;
+  }
+  std::vector<bool> is_left_out(plan.inventory->items.size());
+  for (const Omission& omission : plan.omitted) {
+    // The consumer has two stages, and one finding is to cover both.
+    const Item& item = *omission.item;
+    is_left_out[plan.inventory->index_of(&item)] =
+        omission.by_user() || !item.is_installed_or_upgraded();
+  }
+  std::vector<const Item*> strays;
+  for (const Item& item : plan.inventory->items) {
+    const std::string& ns = item.object.ns;
+    if (item.is_namespaced && !ns.empty() && ns != allowed && !item.ignores("foreign-namespace") &&
+        !is_left_out[plan.inventory->index_of(&item)]) {
+      strays.push_back(&item);
     }
+  }
+  if (!strays.empty()) {
+    outcome.warn(
+        *strays.front(),
+        fmt::format("is in the namespace {}, but the consumer applies everything to {}{}",
+                    strays.front()->object.ns, allowed,
+                    strays.size() == 1 ? ""
+                                       : fmt::format("; {} objects in all name another namespace",
+                                                     strays.size())));
   }
   return outcome;
 }

@@ -2,9 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <limits>
 #include <map>
 
+#include "base/text.hpp"
+#include "plan/clues.hpp"
+#include "plan/under_argo.hpp"
 #include "rules/checks.hpp"
+#include "rules/guesses.hpp"
 #include "rules/moves.hpp"
 
 namespace hookfilter::checks {
@@ -18,6 +24,76 @@ bool is_before_upgrades_only(const Step& step) {
          !step.item->as_hook().lists(Event::install);
 }
 
+/// Finds the migrations that Helm runs after an install and before an upgrade, and that can come
+/// before main at the install too. Unfiltered, Argo CD has them there, where a failure holds the
+/// new version back.
+class EarlyMigrations {
+ public:
+  explicit EarlyMigrations(const Plan& plan) {
+    for (const Step& step : plan.steps) {
+      OfRelease& release = releases_[step.item->release];
+      if (!step.is_task()) {
+        if (step.object().may_be_called()) {
+          release.callable.push_back(step.item);
+        }
+      } else if (step.item->as_hook().lists(Event::install) && step.phase == Phase::pre) {
+        release.last_pre_weight = std::max(release.last_pre_weight, step.weight);
+      } else if (step.item->as_hook().lists(Event::install) && release.next_task == nullptr) {
+        release.next_task = &step;
+      }
+    }
+  }
+
+  [[nodiscard]] bool has(const Step& step) const {
+    const Item& task = *step.item;
+    const OfRelease& release = releases_.at(task.release);
+    if (&step != release.next_task || step.weight <= release.last_pre_weight ||
+        !task.as_hook().lists({Event::upgrade, Phase::pre}) || !migrates(task.object) ||
+        under_argo::written_wave(task.object) ||
+        std::ranges::any_of(task.calls, &Call::is_to_application)) {
+      return false;
+    }
+    // All that it could call has to be the application itself, or a database that will come ahead.
+    // If some workloads wait for it, the others are meant to be running by then.
+    const auto waits = [&](const Item* other) { return other->waits_for(task); };
+    const bool is_awaited = std::ranges::any_of(release.callable, waits);
+    return std::ranges::all_of(release.callable, [&](const Item* other) {
+      return (is_awaited ? waits(other) : share_an_image(task.object, other->object)) ||
+             std::ranges::any_of(task.calls, [&](const Call& call) {
+               return call.is_real() &&
+                      (call.service == other || holds(call.service->backends, other));
+             });
+    });
+  }
+
+ private:
+  struct OfRelease {
+    std::int64_t last_pre_weight = std::numeric_limits<std::int64_t>::min();
+    const Step* next_task = nullptr;  ///< The install's first after those of the pre phase.
+    std::vector<const Item*> callable;
+  };
+
+  std::map<ReleaseId, OfRelease> releases_;
+};
+
+/// For a task that has one phase at an install and another at an upgrade.
+void choose_phase(const Step& task, bool comes_early, Outcome& outcome) {
+  constexpr std::string_view kFault = "has one phase at install and another at upgrade";
+  if (comes_early) {
+    outcome.warn(*task.item, fmt::format("{}, so it runs before main (a guess from its name and "
+                                         "its image, that it needs nothing else of main); {}",
+                                         kFault, kExactOrder));
+    outcome.change(edits::Join{task.id, Phase::pre});
+    return;
+  }
+  outcome.warn(*task.item,
+               fmt::format("{}, so it runs with main, and a failure does not hold that back; {}",
+                           kFault, kExactOrder));
+  if (task.phase != Phase::main) {
+    outcome.change(edits::Join{task.id, Phase::main});
+  }
+}
+
 }  // namespace
 
 Outcome sync_phase(const Plan& plan) {
@@ -25,6 +101,8 @@ Outcome sync_phase(const Plan& plan) {
   if (plan.event != Event::sync) {
     return outcome;
   }
+  const auto early =
+      plan.consumer.runs_argo_hooks() ? std::optional<EarlyMigrations>(plan) : std::nullopt;
   NeedSearch grants(*plan.inventory, &Use::granted);
   std::map<ReleaseId, std::vector<const Step*>> lacking;
   for (const Step& step : plan.steps) {
@@ -34,12 +112,7 @@ Outcome sync_phase(const Plan& plan) {
     const std::vector<Phase> install = step.item->as_hook().phases(Event::install);
     const std::vector<Phase> upgrade = step.item->as_hook().phases(Event::upgrade);
     if (!install.empty() && !upgrade.empty() && install != upgrade) {
-      outcome.warn(*step.item, fmt::format("has one phase at install and another at upgrade, so it "
-                                           "runs with main; {}",
-                                           kExactOrder));
-      if (step.phase != Phase::main) {
-        outcome.change(edits::JoinMain{step.id});
-      }
+      choose_phase(step, early && early->has(step), outcome);
     } else if (is_before_upgrades_only(step) && !step.item->lacks.empty()) {
       lacking[step.item->release].push_back(&step);
     } else if (step.phase == Phase::pre && !install.empty() &&

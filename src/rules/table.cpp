@@ -47,9 +47,11 @@ std::span<const Rule> rules() {
            .explanation = "One `sync` output serves the install and every upgrade, but a task runs "
                           "in another phase at each, or runs before an upgrade only and needs "
                           "what the install creates. The first sync would hang.",
-           .repair = "Runs a task of two phases with main. A task for upgrades alone stays before "
-                     "main, and what it needs comes ahead of it. Warns, because neither is Helm's "
-                     "order.",
+           .repair =
+               "Runs a task of two phases with main. For Argo CD, a migration that needs "
+               "nothing of main but its database comes before main instead. A task for "
+               "upgrades alone stays before main, and what it needs comes ahead of it. Warns, "
+               "because none of these is Helm's order.",
            .fix = "Use --event install, then --event upgrade, for Helm's exact order, or accept "
                   "with --move 'Job/NAME=main'.",
            .checks = {{Pass::tasks, checks::sync_phase}, {Pass::review, checks::first_sync}}},
@@ -75,17 +77,22 @@ std::span<const Rule> rules() {
           .fix =
               "Make each task wait for what it needs, in an init container, and then add --disable "
               "lost-order. kapp and `hookfilter apply` can run the tasks of main in order.",
-          .checks = {{Pass::review, checks::lost_order}, {Pass::review, checks::lost_callee}}},
+          .checks = {{Pass::review, checks::lost_order},
+                     {Pass::review, checks::lost_delete_order},
+                     {Pass::review, checks::lost_callee}}},
       Rule{
           .name = "durable-hook",
           .explanation = "A hook must outlive its event, such as a volume claim or a Secret that a "
                          "workload uses. A reconciler would delete and re-create it at each sync, "
                          "and a pruning tool would delete it at the first upgrade.",
-          .repair = "Treats it as an ordinary object, no later than its first user; a claim shares "
-                    "that wave, since it may not bind before. It stays in every later upgrade, "
-                    "rollback and sync, unless it is an install-only Secret.",
+          .repair =
+              "Treats it as an ordinary object, no later than its first user; a claim shares "
+              "that wave, since it may not bind before. It stays in every later upgrade, "
+              "rollback and sync, unless it is an install-only Secret. For Argo CD it stays a "
+              "hook if creating it anew does no harm.",
           .fix = "Make it an ordinary object, with helm.sh/resource-policy: keep if it holds data.",
-          .checks = {{Pass::contents, checks::keep_durable_hooks},
+          .checks = {{Pass::contents, checks::carry_durable_hooks},
+                     {Pass::contents, checks::keep_durable_hooks},
                      {Pass::needs, checks::place_durable_hooks},
                      {Pass::lifetime, checks::report_durable_hooks}}},
       Rule{
@@ -93,11 +100,14 @@ std::span<const Rule> rules() {
           .explanation = "Under `sync` an install-only task runs again and a random install-only "
                          "Secret is rotated. Under `upgrade` and `rollback` that Secret is absent, "
                          "so a pruning tool would delete it.",
-          .repair = "Creates it once where the consumer can, and warns elsewhere. Leaving out a "
+          .repair = "Creates it once where the consumer can, and warns elsewhere. For Argo CD, "
+                    "`--run-once` makes the task an ordinary Job. Leaving out a "
                     "Secret that a workload uses is an error, since either choice can lose a key.",
           .fix = "Make the task safe to repeat, or give the Secret a fixed value; then decide with "
                  "--move 'Kind/NAME=pre' to keep it or =drop to leave it out.",
           .checks = {{Pass::contents, checks::keep_install_secrets},
+                     {Pass::contents, checks::keep_watched_tasks},
+                     {Pass::lifetime, checks::run_once},
                      {Pass::lifetime, checks::install_only}}},
       Rule{.name = "late-service",
            .explanation = "A task calls a Service of its own chart, such as its database, and a "
@@ -143,9 +153,11 @@ std::span<const Rule> rules() {
       Rule{.name = "idle-claim",
            .explanation = "Only a post task mounts an ordinary claim. Many storage classes bind a "
                           "claim only once a Pod uses it, so a consumer that waits hangs.",
-           .repair = "Puts the claim in the wave of that task. Under Helm it warns.",
+           .repair = "Puts the claim in the wave of that task. Under Helm it warns. So it does for "
+                     "Argo CD and Flux if only a delete or test hook mounts the claim, or if it is "
+                     "a hook that nothing mounts.",
            .fix = "Use a storage class that binds at once, or an ephemeral volume.",
-           .checks = {{Pass::later, checks::idle_claim}}},
+           .checks = {{Pass::later, checks::idle_claim}, {Pass::review, checks::unmounted_claim}}},
       Rule{.name = "unmet-need",
            .explanation =
                "`--needs` or `hookfilter/needs` asks for an order that this event or this "
@@ -173,13 +185,17 @@ std::span<const Rule> rules() {
       Rule{.name = "early-delete",
            .explanation = "A support hook has `hook-succeeded`. Argo CD before 1.8 deletes it "
                           "before the task that needs it starts; later versions delete it after a "
-                          "sync even if a delete hook needs it. Any version can delete a finished "
+                          "sync even if a delete hook needs it, and delete every hook before the "
+                          "post-delete hooks start. Any version can delete a finished "
                           "task before a workload that polls for it has seen it.",
-           .repair = "Where the consumer would delete it too early, it is deleted only before it "
-                     "is created again. Elsewhere the clean-up stays, since such RBAC is often "
-                     "powerful, and `lint` gives a note.",
+           .repair =
+               "Where the consumer would delete it too early, it is deleted only before it "
+               "is created again. What a post-delete task needs, and Argo CD does not create for "
+               "it, gets `Delete=false`. Elsewhere the clean-up stays, since such RBAC is often "
+               "powerful, and `lint` gives a note.",
            .fix = "Use only before-hook-creation on the hooks that a task or a workload needs.",
            .checks = {{Pass::lifetime, checks::spare_support},
+                      {Pass::lifetime, checks::spare_post_delete_support},
                       {Pass::lifetime, checks::spare_watched_tasks}}},
       Rule{.name = "leftover-hook",
            .explanation = "Helm would delete this RBAC or workload after the event, and the "
@@ -197,22 +213,60 @@ std::span<const Rule> rules() {
                   "'Job/NAME=mesh-sidecar'.",
            .checks_deferred = true,
            .checks = {{Pass::text, checks::mesh_sidecar}}},
-      Rule{.name = "generate-name",
-           .explanation = "An object has `generateName` and no name. `kubectl apply` and kustomize "
-                          "refuse it.",
-           .repair = "Gives it a stable, unique name from its content.",
-           .fix = "Give it a name.",
-           .checks_deferred = true,
-           .checks = {{Pass::text, checks::generate_name}}},
+      Rule{
+          .name = "generate-name",
+          .explanation =
+              "An object has `generateName` and no name. `kubectl apply` and kustomize "
+              "refuse it. Argo CD adds up to 27 characters, which can make a Job's name too long.",
+          .repair = "Gives it a stable, unique name from its content. For a hook of Argo CD, "
+                    "shortens the prefix if it must.",
+          .fix = "Give it a name.",
+          .checks_deferred = true,
+          .checks = {{Pass::text, checks::generate_name}, {Pass::text, checks::fit_generate_name}}},
       Rule{.name = "immutable-job",
            .explanation = "Applying a changed Job fails with `field is immutable`.",
            .repair =
                "For `upgrade`, `rollback` and `sync`, where the consumer cannot replace it: "
                "adds a hash of the task and its ConfigMaps to its name, within 63 characters, "
-               "and rewrites command arguments that are exactly the old name. With any other "
-               "reference it keeps the name and warns.",
-           .fix = "Delete the Job before each apply, or put a hash of its content in its name.",
+               "and rewrites each mention that surely means the task. If one is in doubt, it keeps "
+               "the name and warns; under Helm the task then stays a hook.",
+           .fix = "Write the mention as job/NAME. If it does not mean the task, add --ignore "
+                  "'Kind/NAME=immutable-job' for the object that has it.",
            .checks = {{Pass::text, checks::immutable_job}}},
+      Rule{
+          .name = "immutable-hook",
+          .explanation = "Helm deletes a hook before it creates it again. A consumer that updates "
+                         "it instead fails if an immutable field has changed.",
+          .repair =
+              "Has kapp and Flux replace support, and the ConfigMaps and Secrets among the durable "
+              "hooks, when an update is refused. Elsewhere it warns about `immutable: true`.",
+          .fix = "Remove `immutable: true`, or put a hash of the content in the name.",
+          .checks = {{Pass::text, checks::immutable_hook}}},
+      Rule{
+          .name = "skipped-task",
+          .explanation = "kapp waits only for what changes. So repeating a failed deploy goes past "
+                         "the failed task, and a change to a task's script alone does not run it.",
+          .repair = "Has each deploy run a task that has failed, and wait for one that still runs. "
+                    "A task that has succeeded runs again when it or one of its ConfigMaps "
+                    "changes, unless it is for the install only. Dropped objects go only after the "
+                    "pre-upgrade tasks. `lint` gives a note.",
+          .fix = "Delete the failed Job before you deploy again.",
+          .checks = {{Pass::text, checks::skipped_task}}},
+      Rule{.name = "early-prune",
+           .explanation =
+               "Argo CD prunes in the reverse order of the sync waves, among its applies. Once an "
+               "ordinary object has a negative wave, a dropped database can be deleted before its "
+               "backup task runs, and a dropped claim while it is mounted.",
+           .repair = "Adds the sync option `PruneLast=true` to every ordinary object.",
+           .fix = "Set the sync option PruneLast=true on the Application, and then add --disable "
+                  "early-prune.",
+           .checks = {{Pass::text, checks::early_prune}}},
+      Rule{.name = "unsynced-hook",
+           .explanation = "Argo CD does not compare hooks with the cluster, so a change to a hook "
+                          "alone starts no auto-sync.",
+           .repair = "`lint` gives a note. It is a warning if a release has nothing but hooks.",
+           .fix = "Sync by hand after such a change.",
+           .checks = {{Pass::review, checks::unsynced_hook}}},
       Rule{.name = "ordinary-job",
            .explanation =
                "A Job that is no hook fails with `field is immutable` once it changes. If "
@@ -253,7 +307,7 @@ std::span<const Rule> rules() {
       Rule{.name = "foreign-namespace",
            .explanation = "The consumer applies everything to one namespace, and an object names "
                           "another. It would be rejected forever.",
-           .repair = "Warns.",
+           .repair = "Warns once, with the number of such objects.",
            .fix = "Render the chart for the consumer's namespace.",
            .checks = {{Pass::review, checks::foreign_namespace}}},
       Rule{.name = "delete-hook",

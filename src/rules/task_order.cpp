@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <optional>
 
 #include "rules/checks.hpp"
 #include "rules/helm_runs.hpp"
@@ -121,7 +122,7 @@ class TaskOrder {
       if (has_joined(step)) {
         next = &step;
       } else if (next != nullptr && can_go_along(step, *next)) {
-        goes_along_[step.id] = true;
+        goes_along_[step.id] = wave_of(*next);
         outcome_.change(
             Edge{step.id, next->id, Until::applied, Strength::seen, Reason::helm_order});
         outcome_.warn(
@@ -159,6 +160,11 @@ class TaskOrder {
   Outcome take() { return std::move(outcome_); }
 
  private:
+  /// The latest wave that it can have once it has gone along.
+  [[nodiscard]] Wave wave_of(const Step& step) const {
+    return goes_along_[step.id].value_or(step.wave);
+  }
+
   bool can_go_along(const Step& step, const Step& next) {
     // Under Helm it would become ordinary, which is safe for a task alone.
     const bool is_movable = step.is_task() || !plan_.consumer.runs_helm_hooks();
@@ -179,11 +185,11 @@ class TaskOrder {
   /// Gives a task an earlier wave than the next one, unless it may call something in between.
   void link_by_waves(const Chain& chain) {
     const std::vector<Wave> floors = floors_.of(chain);
-    Wave wave = chain.back()->wave;
+    Wave wave = wave_of(*chain.back());
     for (std::size_t i = chain.size() - 1; i-- > 0;) {
-      const bool has_room = wave - 1 >= floors[i] || chain[i]->wave < wave;
+      const bool has_room = wave - 1 >= floors[i] || wave_of(*chain[i]) < wave;
       add_edge(*chain[i], *chain[i + 1], has_room, Strength::seen);
-      wave = std::min(chain[i]->wave, has_room ? wave - 1 : wave);
+      wave = std::min(wave_of(*chain[i]), has_room ? wave - 1 : wave);
     }
   }
 
@@ -207,7 +213,7 @@ class TaskOrder {
   Outcome outcome_;
   Obstacles obstacles_;
   Floors floors_;
-  std::vector<bool> goes_along_;
+  std::vector<std::optional<Wave>> goes_along_;  ///< By id: the wave of the task that it follows.
 };
 
 }  // namespace

@@ -25,6 +25,20 @@ bool holds_back_post(const Step& step) {
          step.object().is_active();
 }
 
+std::unordered_set<const Item*> watched_install_tasks(const Inventory& inventory) {
+  std::unordered_set<const Item*> tasks;
+  for (const Item& item : inventory.items) {
+    for (const Wait& wait : item.waits) {
+      const Item& job = *wait.job;
+      if (!item.hook && !item.object.runs_to_completion() && job.is_task() &&
+          job.as_hook().is_install_only() && !job.ignores("install-only")) {
+        tasks.insert(&job);
+      }
+    }
+  }
+  return tasks;
+}
+
 Waits::Waits(const Plan& plan) {
   std::vector<const Step*> first_migrations(plan.inventory->releases.size());
   for (const Step& step : plan.steps) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "plan/plan.hpp"
@@ -44,5 +45,8 @@ class Waits {
 
 /// Whether a consumer that waits would hold back the post tasks until `step` is ready.
 [[nodiscard]] bool holds_back_post(const Step& step);
+
+/// The install-only tasks that an ordinary workload waits to see, whenever one of its Pods starts.
+[[nodiscard]] std::unordered_set<const Item*> watched_install_tasks(const Inventory& inventory);
 
 }  // namespace hookfilter

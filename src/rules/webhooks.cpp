@@ -121,7 +121,7 @@ class Admissions {
     const std::string message =
         fmt::format("is refused by {} until {}, behind {}, is ready", front.label(),
                     backend.label(), gateway.backends.front()->label());
-    if (postponement_.can_move(step) && !under_argo::runs_as_own_hook(step, plan_.consumer)) {
+    if (postponement_.can_move(step) && !under_argo::runs_as_written(step, plan_.consumer)) {
       postponement_.add(step, last);
       if (reported_.insert(&step).second) {
         outcome_.warn(*step.item, message, "it now comes after both");

@@ -69,15 +69,23 @@ TEST_CASE("for Argo CD, a numbered hook that must become a Sync hook stays befor
       task("a", "pre-install", "serviceAccountName: x", "argocd.argoproj.io/sync-wave: '1'") +
       document("v1", "ServiceAccount", "x");
   CHECK(written(text, "argocd", "argocd.argoproj.io/") ==
-        "x sync-wave=-2\na hook=Sync hook-delete-policy=BeforeHookCreation sync-wave=-1\n");
+        "x sync-options=PruneLast=true sync-wave=-2\n"
+        "a hook=Sync hook-delete-policy=BeforeHookCreation sync-wave=-1\n");
 }
 
-TEST_CASE("for Argo CD, the support of an author's own PreSync hook is PreSync too") {
-  const std::string text =
-      task("a", "pre-install", "serviceAccountName: x") + document("v1", "ServiceAccount", "x") +
-      document("v1", "ServiceAccount", "y", hook("pre-install")) +
-      task("z", "pre-install", "serviceAccountName: y", "argocd.argoproj.io/hook: PreSync");
-  CHECK(contains(written(text, "argocd", "argocd.argoproj.io/hook"), "y =PreSync"));
+TEST_CASE("for Argo CD, the support of an author's own PreSync hook still comes before it") {
+  const auto phases = [](const std::string& own) {
+    return written(task("a", "pre-install", "serviceAccountName: x") +
+                       document("v1", "ServiceAccount", "x") +
+                       document("v1", "ServiceAccount", "y", hook("pre-install")) +
+                       task("z", "pre-install", "serviceAccountName: y",
+                            "argocd.argoproj.io/hook: '" + own + "'"),
+                   "argocd", "argocd.argoproj.io/");
+  };
+  CHECK(contains(phases("PreSync,SyncFail"), "y hook=PreSync"));
+  CHECK(phases("PreSync").ends_with(
+      "y hook=Sync hook-delete-policy=BeforeHookCreation sync-wave=-2\n"
+      "z hook=Sync hook-delete-policy=BeforeHookCreation sync-wave=-1\n"));
 }
 
 TEST_CASE("for kapp, each task of main names the group of every earlier one") {
@@ -115,7 +123,7 @@ TEST_CASE(
     "the operator does not wait for workloads, so nothing moves; and it needs a slot for each "
     "task") {
   CHECK(written(two_tasks_and_a_database(), "cso", "hookfilter/wave") ==
-        "db\nweb\nfirst =1\nsecond =2\nthird =3\n");
+        "db\nweb\nfirst-9d0ff394 =1\nsecond-ab14a70f =2\nthird-6761cb70 =3\n");
   const Planned planned(two_tasks_and_a_database(), "cso", Event::install, {.slots = 2});
   CHECK_THROWS_WITH(std::ignore = outputs_for(planned.consumer, planned.plan, planned.options),
                     doctest::Contains("use --slots 3"));

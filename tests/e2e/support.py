@@ -64,6 +64,10 @@ def dump(objects):
     return yaml.dump_all(objects, Dumper=yaml.CSafeDumper, sort_keys=False, explicit_start=True)
 
 
+def is_kapp_config(item):
+    return item.get("apiVersion") == "kapp.k14s.io/v1alpha1"
+
+
 class Result:
     def __init__(self, process):
         self.code = process.returncode
@@ -73,7 +77,8 @@ class Result:
 
     @property
     def objects(self):
-        return load(self.out)
+        """Those for the cluster, so not kapp's own config."""
+        return [item for item in load(self.out) if not is_kapp_config(item)]
 
     @property
     def labels(self):
@@ -173,7 +178,9 @@ def phases_and_findings(text, *flags, like=None, lines=None):
     plan = hookfilter("plan", "--format=json", *flags, stdin=text).json
     phases = {(item["kind"], item["namespace"], item["name"], w["bundle"])
               for w in plan["waves"] + plan["deferred"] for item in w["objects"]}
-    findings = {(f["line"], f["rule"], f["message"], f["repair"]) for f in plan["findings"]}
+    # One finding counts the foreign namespaces of the whole input.
+    findings = {(f["line"], f["rule"], f["message"], f["repair"]) for f in plan["findings"]
+                if f["rule"] != "foreign-namespace"}
     if like is None:
         return phases, findings
     known = {entry[:3] for entry in like[0]}

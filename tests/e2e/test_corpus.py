@@ -1,6 +1,7 @@
 """Real charts, from the directory that HOOKFILTER_CORPUS names. Skipped without it."""
 
 import functools
+import re
 import sys
 from pathlib import Path
 
@@ -99,6 +100,12 @@ def test_helm_renders_the_static_charts_back_to_the_planned_objects(chart, tmp_p
     def by_label(objects):
         return {label(item): bare(item, "hookfilter/") for item in objects}
 
+    def without_hashes(text):
+        for task in filter(is_task, inputs(chart)):
+            name = task["metadata"]["name"]
+            text = re.sub(rf"\b{name[:54].rstrip('-')}-[0-9a-f]{{8}}\b", name, text)
+        return text
+
     hookfilter("split", "--layout=chart", "-o", tmp_path / "chart", chart)
     hookfilter("split", "--layout=cso", "--slots=2", "-o", tmp_path / "cso", chart)
     as_chart = by_label(hookfilter("-t", "helm", chart).objects)
@@ -113,7 +120,8 @@ def test_helm_renders_the_static_charts_back_to_the_planned_objects(chart, tmp_p
         def render(directory):
             return run(tool(helm), "template", "--include-crds", directory).objects
         assert by_label(render(tmp_path / "chart")) == as_chart
-        rendered = by_label(item for step in steps for item in render(step))
+        rendered = by_label(load(without_hashes(dump(
+            item for step in steps for item in render(step)))))
         assert {name: rendered[name] for name in as_cso} == as_cso
 
 

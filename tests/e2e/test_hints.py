@@ -32,7 +32,7 @@ def test_a_flag_a_config_key_and_an_annotation_say_the_same(tmp_path):
     for text, *flags in results:
         assert planned_waves(text, "-t", "argocd", *flags) == {
             "Deployment/store": -1, "Deployment/web": 0, "Job/seed": 0, "Job/app-init": 1}
-        assert findings(text, "-t", "argocd", *flags) == set()
+        assert findings(text, "-t", "argocd", *flags) == {("early-prune", "Deployment/store", True)}
 
 
 def test_the_flag_beats_the_annotation():

@@ -62,7 +62,8 @@ def test_kapp_and_flux_replace_a_changed_job_and_the_others_get_the_cure(tmp_pat
     for flags in (["-e", "sync"], ["-e", "upgrade"], ["-t", "argocd"], ["-t", "helm"]):
         result = hookfilter(*flags, stdin=chart)
         assert result.objects == load(chart) and "--role 'Job/schema-1=task'" in result.err
-        cured = [hookfilter(*flags, "--strict", "--role=Job/schema-1=task", stdin=text).objects[0]
+        cured = [hookfilter(*flags, "--strict", "--role=Job/schema-1=task",
+                            stdin=[*load(text), deployment()]).find("Job/")
                  for text in (chart, chart.replace("app:1", "app:2"))]
         assert annotations(cured[0]).get(ARGO + "hook") == "Sync" or (
             cured[0]["metadata"]["name"] != cured[1]["metadata"]["name"])

@@ -105,6 +105,13 @@ def test_a_task_that_the_user_moves_to_main_takes_the_earlier_ones_along():
     assert waves("--move=Job/a=post") == waves("--disable=task-order") == [1, 0, 2]
 
 
+def test_tasks_that_go_along_with_one_for_upgrades_still_find_what_they_may_call():
+    chart = [deployment(init=["job", "c"]), deployment("db"), job("a", POST), job("b", POST),
+             job("c", "post-upgrade")]
+    found, _, moment = check_order(chart, "plain", "sync")
+    assert moment(found["Job/a"]) == moment(found["Deployment/db"])
+
+
 def test_a_lost_order_fails_strict_until_it_is_accepted():
     path = FIXTURES / "order/moved-tasks-keep-order.yaml"
     assert hookfilter("--strict", "-e", "sync", path, code=1).out == ""

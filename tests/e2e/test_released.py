@@ -1,14 +1,20 @@
 """What users stored with an earlier release still opens, and its names stay."""
 
+import re
 import shutil
 
 import pytest
 
-from support import FIXTURES, annotations, files_in, hookfilter, label, load
+from models.cso import read_cso
+from models.flux import read_flux
+from models.kapp import KAPP
+from oracle import CONSUMERS, OURS, bare
+from support import ARGO, FIXTURES, annotations, files_in, hookfilter, is_kapp_config, label, load
 
 RELEASED = FIXTURES / "released"
 COMMANDS = {words[words.index("-o") + 1]: words
             for words in map(str.split, (RELEASED / "commands.txt").read_text().splitlines())}
+CORRECTED = ("argocd.yaml", "kapp.yaml", "configured.yaml", "flux", "flux-overtaken", "cso")
 STREAMS = [name for name in COMMANDS if name.endswith(".yaml") and name != "configured.yaml"]
 
 
@@ -22,21 +28,44 @@ def chain_in(directory):
             for link in load((directory / "flux-kustomizations.yaml").read_text())}
 
 
-@pytest.mark.parametrize("name", [name for name in COMMANDS
-                                  if name not in ("argocd.yaml", "flux-overtaken")])
+@pytest.mark.parametrize("name", [name for name in COMMANDS if name not in CORRECTED])
 def test_the_same_command_leaves_the_same_files(stored, name):
     hookfilter(*COMMANDS[name], cwd=stored)
     assert files_in(stored) == files_in(RELEASED)
 
 
-def test_argo_cd_gets_the_same_objects_with_the_same_waves(stored):
-    def without_our_wave(path):
-        objects = load(path.read_text())
-        for item in objects:
-            annotations(item).pop("hookfilter/wave", None)
-        return sorted(objects, key=label)
-    hookfilter(*COMMANDS["argocd.yaml"], cwd=stored)
-    assert without_our_wave(stored / "argocd.yaml") == without_our_wave(RELEASED / "argocd.yaml")
+@pytest.mark.parametrize("name, key", [("argocd.yaml", ARGO + "sync-wave"),
+                                       ("kapp.yaml", KAPP + "change-group.hookfilter"),
+                                       ("configured.yaml", "example.com/wave")])
+def test_a_corrected_stream_has_the_same_objects_in_the_same_waves(stored, name, key):
+    def contents(path):
+        objects = [item for item in load(path.read_text()) if not is_kapp_config(item)]
+        return [(bare(item, OURS + CONSUMERS), annotations(item).get(key))
+                for item in sorted(objects, key=label)]
+    hookfilter(*COMMANDS[name], cwd=stored)
+    assert contents(stored / name) == contents(RELEASED / name)
+
+
+def test_flux_gets_the_same_kustomizations_and_builds_the_same_objects(stored):
+    def built(directory):
+        return [(name, spec.get("dependsOn"), [
+            (bare(item, OURS + CONSUMERS).get("spec"), label(item),
+             item["metadata"].get("namespace", spec.get("targetNamespace"))) for item in items])
+            for name, spec, items in read_flux(directory)]
+    result = hookfilter(*COMMANDS["flux"], cwd=stored)
+    assert files_in(stored).keys() == files_in(RELEASED).keys() and "overwrites" not in result.err
+    assert built(stored / "flux") == built(RELEASED / "flux")
+
+
+def test_the_operator_gets_the_same_steps_less_those_that_delete(stored):
+    def applied(directory):
+        return {stage: [(step["name"], [re.sub(r"-[0-9a-f]{8}$", "", label(item))
+                                        for item in step["items"]])
+                        for step in steps if step["action"] == "apply"]
+                for stage, steps in read_cso(directory).items()}
+    hookfilter(*COMMANDS["cso"], cwd=stored)
+    assert applied(stored / "cso") == applied(RELEASED / "cso")
+    assert "delete" not in (stored / "cso/clusteraddon.yaml").read_text()
 
 
 @pytest.mark.parametrize("name", STREAMS)

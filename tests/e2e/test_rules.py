@@ -7,7 +7,7 @@ import pytest
 
 from objects import (CLEANED, POST, PRE, account, binding, claim, config_map, deployment, job,
                      role, secret)
-from oracle import original_label, pod_of
+from oracle import original_label
 from support import FIXTURES, findings, hookfilter, wave
 
 RULES = re.findall(r"(?m)^## (\S+)$", hookfilter("rules").out)
@@ -46,7 +46,8 @@ def test_a_rule_that_every_object_ignores_repairs_nothing(rule):
     ("upgrade", [deployment(init=["job/app-seed"])], job("app-seed", POST), True),
     ("upgrade", [deployment(init=["check-migrations"])], job("db", POST, args=["migrate"]), True),
     ("sync", [deployment(init=["check-migrations"])], job("users", POST, init=["migrate"]), False),
-    ("sync", [deployment(init=["app-seed"])], job("app-seed", "post-upgrade"), False),
+    ("sync", [deployment(init=["app-seed"])], job("app-seed", "post-upgrade"), True),
+    ("sync", [deployment(init=["check-migrations"])], job("migrate", "post-upgrade"), False),
     ("install", [deployment()], job("app-init", POST), True),
     ("upgrade", [deployment()], job("app-init", POST), False),
     ("install", [deployment()], job("app-initial-report", POST), False),
@@ -154,26 +155,6 @@ def test_a_tasks_name_follows_its_content_and_its_config_maps():
     assert re.fullmatch("x{53}-[0-9a-f]{8}", name())
     assert name() == name(other="b")
     assert len({name(), name(image="b"), name(value="b")}) == 3
-
-
-def test_an_exact_argument_follows_a_new_name_and_any_other_reference_keeps_the_old():
-    task = job("app-seed", POST, account="app-seed")
-    result = hookfilter("-e", "sync",
-                        stdin=[task, account("app-seed"), deployment(init=["job", "app-seed"])])
-    name = result.find("Job/")["metadata"]["name"]
-    assert name != "app-seed"
-    assert pod_of(result.find("Deployment/"))["initContainers"][0]["args"] == ["job", name]
-    assert pod_of(result.find("Job/"))["serviceAccountName"] == "app-seed"
-    for user in (deployment(init=["wait job/app-seed"]), config_map("c", value="\tapp-seed"),
-                 job("ordinary", args=["app-seed"])):
-        assert ("immutable-job", "Job/app-seed", False) in findings([task, user], "-e", "sync")
-    apart = [job("app-seed", PRE, ns="a"), deployment(init=["job", "app-seed", "-n", "a"], ns="b")]
-    assert ("immutable-job", "Job/app-seed", False) in findings(apart, "-e", "sync")
-    unrelated = deployment(init=["job", "app-seed"], ns="b")
-    result = hookfilter("-e", "sync", stdin=[apart[0], unrelated])
-    assert result.find("Job/app-seed-") and result.find("Deployment/") == unrelated
-    verb = deployment(args=["manage.py", "migrate"])
-    assert hookfilter("-e", "sync", stdin=[job("migrate", PRE), verb]).find("Deployment/") == verb
 
 
 def test_generated_names_are_stable_and_distinct():

@@ -170,7 +170,7 @@ def test_flux_gets_a_chain_whose_owners_a_new_hook_does_not_change(tmp_path):
         None, *([{"name": name}] for name in list(chain)[:-1])]
     assert [n for n in chain if chain[n].get("force")] == ["on-pre-certs", "on-post-notify"]
     assert chain["on-main"]["sourceRef"] == {"kind": "OCIRepository", "name": "apps"}
-    assert chain["on-main"]["targetNamespace"] == "app" and chain["on-main"]["wait"]
+    assert all(spec["wait"] and "targetNamespace" not in spec for spec in chain.values())
 
     marks = {label(item): annotations(item) for path in tmp_path.glob("*/*-*.yaml")
              for item in load(path.read_text())}
@@ -197,23 +197,22 @@ def stages_in(directory):
     return load((directory / "clusteraddon.yaml").read_text())[0]["addonStages"]
 
 
-def test_cso_runs_and_awaits_each_task_and_deletes_nothing_else(tmp_path):
+def test_cso_runs_and_awaits_each_task_and_deletes_nothing(tmp_path):
     result = split(tmp_path, "--layout=cso", "--name=cni", chart=[*CHART, crd("Ant")])
     assert "never runs a delete stage" in result.err
     stages = stages_in(tmp_path)
     assert list(stages) == ["AfterControlPlaneInitialized", "BeforeClusterUpgrade"]
     for steps in stages.values():
         assert len({(step["name"], step["action"]) for step in steps}) == len(steps)
-        deleted, applied = [], []
+        applied = []
         for step in steps:
-            assert (tmp_path / step["name"] / "Chart.yaml").exists()
+            assert (tmp_path / step["name"] / "Chart.yaml").exists() and step["action"] == "apply"
             held = labels_in(tmp_path / step["name"])
-            (deleted if step["action"] == "delete" else applied).extend(held)
-            if step["action"] == "apply" and held and held[0].startswith("Job/"):
+            applied += [re.sub(r"-[0-9a-f]{8}$", "", name) for name in held]
+            if held and held[0].startswith("Job/"):
                 wait = step["waitForPostCondition"]
-                assert held == [f"Job/{wait['objects'][0]['name']}"] and held[0] in deleted
+                assert held == [f"Job/{wait['objects'][0]['name']}"]
                 assert "c.type == 'Complete'" in wait["conditions"]
-        assert deleted == ["Job/certs", "Job/notify"]
         order = ["Namespace/app", "Job/certs", "Deployment/web", "Job/notify"]
         assert [name for name in applied if name in order] == order
         assert {"Secret/key", "PersistentVolumeClaim/data"} <= set(applied)

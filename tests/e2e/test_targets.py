@@ -5,7 +5,7 @@ import pytest
 from objects import (CLEANED, POST, PRE, account, claim, config_map, deployment, job, namespace,
                      secret)
 from oracle import argo_moment, bare, kapp_moments, late_needs
-from support import ARGO, annotations, dump, hookfilter, label
+from support import ARGO, annotations, dump, hookfilter, is_kapp_config, label, load
 
 KAPP = "kapp.k14s.io/"
 KEEP = {"helm.sh/resource-policy": "keep"}
@@ -31,7 +31,7 @@ def test_argocd_gets_its_own_hooks_waves_and_policies():
         job("db-init", POST), job("gen-", POST, weight=1, policy="hook-succeeded"),
         job("x", "pre-delete"), job("y", "post-delete"), job("t", "test"), job("r", "pre-rollback"),
     ]) == {
-        "Namespace/n": {"sync-wave": "-3"},
+        "Namespace/n": {},
         "ServiceAccount/a": hook("PreSync", -2, "HookSucceeded"),
         "Job/b": hook("PreSync", -2, "BeforeHookCreation,HookFailed"),
         "Job/c": hook("PreSync", -1, "BeforeHookCreation,HookSucceeded"),
@@ -69,8 +69,10 @@ def test_a_hook_with_an_ordinary_object_on_its_other_side_is_a_sync_hook():
 def test_what_must_last_is_neither_pruned_nor_deleted():
     found = argo([claim("data", "pre-install"),
                   config_map("kept", notes={**KEEP, ARGO + "sync-options": "Replace=true"})])
-    assert found == {"ConfigMap/kept": {"sync-options": "Replace=true,Prune=false,Delete=false"},
-                     "PersistentVolumeClaim/data": {"sync-options": "Prune=false,Delete=false"}}
+    unseen = {"compare-options": "IgnoreExtraneous"}
+    assert found == {
+        "ConfigMap/kept": {"sync-options": "Replace=true,Prune=false,Delete=false", **unseen},
+        "PersistentVolumeClaim/data": {"sync-options": "Prune=false,Delete=false", **unseen}}
 
 
 def test_the_authors_own_annotations_win_and_their_waves_are_kept_clear():
@@ -87,7 +89,8 @@ def test_the_authors_own_annotations_win_and_their_waves_are_kept_clear():
 
 @pytest.mark.parametrize("version, events, policy", [
     ("1.7", PRE, "BeforeHookCreation"), ("1.8", PRE, "BeforeHookCreation,HookSucceeded"),
-    ("3.4", PRE + ",post-delete", "BeforeHookCreation"),
+    ("3.4", PRE + ",post-delete", "BeforeHookCreation,HookSucceeded"),
+    ("3.2", PRE + ",post-delete", "BeforeHookCreation"),
     ("3.4", "post-delete", "BeforeHookCreation,HookSucceeded")])
 def test_support_is_cleaned_up_unless_that_would_be_too_early(version, events, policy):
     chart = [account("a", events, policy=CLEANED), job("b", events, account="a")]
@@ -102,8 +105,9 @@ def test_support_is_cleaned_up_unless_that_would_be_too_early(version, events, p
     ("3.3", POST + ",post-delete", "PostSync,PostDelete", False),
     ("latest", f"{PRE},{POST}", "PreSync,PostSync", False)])
 def test_a_hook_gets_the_phases_that_the_version_runs(version, events, phases, warns):
-    result = hookfilter("-t", "argocd", "--argocd-version", version, stdin=[job("a", events)])
-    assert annotations(result.objects[0])[ARGO + "hook"] == phases
+    result = hookfilter("-t", "argocd", "--argocd-version", version,
+                        stdin=[job("a", events), config_map("c")])
+    assert annotations(result.find("Job/"))[ARGO + "hook"] == phases
     assert ("warning" in result.err) == warns
 
 
@@ -124,6 +128,28 @@ def test_kapp_gets_groups_rules_and_strategies():
         assert found == {"Namespace/n": (None, None), "Secret/key": ("skip", "orphan"),
                          "PersistentVolumeClaim/data": (None, "orphan"),
                          "Deployment/web": (None, None), "Job/always": ("always-replace", None)}
+
+
+def test_kapp_gets_its_config_once_and_only_for_tasks(tmp_path):
+    def configs(text):
+        return sum(map(is_kapp_config, load(text)))
+    chart = [job("a", PRE), deployment()]
+    first = hookfilter("-t", "kapp", stdin=chart).out
+    assert configs(first) == 1 and hookfilter("-t", "kapp", stdin=first).out == first
+    assert configs(hookfilter(stdin=first).out) == 0
+    assert configs(hookfilter("-t", "kapp", stdin=chart[1:]).out) == 0
+    hookfilter("split", "-t", "kapp", "-o", tmp_path, stdin=chart)
+    assert configs((tmp_path / "90-config.yaml").read_text()) == 1
+    request = {"apiVersion": "config.kubernetes.io/v1", "kind": "ResourceList", "items": chart}
+    assert is_kapp_config(hookfilter("-t", "kapp", stdin=[request]).objects[0]["items"][-1])
+
+
+def test_kapp_keeps_a_claim_that_a_delete_task_shares_and_leaves_a_filled_secret_alone():
+    chart = [claim("data", "pre-install,pre-delete"), job("save", "pre-delete", claim="data"),
+             secret("token", PRE, value=""), deployment(secret="token")]
+    farewell = marks(KAPP, chart, "-t", "kapp", "--only=pre-delete")
+    assert farewell["PersistentVolumeClaim/data"]["delete-strategy"] == "orphan"
+    assert marks(KAPP, chart, "-t", "kapp")["Secret/token"]["update-strategy"] == "skip"
 
 
 def test_helm_gets_its_input_back_if_no_repair_is_due():
