@@ -3,6 +3,7 @@
 import os
 
 import objects as make
+from oracle import is_task
 from support import ARGO
 
 SEEDS = range(int(os.environ.get("HOOKFILTER_SEEDS", 25)))
@@ -62,3 +63,27 @@ def chart_of_tasks(rng, ns=None, sync_waves=False):
     chart += [kind("shared", rng.choice([None, None, make.POST, make.PRE]), **common())
               for kind in (make.account, make.config_map)]
     return rng.sample(chart, len(chart))
+
+
+def changed(value):
+    """The next version of a chart: each ConfigMap is new, and each image but an ordinary Job's."""
+    if isinstance(value, list):
+        return [changed(child) for child in value]
+    if not isinstance(value, dict) or (value.get("kind") == "Job" and "metadata" in value
+                                       and not is_task(value)):
+        return value
+    new = {key: changed(child) for key, child in value.items()}
+    if isinstance(value.get("image"), str):
+        new["image"] += "-next"
+    if value.get("kind") == "ConfigMap" and "metadata" in value:
+        new["data"] = {**(value.get("data") or {}), "version": "next"}
+    return new
+
+
+def two_versions(chart):
+    """`chart` with more objects, and its next version, which drops most of those again."""
+    old = [make.deployment("sentinel", claim="old-cache", config="old-notes", account="old-user"),
+           make.claim("old-cache"), make.deployment("old-store"),
+           make.config_map("old-notes", make.PRE, weight=-99),
+           make.account("old-user", make.PRE, weight=-99)]
+    return chart + old, changed(chart + [make.deployment("sentinel")])

@@ -1,0 +1,185 @@
+"""As much of Kubernetes as decides whether a release gets through."""
+
+import json
+import re
+from dataclasses import dataclass
+
+from oracle import events, named_in, pod_of
+from support import annotations
+
+NAMESPACE = "demo"
+RUNS = ("Job", "Pod")
+
+
+class Stop(Exception):
+    """The consumer `hangs` or `fails`, on the objects with these keys."""
+
+    def __init__(self, how, keys):
+        super().__init__(how, keys)
+        self.how, self.keys = how, keys
+
+
+def key_of(item):
+    metadata = item["metadata"]
+    return (item["kind"], metadata.get("namespace") or NAMESPACE,
+            metadata.get("name") or metadata["generateName"])
+
+
+def runs_once(item):
+    return item["kind"] == "Job" or (
+        item["kind"] == "Pod" and item["spec"].get("restartPolicy", "Always") != "Always")
+
+
+def has_pods(item):
+    return bool(pod_of(item).get("containers"))
+
+
+def is_blank(item):
+    values = list((item.get("data") or {}).values())
+    return item["kind"] == "Secret" and bool(values) and not any(values)
+
+
+def body_of(item):
+    return {field: value for field, value in item.items() if field != "metadata"}
+
+
+@dataclass
+class Live:
+    item: dict
+    state: str = "pending"  # Or ready, which for a run means that it has succeeded; or failed.
+    is_leaving: bool = False
+    is_filled: bool = False
+    owner: object = None
+
+    @property
+    def marks(self):
+        return annotations(self.item)
+
+
+class Cluster:
+    def __init__(self, known):
+        """Whatever `known` lacks is taken to come from elsewhere. Tasks fill in blank hooks."""
+        self.known = {key_of(item) for item in known}
+        self.blanks = {key_of(item) for item in known if events(item) and is_blank(item)}
+        self.live = {}
+        self.log = []  # Pairs of start, succeed or delete, and a key.
+        self.orphans = []  # The keys of the runs whose Pods have outlived them.
+        self.fails = lambda key: False
+
+    def apply(self, item, replace=False):
+        """Creates or updates. With `replace`, a refused update deletes and creates instead."""
+        key = key_of(item)
+        old = self.live.get(key)
+        if old and self._refuses(old.item, item):
+            if not replace:
+                raise Stop("fails", [key])
+            self.delete(key)
+            old = None
+        if old is None:
+            self._create(key, item)
+        else:
+            if not runs_once(item) and pod_of(old.item) != pod_of(item):
+                old.state = "pending"
+            old.item, old.is_filled = item, False
+        return self.live[key]
+
+    def delete(self, key, orphan=False):
+        live = self.live.get(key)
+        if live is None:
+            return
+        self.log.append(("delete", key))
+        live.is_leaving = True
+        if orphan and live.state == "pending" and runs_once(live.item):
+            self.orphans.append(key)
+        self._collect()
+
+    def settle(self):
+        """Lets every Pod run that can."""
+        self.orphans.clear()
+        while ready := [(key, live) for key, live in self.live.items()
+                        if live.state == "pending" and self._can_start(key, live.item)]:
+            for key, live in ready:
+                live.state = "failed" if runs_once(live.item) and self.fails(key) else "ready"
+                if runs_once(live.item) and live.state == "ready":
+                    self._succeed(key)
+        self._collect()
+
+    def expire(self, seconds):
+        for key, live in list(self.live.items()):
+            ttl = live.item["spec"].get("ttlSecondsAfterFinished") if key[0] == "Job" else None
+            if ttl is not None and ttl <= seconds and live.state != "pending":
+                self.delete(key)
+
+    def wait_for(self, keys):
+        self.settle()
+        states = {key: self.live[key].state if key in self.live else "pending" for key in keys}
+        for how, state in (("fails", "failed"), ("hangs", "pending")):
+            if found := [key for key in keys if states[key] == state]:
+                raise Stop(how, found)
+
+    def wait_until_gone(self, keys):
+        self.settle()
+        if left := [key for key in keys if key in self.live]:
+            raise Stop("hangs", left)
+
+    def cannot_restart(self):
+        """The workloads whose next Pod would not start."""
+        return [key for key, live in self.live.items() if has_pods(live.item)
+                and not runs_once(live.item) and not self._can_start(key, live.item)]
+
+    def _create(self, key, item):
+        spec = item.get("spec") or {}
+        is_indexed = key[0] == "Job" and spec.get("completionMode") == "Indexed"
+        index = f"-{spec['completions'] - 1}" if is_indexed else ""
+        if key[0] == "Job" and len(key[2] + index) > 63:
+            raise Stop("fails", [key])
+        self.live[key] = Live(item)
+        if runs_once(item):
+            self.log.append(("start beside an orphan" if key in self.orphans else "start", key))
+
+    @staticmethod
+    def _refuses(old, new):
+        def without_images(pod):
+            return re.sub(r'"image": "[^"]*"', "", json.dumps(pod["spec"], sort_keys=True))
+        if old["kind"] == "Pod":
+            return without_images(old) != without_images(new)
+        if old["kind"] == "Job":
+            return old["spec"]["template"] != new["spec"]["template"]
+        return bool(old.get("immutable")) and body_of(old) != body_of(new)
+
+    def _succeed(self, key):
+        self.log.append(("succeed", key))
+        for blank in self.blanks & self.live.keys():
+            self.live[blank].is_filled = True
+
+    def _users_of(self, claim):
+        return [live for key, live in self.live.items() if key[1] == claim[1]
+                and f"{claim[0]}/{claim[2]}" in named_in(pod_of(live.item))]
+
+    def _collect(self):
+        """Removes what is being deleted. A claim stays for as long as a Pod has it mounted."""
+        for is_claim in (False, True):
+            for key, live in list(self.live.items()):
+                if live.is_leaving and (key[0] == "PersistentVolumeClaim") == is_claim and not (
+                        is_claim and any(not runs_once(u.item) for u in self._users_of(key))):
+                    del self.live[key]
+
+    def _can_start(self, key, item):
+        if key[0] == "PersistentVolumeClaim":
+            return bool(self._users_of(key))
+        if not has_pods(item):
+            return True
+        pod = pod_of(item)
+        needs = [*named_in(pod), f"ServiceAccount/{pod.get('serviceAccountName')}"]
+        keys = {(kind, key[1], name) for kind, name in (need.split("/", 1) for need in needs)}
+        return (all(k in self.live and not self.live[k].is_leaving for k in keys & self.known)
+                and all(k in self.live and self.live[k].state == "ready"
+                        for k in self._awaited_by(key, pod)))
+
+    def _awaited_by(self, key, pod):
+        """The Jobs that an init container polls for."""
+        for container in pod.get("initContainers") or []:
+            text = str([container.get(field) for field in ("command", "args", "env")])
+            if "job" in text.lower():
+                yield from {("Job", key[1], word)
+                            for word in re.findall(r"[\w.-]+", text)} & self.known - {key}
