@@ -1,7 +1,10 @@
 """The manual's recipes, run as they are written, with the real tools."""
 
+import functools
+import http.server
 import os
 import shutil
+import threading
 
 import pytest
 
@@ -105,6 +108,17 @@ def test_the_post_renderer_flattens_on_request_and_names_the_template(work, use_
                "--post-renderer-args=--move=.*=drop").objects == []
 
 
+def test_the_log_says_that_helm_4_has_split_a_list_from_its_anchors(work, use_tools):
+    use_tools("helm4")
+    work(DEADLOCK)
+    shutil.copy(ROOT / "fixtures/consumers/helm4-list-with-alias.yaml", "chart/templates")
+    run("helm", "plugin", "install", "packaging/helm-post-renderer")
+    run("helm", "template", "chart", "--post-renderer=hookfilter-render",
+        "--post-renderer-args=--log-file=log", code=1)
+    assert "Helm 4 splits a List" in open("log").read()
+    assert "ConfigMap/b" in hookfilter(stdin=run("helm", "template", "chart").raw).labels
+
+
 def test_as_helm_3s_post_renderer_it_harms_nothing(work, use_tools):
     use_tools("helm3")
     work("every-policy")
@@ -168,17 +182,66 @@ def test_helmfile(cluster, work, use_tools, monkeypatch):
     assert cluster.get(ns, "deploy/web")["status"]["availableReplicas"] == 1
 
 
+@pytest.fixture
+def repository(tmp_path):
+    """The address of an HTTP server on loopback, for the files in ./repository."""
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler,
+                                directory=tmp_path / "repository")
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.mark.parametrize("helm", HELMS)
+def test_the_argo_cd_plugin_gets_the_locked_dependencies(work, use_tools, repository, helm):
+    def publish(version):
+        run("helm", "package", CHARTS / "uninstall-job", "--version", version, "-d", "repository")
+        run("helm", "repo", "index", "repository")
+    use_tools(helm)
+    work(DEADLOCK)
+    publish("1.0.0")
+    with open("chart/Chart.yaml", "a") as file:
+        file.write(f"dependencies: [{{name: uninstall-job, version: '>= 1', "
+                   f"repository: '{repository}'}}]\n")
+    run("helm", "dependency", "update", "chart")
+    publish("2.0.0")
+    assert "no repository definition" in run("helm", "dependency", "build", "chart", code=1).err
+
+    init = load(text_of("argocd", "plugin"))[0]["spec"]["init"]
+    shutil.rmtree("chart/charts")
+    run(*init["command"], *init["args"], cwd="chart")
+    assert os.listdir("chart/charts") == ["uninstall-job-1.0.0.tgz"]
+    shutil.rmtree("repository")
+    run(*init["command"], *init["args"], cwd="chart")  # A vendored chart needs no repository.
+
+
 def test_the_commands_of_the_argo_cd_plugin(work, use_tools):
     use_tools("helm3")
     work(DEADLOCK)
     (plugin,) = load(text_of("argocd", "plugin"))
     env = {"ARGOCD_APP_NAME": "team_app", "ARGOCD_APP_NAMESPACE": "app", "KUBE_VERSION": "1.34.3",
            "KUBE_API_VERSIONS": "v1,apps/v1"}
-    run(*plugin["spec"]["init"]["command"], cwd="chart")
+    run(*plugin["spec"]["init"]["command"], *plugin["spec"]["init"]["args"], cwd="chart")
     generate = plugin["spec"]["generate"]
     result = run(*generate["command"], *generate["args"], cwd="chart", env=env)
     assert argo_moment(result.find("Job/app-migrate")) == argo_moment(result.find("Deployment/"))
     assert argo_moment(result.find("Job/app-backup")) is None
+
+
+def test_the_recipes_for_kapp_with_a_script_in_its_place(work, use_tools, tmp_path, monkeypatch):
+    use_tools("helm3")
+    work("uninstall-job")
+    (tmp_path / "kapp").write_text('#!/bin/sh\necho "$*"\n[ "$1" != "$FAILING" ]\n')
+    (tmp_path / "kapp").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    follow("kapp", "deploy")
+    calls = [line.split() for line in follow("kapp", "delete").out.splitlines()]
+    assert [(words[:3], "--patch" in words) for words in calls] == [
+        (["deploy", "-a", "app"], True), (["delete", "-a", "app"], False)] * 2
+    assert "kapp.k14s.io/change-group" in open("pre-delete.yaml").read()
+    assert open("post-delete.yaml").read() == ""
+    assert "delete -a" not in follow("kapp", "delete", env={"FAILING": "deploy"}, code=1).out
 
 
 def test_the_job_that_commits_rendered_manifests(work, use_tools):
@@ -203,11 +266,17 @@ def test_flux(cluster, work, use_tools):
     chain = "apps/app/flux-kustomizations.yaml"
     run("kubectl", "apply", "--server-side", "--validate=strict", "-k", "apps/app")
 
-    hookfilter("split", "--layout=flux", "-o", "flow", "-n", "app", stdin=case("workflow-hook"))
+    tasks = [*load(case("workflow-hook")), *(
+        item for name in ("flux-install-only", "flux-pod-task")
+        for item in load((ROOT / f"fixtures/consumers/{name}.yaml").read_text()))]
+    with open("fields.yaml", "w") as file:
+        file.write(text_of("flux", "fields"))
+    hookfilter("split", "--layout=flux", "-o", "flow", "-n", "app", "--config=fields.yaml",
+               stdin=tasks)
     run("kubectl", "apply", "--server-side", "--validate=strict", "-k", "flow")
 
     render = run("helm", "template", "chart").out
-    waves = hookfilter("plan", "-t", "kapp", "--format=json", stdin=render).json["waves"]
+    waves = hookfilter("plan", "-t", "flux", "--format=json", stdin=render).json["waves"]
     for link, wave in zip(load(open(chain).read()), waves, strict=True):
         built = run("flux", "build", "kustomization", link["metadata"]["name"], "--dry-run",
                     "--path", link["spec"]["path"], "--kustomization-file", chain)
