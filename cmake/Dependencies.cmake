@@ -9,7 +9,7 @@ find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)
 # utfcpp is only headers, and the name of its CMake target differs between its versions.
 find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
-pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET yaml-0.1 re2)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET yaml-0.1 re2 zlib)
 
 add_library(hookfilter_dependencies INTERFACE)
 target_include_directories(hookfilter_dependencies SYSTEM INTERFACE ${UTFCPP_INCLUDE_DIR})

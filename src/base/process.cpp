@@ -165,6 +165,12 @@ void catch_interrupts() {
   }
 }
 
+bool forget_interrupt() {
+  const bool was_interrupted = interrupted != 0;
+  interrupted = 0;
+  return was_interrupted;
+}
+
 void sleep_for(std::chrono::milliseconds time) {
   throw_if_interrupted();
   ::poll(nullptr, 0, static_cast<int>(time.count()));
@@ -199,6 +205,9 @@ CommandResult run_command(const Command& command) {
     if (has_paused && command.on_prompt && shown < result.err.size()) {
       command.on_prompt(
           std::string_view(result.err).substr(std::exchange(shown, result.err.size())));
+    }
+    if (command.on_tick) {
+      command.on_tick();
     }
     const auto now = std::chrono::steady_clock::now();
     last_output = ready[1].revents == 0 ? last_output : now;

@@ -22,6 +22,9 @@ class Interrupted : public Failure {
 /// From now on SIGINT, SIGTERM and SIGHUP make the next wait throw Interrupted.
 void catch_interrupts();
 
+/// Lets waits go on until the next interrupt, to tidy up. Returns whether there has been one.
+bool forget_interrupt();
+
 /// Throws Interrupted, perhaps before the time is up.
 void sleep_for(std::chrono::milliseconds time);
 
@@ -38,6 +41,8 @@ struct Command {
   std::size_t output_limit = std::numeric_limits<std::size_t>::max();
   /// Gets what the child has said on stderr whenever it then pauses, as it would for an answer.
   std::function<void(std::string_view)> on_prompt;
+  /// Called at least five times a second while the child runs. If it throws, the child is killed.
+  std::function<void()> on_tick;
 };
 
 struct CommandResult {

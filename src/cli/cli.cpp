@@ -63,6 +63,12 @@ int dispatch(const Invocation& invocation, Log& log) {
   if (invocation.line.verb == Verb::split && options.output.empty()) {
     throw Error("split needs a directory: -o DIR");
   }
+  if (invocation.line.verb == Verb::list) {
+    return commands::list(invocation, options, log);
+  }
+  if (invocation.line.verb == Verb::remove && !options.release.empty()) {
+    return commands::delete_release(invocation, options, log);
+  }
   if (invocation.line.operands.empty() &&
       (invocation.line.verb == Verb::render || ::isatty(STDIN_FILENO) == 1)) {
     const std::string help = help_text(invocation.line.verb, invocation.program);
@@ -77,6 +83,8 @@ int dispatch(const Invocation& invocation, Log& log) {
       return commands::lint(request);
     case Verb::split:
       return commands::split(request);
+    case Verb::diff:
+      return commands::diff(request);
     case Verb::apply:
     case Verb::remove:
     case Verb::test:

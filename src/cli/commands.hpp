@@ -2,7 +2,7 @@
 
 #include "cli/request.hpp"
 
-/// The commands that read manifests. Each returns its exit code, or throws.
+/// The commands. Each returns its exit code, or throws.
 namespace hookfilter::commands {
 
 // offline.cpp
@@ -15,5 +15,12 @@ int split(Request& request);
 
 // run.cpp: apply, delete and test
 int run(Request& request);
+
+// diff.cpp
+int diff(Request& request);
+
+// releases.cpp: these two read no manifests
+int delete_release(const Invocation& invocation, Options options, Log& log);
+int list(const Invocation& invocation, Options options, Log& log);
 
 }  // namespace hookfilter::commands

@@ -25,7 +25,11 @@ std::string_view colour_of(std::string_view label) {
                                : "36";
 }
 
+bool is_terminal(int fd) { return ::isatty(fd) == 1 && environment("TERM") != "dumb"; }
+
 }  // namespace
+
+Palette palette_for(int fd) { return {is_terminal(fd) && environment("NO_COLOR").empty()}; }
 
 struct Log::Loggers {
   spdlog::logger screen{"screen", std::make_shared<spdlog::sinks::stderr_sink_st>()};
@@ -48,10 +52,8 @@ struct Log::Loggers {
   }
 };
 
-Log::Log()
-    : loggers_(std::make_unique<Loggers>()),
-      is_terminal_(::isatty(STDERR_FILENO) == 1 && environment("TERM") != "dumb") {
-  loggers_->has_colour = is_terminal_ && environment("NO_COLOR").empty();
+Log::Log() : loggers_(std::make_unique<Loggers>()), is_terminal_(is_terminal(STDERR_FILENO)) {
+  loggers_->has_colour = palette_for(STDERR_FILENO).is_on;
   loggers_->screen.set_pattern("hookfilter: %v");
   loggers_->file.flush_on(Level::debug);
 }

@@ -6,8 +6,12 @@
 
 #include "cli/options.hpp"
 #include "plan/plan.hpp"
+#include "report/colour.hpp"
 
 namespace hookfilter {
+
+/// Colours for a stream if it is a terminal, unless the user has said NO_COLOR.
+[[nodiscard]] Palette palette_for(int fd);
 
 /// Everything that we say on stderr, and in the log file. Only an error may span several lines;
 /// control characters are made visible, and colour is for terminals alone.

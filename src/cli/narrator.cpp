@@ -25,20 +25,22 @@ constexpr std::string_view kClearLine = "\r\x1b[K";
 }  // namespace
 
 void Narrator::wave(const Step& step) {
+  stage(fmt::format("wave {} ({})", step.wave, name_of(step.bundle())));
+}
+
+void Narrator::stage(std::string_view title) {
   end_wave("done");
-  wave_ = fmt::format("wave {} ({})", step.wave, name_of(step.bundle()));
+  wave_ = title;
   act_.clear();
   wave_start_ = clock_.now();
 }
 
 void Narrator::act(Act act, const Steps& steps) {
   constexpr std::array kVerbs{
-      "apply", "delete", "keep the existing", "wait for", "wait for the end of", "take over"};
+      "apply",     "delete", "keep the existing", "wait for", "wait for the end of",
+      "take over", "adopt"};
   const std::string_view verb = kVerbs.at(static_cast<std::size_t>(act));
-  std::vector<std::string> labels;
-  for (const Step* step : steps) {
-    labels.push_back(step->label());
-  }
+  const std::vector<std::string> labels = labels_of(steps);
   act_ = fmt::format("{} {}", verb, some_of(labels, log_.is_verbose() ? labels.size() : 4));
   if (dry_run_) {
     for (const std::string& label : labels) {
@@ -56,6 +58,13 @@ void Narrator::waiting(const std::string& status) {
   if (is_live()) {
     draw(status, "");
   }
+}
+
+void Narrator::hindered(const std::string& cause) {
+  if (is_drawn_) {
+    show(kClearLine);
+  }
+  log_.info(fmt::format("{}: {}", wave_, cause));
 }
 
 void Narrator::verdict(const Step& task, Verdict verdict) {

@@ -14,8 +14,10 @@ class Narrator final : public Progress {
   Narrator(Log& log, Clock& clock, bool dry_run) : log_(log), clock_(clock), dry_run_(dry_run) {}
 
   void wave(const Step& step) override;
+  void stage(std::string_view title) override;
   void act(Act act, const Steps& steps) override;
   void waiting(const std::string& status) override;
+  void hindered(const std::string& cause) override;
   void verdict(const Step& task, Verdict verdict) override;
 
   /// Ends the live line, if there is one, with `outcome`.

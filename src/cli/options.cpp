@@ -24,7 +24,10 @@ constexpr Verbs kWriting =
 constexpr Verbs kOffline = kWriting | bit(Verb::lint);
 constexpr Verbs kReports = bit(Verb::plan) | bit(Verb::lint);
 constexpr Verbs kRunning = bit(Verb::apply) | bit(Verb::remove) | bit(Verb::test);
-constexpr Verbs kReading = kOffline | kRunning;
+constexpr Verbs kDeploying = bit(Verb::apply) | bit(Verb::diff);
+constexpr Verbs kReading = kOffline | kRunning | kDeploying;
+constexpr Verbs kConnecting = kRunning | kDeploying | bit(Verb::list);
+constexpr Verbs kWorking = kReading | kConnecting;
 
 template <class Range, class Name>
 Names names_of(const Range& range, Name name) {
@@ -37,7 +40,7 @@ Names names_of(const Range& range, Name name) {
 
 /// A prefix of kEvents.
 Names event_choices(Verb verb) {
-  const std::size_t count = verb == Verb::apply                        ? 3
+  const std::size_t count = (bit(verb) & kDeploying) != 0              ? 3
                             : verb == Verb::plan || verb == Verb::lint ? 6
                                                                        : 4;
   return names_of(std::span(kEvents).first(count), [](Event event) { return name_of(event); });
@@ -65,13 +68,17 @@ Names layout_choices(Verb /*verb*/) { return names_of(layouts(), &Layout::name);
 Names rule_choices(Verb /*verb*/) { return names_of(rules(), &Rule::name); }
 Names secret_choices(Verb /*verb*/) { return {"keep", "overwrite"}; }
 Names format_choices(Verb verb) {
-  return {"text", "json", verb == Verb::lint ? "sarif" : "mermaid"};
+  Names names{"text", "json"};
+  if ((bit(verb) & kReports) != 0) {
+    names.emplace_back(verb == Verb::lint ? "sarif" : "mermaid");
+  }
+  return names;
 }
 
 void set_event(Options& options, Value value) {
   const Names choices = event_choices(options.verb);
   if (!holds(choices, value) && (value == "delete" || value == "test")) {
-    throw Error(options.verb == Verb::apply
+    throw Error((bit(options.verb) & kDeploying) != 0
                     ? fmt::format("use the command `{}` instead", value)
                     : fmt::format("'{}' has no ordinary objects to write; use --only {}", value,
                                   value == "test" ? "test" : "pre-delete or --only post-delete"));
@@ -161,7 +168,7 @@ void set_verbosity(Options& options, Value value) {
 
 // clang-format off
 constexpr std::array kOptions{
-    Option{"event", 'e', "EVENT", kOffline | bit(Verb::apply),
+    Option{"event", 'e', "EVENT", kOffline | kDeploying,
            "What the user is doing; the default depends on the target", set_event, event_choices},
     Option{"only", 0, "BUNDLE", kWriting & ~bit(Verb::split),
            "One bundle alone, with its support hooks", set_only, bundle_choices},
@@ -171,7 +178,7 @@ constexpr std::array kOptions{
            [](Options& o, Value v) { o.consumer_options.argocd_version = values::version(v); }},
     Option{"run-once", 0, "", kOffline, "argocd: make install-only tasks ordinary, so that they run again only if they change",
            [](Options& o, Value v) { o.consumer_options.runs_tasks_once = v == "true"; }},
-    Option{"namespace", 'n', "NAME", kReading,
+    Option{"namespace", 'n', "NAME", kWorking,
            "The namespace of objects that name none (default: $HELM_NAMESPACE)",
            [](Options& o, Value v) { o.ns = values::dns_label(v); }},
     Option{"move", 0, "REGEX=WHERE", kReading,
@@ -196,7 +203,7 @@ constexpr std::array kOptions{
     Option{"allow-empty", 0, "", kReading, "Accept input without objects", set_flag<&Options::allow_empty>},
     Option{"output", 'o', "PATH", kOffline, "Write here, atomically, instead of to stdout; for split, a directory",
            [](Options& o, Value v) { o.output = values::nonempty(v); }},
-    Option{"format", 0, "FORMAT", kReports, "The form of the report (default: text)",
+    Option{"format", 0, "FORMAT", kReports | bit(Verb::diff) | bit(Verb::list), "The form of the report (default: text)",
            set_format, format_choices},
 
     Option{"layout", 0, "LAYOUT", bit(Verb::split), "How to arrange the files (default: bundles)",
@@ -225,35 +232,43 @@ constexpr std::array kOptions{
     Option{"dry-run", 0, "", bit(Verb::split) | kRunning, "Say what would be done, and change nothing",
            set_flag<&Options::dry_run>},
 
-    Option{"context", 0, "NAME", kRunning, "The kubeconfig context",
+    Option{"context", 0, "NAME", kConnecting, "The kubeconfig context",
            [](Options& o, Value v) { o.connection.context = values::nonempty(v); }},
-    Option{"kubeconfig", 0, "FILE", kRunning, "The kubeconfig file",
+    Option{"kubeconfig", 0, "FILE", kConnecting, "The kubeconfig file",
            [](Options& o, Value v) { o.connection.kubeconfig = values::nonempty(v); }},
-    Option{"timeout", 0, "TIME", kRunning, "The limit for each wait, and for each answer of the cluster (default: 5m)",
+    Option{"timeout", 0, "TIME", kConnecting, "The limit for each wait, and for each answer of the cluster (default: 5m)",
            [](Options& o, Value v) { o.timeout = values::duration(v); }},
-    Option{"wait", 0, "", bit(Verb::apply) | kReports, "apply: wait for the workloads, after the post hooks",
+    Option{"wait", 0, "", kDeploying | kReports, "apply: wait for the workloads, after the post hooks",
            set_wait<WorkloadWait::after_post>},
-    Option{"wait-before-post", 0, "", bit(Verb::apply) | kReports, "apply: wait for the workloads before the post hooks, as Helm does",
+    Option{"wait-before-post", 0, "", kDeploying | kReports, "apply: wait for the workloads before the post hooks, as Helm does",
            set_wait<WorkloadWait::before_post>},
-    Option{"secrets", 0, "CHOICE", bit(Verb::apply), "What to do if the input would change a Secret's value",
-           [](Options& o, Value v) {
-             o.secrets = values::choice(v, secret_choices(o.verb)) == 0 ? SecretPolicy::keep : SecretPolicy::overwrite;
-           },
-           secret_choices},
-    Option{"force-conflicts", 0, "", kRunning, "Take over fields that another manager owns",
+    Option{"release", 0, "NAME", kDeploying | bit(Verb::remove), "The release whose record in the cluster is read and kept",
+           [](Options& o, Value v) { o.release = values::dns_label(v); }},
+    Option{"create-namespace", 0, "", kDeploying, "Create the namespace if it does not exist",
+           set_flag<&Options::create_namespace>},
+    Option{"prune", 0, "", kDeploying, "With --release: delete what the render no longer has (default: true)",
+           set_flag<&Options::prune>},
+    Option{"precheck", 0, "", kDeploying, "With --release: have the server try the objects out before the first task (default: true)",
+           set_flag<&Options::precheck>},
+    Option{"secrets", 0, "CHOICE", kDeploying,
+           "What to do if the input would change a Secret's value; for one key, Secret/NAME/KEY=CHOICE",
+           [](Options& o, Value v) { o.secrets.add(v); }, secret_choices, true},
+    Option{"force-conflicts", 0, "", kRunning | kDeploying, "Take over fields that another manager owns",
            set_flag<&Options::force_conflicts>},
-    Option{"take-ownership", 0, "", kRunning, "Go on even if an object belongs to a release in another namespace",
+    Option{"take-ownership", 0, "", kRunning | kDeploying, "Go on even if an object belongs to Helm, to another release or to someone else",
            set_flag<&Options::take_ownership>},
+    Option{"all-namespaces", 'A', "", bit(Verb::list), "List the releases of all namespaces",
+           set_flag<&Options::all_namespaces>},
     Option{"yes", 'y', "", bit(Verb::remove), "Do not ask", set_flag<&Options::yes>},
 
-    Option{"config", 0, "FILE", kReading, "Read options from a YAML file; flags win"},
-    Option{"log-file", 0, "FILE", kReading, "Append all messages to this file as well",
+    Option{"config", 0, "FILE", kWorking, "Read options from a YAML file; flags win"},
+    Option{"log-file", 0, "FILE", kWorking, "Append all messages to this file as well",
            [](Options& o, Value v) { o.log_file = values::nonempty(v); }},
     Option{"threads", 0, "N", kReading, "How many threads parse the input (default: one for each core)",
            [](Options& o, Value v) { o.threads = static_cast<unsigned>(values::count(v, 1, 256)); }},
-    Option{"verbose", 'v', "", kReading, "Explain each decision",
+    Option{"verbose", 'v', "", kWorking, "Explain each decision",
            set_verbosity<Verbosity::verbose>},
-    Option{"quiet", 'q', "", kReading, "Print errors only",
+    Option{"quiet", 'q', "", kWorking, "Print errors only",
            set_verbosity<Verbosity::quiet>},
 };
 // clang-format on

@@ -13,7 +13,7 @@
 #include "plan/hints.hpp"
 #include "plan/move.hpp"
 #include "run/connection.hpp"
-#include "run/preflight.hpp"
+#include "run/secrets.hpp"
 
 namespace hookfilter {
 
@@ -24,9 +24,11 @@ enum class Verb : std::uint8_t {
   plan,
   lint,
   split,
+  diff,
   apply,
   remove,
   test,
+  list,
   render,
   rules,
   completion
@@ -65,7 +67,12 @@ struct Options {
   bool dry_run = false;
 
   Connection connection;
-  SecretPolicy secrets = SecretPolicy::ask;
+  std::string release;  ///< Empty if the run keeps no record.
+  bool create_namespace = false;
+  bool precheck = true;
+  bool prune = true;
+  bool all_namespaces = false;
+  SecretChoices secrets;
   std::chrono::milliseconds timeout = std::chrono::minutes(5);
   bool force_conflicts = false;
   bool take_ownership = false;

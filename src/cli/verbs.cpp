@@ -30,16 +30,22 @@ constexpr std::array kVerbs{
         "Write the bundles as files in a directory",
         "helm template app ./chart | @ split -o deploy/app\n"
         "helm template app ./chart -n app | @ split -o deploy/app --layout flux --name app -n app"},
+    VerbInfo{Verb::diff, "diff", kInputs,
+             "Show what apply would change, and exit with 1 if anything",
+             "helm template app ./chart -n app --include-crds | @ diff -n app --release app"},
     VerbInfo{
         Verb::apply, "apply", kInputs,
         "Install or upgrade through kubectl, running each hook at its moment",
-        "helm template app ./chart -n app --include-crds | @ apply -n app --wait\n"
+        "helm template app ./chart -n app --include-crds | @ apply -n app --release app --wait\n"
         "helm template app ./chart -n app --is-upgrade | @ apply -n app -e upgrade --secrets keep"},
-    VerbInfo{Verb::remove, "delete", kInputs,
-             "Run the delete hooks and delete the ordinary objects",
+    VerbInfo{Verb::remove, "delete", kInputs, "Run the delete hooks and delete a release",
+             "@ delete -n app --release app\n"
              "helm template app ./chart -n app | @ delete -n app --yes"},
     VerbInfo{Verb::test, "test", kInputs, "Run the test hooks",
              "helm template app ./chart -n app | @ test -n app"},
+    VerbInfo{Verb::list, "list", "[OPTIONS]", "List the releases that have a record",
+             "@ list -n app\n"
+             "@ list -A --format json"},
     VerbInfo{Verb::render, "template", "NAME CHART [HELM FLAGS] [-- OPTIONS]",
              "Run `helm template` and filter its output",
              "@ template app ./chart --set replicas=2 -- --event upgrade"},

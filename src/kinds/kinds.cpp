@@ -37,13 +37,13 @@ constexpr auto kOrdered = std::to_array<Kind>({
     {"", "ConfigMap", 23, namespaced, passive},
     {kStorage, "StorageClass", 22, cluster, passive},
     {"", "PersistentVolume", 21, cluster, storage},
-    {"", "PersistentVolumeClaim", 20, namespaced, storage, Links::claim},
+    {"", "PersistentVolumeClaim", 20, namespaced, storage, Links::claim, Ready::bound},
     {"apiextensions.k8s.io", "CustomResourceDefinition", 19, cluster, container, Links::definition, Ready::established},
     {kRbacGroup, "ClusterRole", 18, cluster, passive},
     {kRbacGroup, "ClusterRoleBinding", 17, cluster, passive, Links::binding},
     {kRbacGroup, "Role", 16, namespaced, passive},
     {kRbacGroup, "RoleBinding", 15, namespaced, passive, Links::binding},
-    {"", "Service", 5, namespaced, passive, Links::service},
+    {"", "Service", 5, namespaced, passive, Links::service, Ready::addressed},
     {"apps", "DaemonSet", 14, namespaced, active, Links::pod_template, Ready::daemon_set},
     {"", "Pod", 13, namespaced, active, Links::pod, Ready::pod},
     {"", "ReplicationController", 12, namespaced, active, Links::pod_template, Ready::replica_set},
@@ -55,7 +55,7 @@ constexpr auto kOrdered = std::to_array<Kind>({
     {"batch", "CronJob", 6, namespaced, passive, Links::job_template},
     {kNetworking, "IngressClass", 4, cluster, passive},
     {kNetworking, "Ingress", 3, namespaced, passive},
-    {"apiregistration.k8s.io", "APIService", 2, cluster, passive},
+    {"apiregistration.k8s.io", "APIService", 2, cluster, passive, Links::pod_template, Ready::available},
     {"", kOthers, 33, namespaced, active},
     {kAdmission, "MutatingWebhookConfiguration", 1, cluster, passive},
     {kAdmission, "ValidatingWebhookConfiguration", 0, cluster, passive},
@@ -119,6 +119,16 @@ Kind kind_of(std::string_view group, std::string_view name) {
 std::optional<std::string_view> built_in_group(std::string_view name) {
   const Kind row = row_named(name);
   return row.name == kOthers ? std::nullopt : std::optional(row.group);
+}
+
+bool is_custom_group(std::string_view group) {
+  constexpr std::string_view kDomain = ".k8s.io";
+  constexpr auto kBuiltIn = std::to_array<std::string_view>(
+      {"admissionregistration", "apiextensions", "apiregistration", "certificates", "coordination",
+       "discovery", "events", "flowcontrol.apiserver", "networking", "node", "rbac.authorization",
+       "resource", "scheduling", "storage"});
+  return group.ends_with(kDomain) ? !holds(kBuiltIn, group.substr(0, group.size() - kDomain.size()))
+                                  : contains(group, ".");
 }
 
 std::string_view current_group(std::string_view group, std::string_view name) {

@@ -50,6 +50,9 @@ struct Kind {
     replica_set,
     pod,
     job,
+    bound,      ///< A claim has its volume.
+    addressed,  ///< A load balancer has its address.
+    available,  ///< The condition of that name is true.
   };
 
   std::string_view group;
@@ -69,6 +72,9 @@ struct Kind {
 
 /// The API group of the built-in kind that has this name, if there is one.
 [[nodiscard]] std::optional<std::string_view> built_in_group(std::string_view name);
+
+/// Whether the kinds of an API group come from a CRD or an APIService, and not with Kubernetes.
+[[nodiscard]] bool is_custom_group(std::string_view group);
 
 /// The API group that has a kind today. That is `group`, unless Kubernetes has moved the kind.
 [[nodiscard]] std::string_view current_group(std::string_view group, std::string_view name);

@@ -67,6 +67,9 @@ std::string is_done(const Step& step, std::string_view object) {
     case Kind::Ready::replica_set:
       return has_counts(object, "status.readyReplicas", "spec.replicas");
     case Kind::Ready::at_once:
+    case Kind::Ready::bound:
+    case Kind::Ready::addressed:
+    case Kind::Ready::available:
       break;
   }
   return "";

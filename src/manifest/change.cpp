@@ -53,6 +53,7 @@ NodePtr with_child(const Node& parent, const std::string& step, const NodePtr& c
   Node copy = parent.is_scalar() ? Node{.shape = Node::Shape::mapping} : parent;
   if (copy.is_sequence()) {
     copy.items.at(std::stoul(step)) = child;
+    std::erase(copy.items, nullptr);
   } else if (const Entry* found = parent.find(step); found == nullptr) {
     copy.entries.push_back({.key = yaml::word(step), .value = child});
   } else if (const auto entry = copy.entries.begin() + (found - parent.entries.data()); child) {

@@ -12,7 +12,7 @@ namespace hookfilter {
 /// The way from a document's root to a value: mapping keys, and decimal indexes for sequences.
 using Path = std::vector<std::string>;
 
-/// One change to a document: set the string at `path`, or remove that key.
+/// One change to a document: set the string at `path`, or remove that key or item.
 struct Change {
   Path path;
   std::optional<std::string> value;
@@ -29,7 +29,7 @@ using Changes = std::vector<Change>;
 /// The child of `node` that one step of a path names, or nullptr.
 [[nodiscard]] NodePtr child_of(const Node& node, const std::string& step);
 
-/// A copy of `parent` with `child` at `step`; nullptr removes the key. A scalar becomes a mapping.
+/// A copy of `parent` with `child` at `step`; nullptr removes it. A scalar becomes a mapping.
 [[nodiscard]] NodePtr with_child(const Node& parent, const std::string& step, const NodePtr& child);
 
 /// The tree after `change`, or `root` itself if there is nothing to do. Setting creates the

@@ -62,6 +62,9 @@ class Splicer {
       return words.empty() ? Patches{replace(*trail.back(), *change.value)} : words;
     }
     const Node& parent = *trail[found - 1];
+    if (parent.is_sequence()) {
+      return {};
+    }
     if (is_annotation(change.path) && parent.entries.size() == 1 && !annotations_stay) {
       return remove_annotations(*trail[1]);
     }

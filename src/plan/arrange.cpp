@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "plan/schedule.hpp"
 #include "plan/stages.hpp"
+#include "plan/teardown.hpp"
 #include "plan/under_helm.hpp"
 
 namespace hookfilter {
@@ -101,7 +102,7 @@ auto listing_key(const Step& step, const Behaviour& consumer) {
   } else if (consumer.ordering == Ordering::sequence && !step.is_lasting()) {
     group = step.is_task() ? 2 : 1;
   } else if (step.event == Event::remove && !step.in_hook_phase()) {
-    group = item.object.traits.uninstall_rank;
+    group = teardown_rank(item.object);
   }
   if (is_hook && item.object.traits.custom != nullptr && !item.object.spec.is_workload() &&
       !step.is_task()) {

@@ -114,8 +114,8 @@ void assign_roles(Inventory& inventory) {
 /// Without such an item, it does not matter what the workloads wait for or call.
 bool may_change_order(const Item& item) {
   const Object& object = item.object;
-  return item.hook || !item.needs.empty() || object.is_webhook_configuration() ||
-         object.is_api_service() || (!item.has_definition && !is_usually_installed(object.group()));
+  return item.hook || !item.needs.empty() || object.is_gateway() ||
+         (!item.has_definition && !is_usually_installed(object.group()));
 }
 
 }  // namespace

@@ -70,7 +70,17 @@ void select_ordinary(Plan& plan, const Item& item) {
   }
 }
 
+/// A webhook that an earlier event has left would outlive its backend, and refuse every request.
+bool goes_with_main(const Item& item, const Hook& hook, Event event) {
+  return event == Event::remove && item.object.is_gateway() && hook.is_deployed() &&
+         !hook.lists(Event::remove) && !item.object.is_kept() && item.given_role != Role::durable;
+}
+
 void select_hook(Plan& plan, const Item& item, const Hook& hook) {
+  if (goes_with_main(item, hook, plan.event)) {
+    plan.add(step_for(item, plan.event, Phase::main)).lifetime = Lifetime::release;
+    return;
+  }
   const Phases phases = hook_phases(item, hook, plan.event);
   if (phases.empty()) {
     plan.omitted.push_back(left_out(item, hook, plan.event));

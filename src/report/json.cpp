@@ -1,24 +1,17 @@
 // Plans and findings for programs to read. Fields may be added, but never renamed or removed.
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
 #include "base/version.hpp"
 #include "manifest/read.hpp"
+#include "manifest/to_json.hpp"
 #include "report/reasons.hpp"
 #include "report/report.hpp"
 #include "rules/rule.hpp"
 
 namespace hookfilter {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-/// A file's name need not be UTF-8.
-std::string dump(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
 
 Json identity_of(const Item& item, const std::string& name) {
   const Object& object = item.object;

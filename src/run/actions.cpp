@@ -4,36 +4,36 @@
 #include <unordered_set>
 #include <utility>
 
+#include "plan/teardown.hpp"
+#include "run/readiness.hpp"
+
 namespace hookfilter {
 namespace {
 
-bool keeps_pods_running(const Step& step) {
-  const Object& object = step.object();
-  return object.traits.custom == nullptr && !object.is_crd() && !object.is_job() &&
-         has_readiness(step);
-}
-
 class Script {
  public:
-  Script(const Plan& plan, Survey survey, WorkloadWait wait)
+  Script(const Plan& plan, const Survey& survey, WorkloadWait wait)
       : plan_(plan),
-        survey_(std::move(survey)),
-        taken_over_(survey_.taken_over.begin(), survey_.taken_over.end()),
+        survey_(survey),
+        live_(survey.live),
+        taken_over_(survey.taken_over.begin(), survey.taken_over.end()),
         wait_(wait),
         unawaited_(plan.ids) {
     for (const Step& step : plan.steps) {
-      unawaited_[step.id] = step.is_task() || !has_readiness(step) ? nullptr : &step;
+      unawaited_[step.id] = step.is_task() || !can_be_needed(step) ? nullptr : &step;
       awaits_early_ |= step.phase <= Phase::main && !step.preconditions.empty();
     }
   }
 
   std::vector<Action> write() {
-    if (!survey_.taken_over.empty()) {
-      during_ = &plan_.steps.front();
-      add(Action::Kind::take_over, survey_.taken_over);
+    if (plan_.steps.empty()) {
+      return {};
     }
-    run(steps_of(Phase::setup));
-    run(steps_of(Phase::pre));
+    during_ = &plan_.steps.front();
+    add(Action::Kind::take_over, survey_.taken_over);
+    add(Action::Kind::adopt, survey_.adopted);
+    run(steps_in(Phase::setup));
+    run(steps_in(Phase::pre));
     clean_up();
     if (plan_.event == Event::remove) {
       remove_main();
@@ -41,18 +41,18 @@ class Script {
       apply_main();
     }
     if (wait_ == WorkloadWait::before_post) {
-      await_workloads();
+      await_rollout();
     }
-    run(steps_of(Phase::post));
+    run(steps_in(Phase::post));
     if (wait_ == WorkloadWait::after_post) {
-      await_workloads();
+      await_rollout();
     }
     clean_up();  // Only now: a workload that polls for a task would miss one that went at once.
     return std::move(actions_);
   }
 
  private:
-  [[nodiscard]] Steps steps_of(Phase phase) const {
+  [[nodiscard]] Steps steps_in(Phase phase) const {
     Steps steps;
     for (const Step& step : std::ranges::equal_range(plan_.steps, phase, {}, &Step::phase)) {
       steps.push_back(&step);
@@ -60,9 +60,7 @@ class Script {
     return steps;
   }
 
-  [[nodiscard]] bool exists(const Step& step) const {
-    return survey_.live.contains(step.item->identity);
-  }
+  [[nodiscard]] bool exists(const Step& step) const { return live_.contains(step.item->identity); }
 
   void add(Action::Kind kind, Steps steps) {
     if (!steps.empty()) {
@@ -85,11 +83,14 @@ class Script {
 
   void apply(const Step& step) {
     Manifest manifest{
-        &step, step.repairs, taken_over_.contains(&step),
+        &step,
+        step.repairs,
+        taken_over_.contains(&step),
         step.has_precondition(Reason::admits) || step.has_precondition(Reason::defines),
-        step.is_replaceable && exists(step)};
-    if (const auto kept = survey_.kept_values.find(step.item); kept != survey_.kept_values.end()) {
-      manifest.changes.insert(manifest.changes.end(), kept->second.begin(), kept->second.end());
+        (step.is_replaceable || (step.is_task() && survey_.owns_leftovers)) && exists(step),
+        removed_.contains(step.item->identity)};
+    if (const auto more = survey_.adjustments.find(step.item); more != survey_.adjustments.end()) {
+      manifest.changes.insert(manifest.changes.end(), more->second.begin(), more->second.end());
     }
     if (has_ttl(step)) {
       manifest.changes.push_back({{"spec", "ttlSecondsAfterFinished"}, std::nullopt});
@@ -99,13 +100,14 @@ class Script {
     }
     actions_.back().steps.push_back(&step);
     actions_.back().manifests.push_back(std::move(manifest));
-    survey_.live.try_emplace(step.item->identity, std::make_shared<const Node>());
+    live_.try_emplace(step.item->identity, std::make_shared<const Node>());
   }
 
   void remove(Action::Kind kind, const Steps& steps) {
     add(kind, steps);
     for (const Step* step : steps) {
-      survey_.live.erase(step->item->identity);
+      live_.erase(step->item->identity);
+      removed_.insert(step->item->identity);
     }
   }
 
@@ -135,7 +137,7 @@ class Script {
         steps.push_back(first);
       }
     }
-    add(Action::Kind::await_workloads, std::move(steps));
+    add(Action::Kind::await_needs, std::move(steps));
   }
 
   /// Whether a repair brought it ahead of main and an earlier release has it. The task then finds
@@ -146,15 +148,16 @@ class Script {
   }
 
   /// Whether an earlier version of the hook exists and has to go first: by its policy, because it
-  /// is going anyway, or because a run ended before it could clean up.
+  /// is going anyway, because a run ended before it could clean up, or because it has failed.
   [[nodiscard]] bool is_in_the_way(const Step& hook) const {
     if (!exists(hook)) {
       return false;
     }
-    const Node& live = *survey_.live.at(hook.item->identity);
+    const Node& live = *live_.at(hook.item->identity);
+    const auto state = hook.is_task() ? readiness(hook, &live).state : Readiness::State::pending;
     return hook.policy().before_creation || !live["metadata"]["deletionTimestamp"].is_null() ||
-           (hook.is_task() && hook.policy().on_success &&
-            readiness(hook, &live).state == Readiness::State::done);
+           (state == Readiness::State::done && hook.policy().on_success) ||
+           (state == Readiness::State::failed && survey_.owns_leftovers);
   }
 
   void run_hook(const Step& hook) {
@@ -173,6 +176,7 @@ class Script {
     }
     add(Action::Kind::await_task, {&hook});
     actions_.back().is_leftover = is_leftover;
+    actions_.back().is_retried = survey_.owns_leftovers;
     if (wait_ == WorkloadWait::never || hook.phase == Phase::pre) {
       add(Action::Kind::restore_ttl, std::exchange(expiring_, {}));
     }
@@ -192,7 +196,7 @@ class Script {
   }
 
   void apply_main() {
-    const Steps steps = steps_of(Phase::main);
+    const Steps steps = steps_in(Phase::main);
     during_ = steps.empty() ? during_ : steps.front();
     for (const Step* step : postponed_) {
       apply(*step);
@@ -201,24 +205,27 @@ class Script {
   }
 
   void remove_main() {
-    const Steps steps = steps_of(Phase::main);
+    const Steps steps = steps_in(Phase::main);
     during_ = steps.empty() ? during_ : steps.front();
-    remove(Action::Kind::remove, steps);
+    for (const Steps& turn : in_turns(steps)) {
+      remove(Action::Kind::remove, turn);
+    }
   }
 
-  void await_workloads() {
+  void await_rollout() {
     Steps steps;
     for (const Step& step : plan_.steps) {
-      const bool is_running = wait_ == WorkloadWait::after_post || step.phase != Phase::post;
-      if (is_running && step.is_lasting() && keeps_pods_running(step)) {
+      if (is_part_of_rollout(step, wait_)) {
         steps.push_back(&step);
       }
     }
-    add(Action::Kind::await_workloads, std::move(steps));
+    add(Action::Kind::await_rollout, std::move(steps));
   }
 
   const Plan& plan_;
-  Survey survey_;  ///< As the actions so far will have left the cluster.
+  const Survey& survey_;
+  std::unordered_map<Identity, NodePtr> live_;  ///< As the actions so far will have left it.
+  std::unordered_set<Identity> removed_;
   std::unordered_set<const Step*> taken_over_;
   WorkloadWait wait_;
   Steps unawaited_;  ///< By id: what can be waited for, and has not been.
@@ -234,8 +241,21 @@ class Script {
 
 bool has_ttl(const Step& step) { return step.is_task() && !step.object().spec.ttl.empty(); }
 
-std::vector<Action> actions_for(const Plan& plan, Survey survey, WorkloadWait wait) {
-  return Script(plan, std::move(survey), wait).write();
+std::vector<Action> actions_for(const Plan& plan, const Survey& survey, WorkloadWait wait) {
+  return Script(plan, survey, wait).write();
+}
+
+std::vector<Steps> in_turns(Steps steps) {
+  std::ranges::stable_sort(steps, {},
+                           [](const Step* step) { return teardown_rank(step->object()); });
+  std::vector<Steps> turns;
+  for (const Step* step : steps) {
+    if (turns.empty() || turn_of(turns.back().back()->object()) != turn_of(step->object())) {
+      turns.emplace_back();
+    }
+    turns.back().push_back(step);
+  }
+  return turns;
 }
 
 }  // namespace hookfilter

@@ -9,6 +9,8 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "manifest/json.hpp"
+#include "manifest/parse.hpp"
 
 namespace hookfilter {
 namespace {
@@ -29,11 +31,31 @@ bool is_refusal(std::string_view errors) {
 
 }  // namespace
 
+NodePtr json_in(const std::string& output) {
+  try {
+    if (json_objects(output).size() == 1) {
+      return parse(json_as_yaml(output).value_or(output), Detail::without_bulk).root;
+    }
+  } catch (const SyntaxError&) {
+    // Reported below, like any other answer that is not JSON.
+  }
+  throw ClusterError("kubectl did not print JSON");
+}
+
+std::vector<NodePtr> objects_in(const std::string& output) {
+  if (trim(output).empty()) {
+    return {};
+  }
+  const NodePtr root = json_in(output);
+  return (*root)["kind"].text == "List" ? (*root)["items"].items : std::vector{root};
+}
+
 KubectlProcess::KubectlProcess(const Connection& connection, milliseconds timeout,
-                               const Redactor& redactor)
+                               const Redactor& redactor, Guard guard)
     : program_and_flags_(connection.command()),
       timeout_(std::max<milliseconds>(timeout, 5s)),
       redactor_(redactor),
+      guard_(std::move(guard)),
       has_credential_plugin_(connection.has_credential_plugin),
       terminal_(connection.plugin_may_prompt ? ::open("/dev/tty", O_RDWR | O_CLOEXEC) : -1) {}
 
@@ -77,14 +99,27 @@ void KubectlProcess::log_in() {
 }
 
 CommandResult KubectlProcess::attempt(const KubectlCall& call) const {
-  return run_command(command_for(call));
+  Command command = command_for(call);
+  if (guard_) {
+    command.on_tick = [&] { guard_(call.writes); };
+    command.on_tick();
+  }
+  return run_command(command);
 }
 
-std::string KubectlProcess::run(const KubectlCall& call) {
+CommandResult KubectlProcess::answer(const KubectlCall& call) {
   if (has_credential_plugin_ && !has_logged_in_) {
     log_in();
   }
   CommandResult result = attempt(call);
+  if (result.exceeded_limit) {
+    check(call, result);
+  }
+  return result;
+}
+
+std::string KubectlProcess::run(const KubectlCall& call) {
+  CommandResult result = answer(call);
   check(call, result);
   return std::move(result.out);
 }

@@ -2,13 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <map>
-#include <set>
+#include <algorithm>
+#include <utility>
 
 #include "base/text.hpp"
 #include "manifest/parse.hpp"
-#include "manifest/secret.hpp"
-#include "run/ownership.hpp"
+#include "run/adjust.hpp"
 
 namespace hookfilter {
 namespace {
@@ -17,85 +16,90 @@ namespace {
   throw Error(fmt::format("{}: {} {}", object.location.str(), object.label(), why));
 }
 
-/// What a delete spares. It is not touched, but it shows whose release this is.
-std::vector<Step> spared_steps(const Plan& plan) {
+/// Without a record: what a delete spares, which shows whose release this is. With one: the hooks
+/// of other events, which may have to be adopted.
+std::vector<Step> bystanders_of(const Plan& plan, const Owner& owner) {
   std::vector<Step> steps;
-  for (const Omission& omission : plan.omitted) {
-    const Object& object = omission.item->object;
-    if (omission.cause == Omission::Cause::kept && can_be_owned(object) && !object.name.empty()) {
-      steps.push_back(step_for(*omission.item, plan.event, Phase::main));
+  for (const auto& [item, reason, cause] : plan.omitted) {
+    const bool matters = owner.has_record()
+                             ? deploys(plan.event) && cause == Omission::Cause::not_taken
+                             : cause == Omission::Cause::kept;
+    if (matters && can_be_owned(item->object) && !item->object.name.empty()) {
+      steps.push_back(step_for(*item, plan.event, Phase::main));
     }
   }
   return steps;
 }
 
-/// The namespace of the release that has the object of `step`, if that is not `ns`; else empty.
-std::string_view other_owner(const Step& step, const Survey& survey, std::string_view ns) {
-  const auto live = survey.live.find(step.item->identity);
-  return live == survey.live.end() || !can_be_owned(step.object()) ? ""
-                                                                   : other_owner(*live->second, ns);
-}
-
-void require_own(const Steps& steps, const Survey& survey, const std::string& ns) {
-  std::map<std::string_view, std::set<std::string>> labels_by_owner;
-  for (const Step* step : steps) {
-    if (const std::string_view owner = other_owner(*step, survey, ns); !owner.empty()) {
-      labels_by_owner[owner].insert(step->label());
+void read_live(const Plan& plan, Session& session, const Intent& intent, Survey& survey) {
+  const bool has_record = intent.claim.owner.has_record();
+  const bool reads_all = intent.compares || (has_record && intent.claim.takes_ownership);
+  Steps steps;
+  for (const auto* list : {&plan.steps, &std::as_const(survey.bystanders)}) {
+    for (const Step& step : *list) {
+      if (reads_all || can_be_owned(step.object()) || step.item->hook || step.in_hook_phase()) {
+        steps.push_back(&step);
+      }
     }
   }
-  if (labels_by_owner.empty()) {
-    return;
-  }
-  std::string message;
-  for (const auto& [owner, labels] : labels_by_owner) {
-    message += fmt::format("{} {} to a release in the namespace {}\n",
-                           some_of(std::vector(labels.begin(), labels.end()), 4),
-                           labels.size() == 1 ? "belongs" : "belong", owner);
-  }
-  throw Failure(fmt::format(
-      "{}this run is for the namespace {}, so nothing was changed; if you meant that release, give "
-      "-n {}; to go on all the same, give --take-ownership",
-      message, ns, shell_word(labels_by_owner.begin()->first)));
-}
-
-void require_new(const Plan& plan, const Survey& survey, std::string_view ns) {
-  for (const Step& step : plan.steps) {
-    if (!step.item->hook && can_be_owned(step.object()) &&
-        survey.live.contains(step.item->identity) && other_owner(step, survey, ns).empty()) {
-      throw Failure(fmt::format(
-          "{} already exists, and a half-done install looks like an upgrade, so nothing was "
-          "changed; say which this is with -e install or -e upgrade",
-          step.label()));
+  const std::vector<NodePtr> live =
+      session.get(steps, has_record || intent.compares ? Depth::with_managers : Depth::fields);
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    if (live[i]) {
+      survey.live[steps[i]->item->identity] = live[i];
     }
   }
 }
 
-void settle_secrets(const Plan& plan, Survey& survey, SecretPolicy policy) {
-  std::vector<std::string> conflicts;
+void adjust(const Plan& plan, const Owner& owner, Survey& survey) {
   for (const Step& step : plan.steps) {
-    const auto live = survey.live.find(step.item->identity);
-    const bool is_updated = step.lifetime != Lifetime::create_once &&
-                            (!step.item->hook || step.item->role == Role::durable);
-    if (!step.object().is_secret() || !is_updated || live == survey.live.end()) {
+    const bool is_applied = deploys(plan.event) || step.phase != Phase::main;
+    if (!is_applied || survey.adjustments.contains(step.item)) {
       continue;
     }
-    const NodePtr wanted = parse(step.object().text).root;
-    const SecretData present = secret_data(*live->second);
-    const std::vector<std::string> keys = differing_keys(secret_data(*wanted), present);
-    if (!keys.empty()) {
-      conflicts.push_back(fmt::format("{} ({})", step.label(), join(keys, ", ")));
+    Adjustment adjustment = adjust_for_server(step.object());
+    if (owner.has_record() && step.object().is_secret()) {
+      adjustment.changes = as_data(*parse(step.object().text).root);
     }
-    for (const std::string& key : keys) {
-      Changes& changes = survey.kept_values[step.item];
-      changes.push_back({{"data", key}, present.at(key)});
-      changes.push_back({{"stringData", key}, std::nullopt});
+    survey.adjustments[step.item] = std::move(adjustment.changes);
+    for (const std::string& warning : adjustment.warnings) {
+      survey.warnings.push_back(fmt::format("{} {}", step.label(), warning));
     }
   }
-  if (!conflicts.empty() && policy == SecretPolicy::ask) {
-    throw Failure(fmt::format(
-        "the input would change {}, so nothing was changed; `helm template` generates new "
-        "passwords at each render, so choose with --secrets keep or --secrets overwrite",
-        join(conflicts, ", ")));
+}
+
+void require_new(const Plan& plan, Survey& survey) {
+  for (const Step& step : plan.steps) {
+    if (!step.item->hook && can_be_owned(step.object()) && survey.find(step) != nullptr &&
+        !holds(survey.taken_over, &step)) {
+      survey.objections.push_back(
+          fmt::format("{} already exists, and a half-done install looks like an upgrade; say which "
+                      "this is with -e install or -e upgrade",
+                      step.label()));
+      return;
+    }
+  }
+}
+
+/// Without a record, a run that stays in its namespace finds out at its first write.
+bool has_to_look_for_namespace(const Plan& plan, const Intent& intent) {
+  const std::string& ns = intent.claim.owner.ns;
+  const auto is_inside = [&](const Step& step) {
+    return step.item->is_namespaced && (step.object().ns.empty() || step.object().ns == ns);
+  };
+  return intent.claim.owner.has_record() || intent.creates_namespace ||
+         (namespace_step(plan, ns) == nullptr && std::ranges::any_of(plan.steps, is_inside) &&
+          !std::ranges::all_of(plan.steps, is_inside));
+}
+
+void require_namespace(const Plan& plan, Session& session, const Intent& intent, Survey& survey) {
+  const std::string& ns = intent.claim.owner.ns;
+  survey.lacks_namespace =
+      has_to_look_for_namespace(plan, intent) && session.cluster().lacks_namespace();
+  if (survey.lacks_namespace && !intent.creates_namespace && namespace_step(plan, ns) == nullptr) {
+    (session.is_dry_run() ? survey.warnings : survey.objections)
+        .push_back(
+            fmt::format("the namespace {} does not exist; --create-namespace creates it", ns));
   }
 }
 
@@ -127,39 +131,34 @@ void validate_names(const Plan& plan) {
   }
 }
 
-Survey survey(const Plan& plan, Session& session, const Permissions& permissions) {
-  const std::vector<Step> spared = spared_steps(plan);
-  Steps steps;
-  for (const auto* list : {&plan.steps, &spared}) {
-    for (const Step& step : *list) {
-      if (can_be_owned(step.object()) || step.item->hook || step.in_hook_phase()) {
-        steps.push_back(&step);
-      }
-    }
-  }
-  Survey survey;
-  const std::vector<NodePtr> live = session.get(steps);
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    if (live[i]) {
-      survey.live[steps[i]->item->identity] = live[i];
-    }
-  }
-  if (!permissions.takes_ownership) {
-    require_own(steps, survey, permissions.ns);
-  }
+Survey survey(const Plan& plan, Session& session, const Intent& intent) {
+  const Owner& owner = intent.claim.owner;
+  Survey survey{.owns_leftovers = owner.has_record(), .bystanders = bystanders_of(plan, owner)};
+  adjust(plan, owner, survey);
+  read_live(plan, session, intent, survey);
+  settle_ownership(plan, intent.claim, survey);
   if (!deploys(plan.event)) {
     return survey;
   }
-  if (permissions.must_be_new) {
-    require_new(plan, survey, permissions.ns);
+  if (intent.must_be_new && survey.objections.empty()) {
+    require_new(plan, survey);
   }
-  if (permissions.secrets != SecretPolicy::overwrite) {
-    settle_secrets(plan, survey, permissions.secrets);
-  }
-  std::ranges::copy_if(steps, std::back_inserter(survey.taken_over), [&](const Step* step) {
-    return !other_owner(*step, survey, permissions.ns).empty();
-  });
+  settle_secrets(plan, intent.secrets, survey);
+  require_namespace(plan, session, intent, survey);
   return survey;
+}
+
+void require_consent(const Survey& survey) {
+  if (!survey.objections.empty()) {
+    throw Failure(join(survey.objections, "\n") + "\nnothing was changed");
+  }
+}
+
+const Step* namespace_step(const Plan& plan, std::string_view ns) {
+  const auto found = std::ranges::find_if(plan.steps, [&](const Step& step) {
+    return step.object().is_namespace() && step.name() == ns;
+  });
+  return found == plan.steps.end() ? nullptr : &*found;
 }
 
 }  // namespace hookfilter

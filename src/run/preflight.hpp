@@ -1,28 +1,19 @@
 #pragma once
 
-#include <cstdint>
-#include <unordered_map>
-
+#include "run/claims.hpp"
+#include "run/secrets.hpp"
 #include "run/session.hpp"
+#include "run/survey.hpp"
 
 namespace hookfilter {
 
-/// What to do if the input would change a value of a Secret that exists.
-enum class SecretPolicy : std::uint8_t { ask, keep, overwrite };
-
-/// What the user allows a run to do to objects that exist.
-struct Permissions {
-  std::string ns;  ///< The release's.
+/// What the user wants of a run, as far as it depends on what exists.
+struct Intent {
+  Claim claim;
+  SecretChoices secrets;
   bool must_be_new = false;
-  bool takes_ownership = false;
-  SecretPolicy secrets = SecretPolicy::ask;
-};
-
-/// What a run knows of the cluster when it starts.
-struct Survey {
-  std::unordered_map<Identity, NodePtr> live;  ///< Of all but ordinary Namespaces and CRDs.
-  std::unordered_map<const Item*, Changes> kept_values;  ///< Make a Secret keep what it holds.
-  Steps taken_over;  ///< Those whose objects belong to a release in another namespace so far.
+  bool creates_namespace = false;
+  bool compares = false;  ///< It needs every live object, and whoever wrote it.
 };
 
 /// Throws an Error if the input has been filtered, and so has lost what a run needs.
@@ -31,8 +22,14 @@ void refuse_filtered(std::span<const Object> objects);
 /// Throws an Error for a name that the API server would refuse halfway through the run.
 void validate_names(const Plan& plan);
 
-/// Reads the cluster, and throws a Failure if the run would go beyond `permissions`: an object is
-/// another release's, the release exists already, or a Secret would change.
-[[nodiscard]] Survey survey(const Plan& plan, Session& session, const Permissions& permissions);
+/// Reads the cluster. The result has objections if the run would go beyond `intent`: an object is
+/// someone else's, the release exists already, the namespace does not, or a Secret would change.
+[[nodiscard]] Survey survey(const Plan& plan, Session& session, const Intent& intent);
+
+/// Throws a Failure if there are objections.
+void require_consent(const Survey& survey);
+
+/// The step of the Namespace `ns`, if the plan has one; else nullptr.
+[[nodiscard]] const Step* namespace_step(const Plan& plan, std::string_view ns);
 
 }  // namespace hookfilter

@@ -3,12 +3,13 @@
 #include <chrono>
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "run/cluster.hpp"
 
 namespace hookfilter {
 
-enum class Act : std::uint8_t { apply, remove, keep, await_ready, await_absence, take_over };
+enum class Act : std::uint8_t { apply, remove, keep, await_ready, await_absence, take_over, adopt };
 
 enum class Verdict : std::uint8_t { passed, failed, skipped };
 
@@ -22,9 +23,13 @@ class Progress {
 
   /// The wave of `step` starts, and the previous one is over.
   virtual void wave(const Step& step) = 0;
+  /// The same for a part of the run that has no wave, such as pruning.
+  virtual void stage(std::string_view title) = 0;
   virtual void act(Act act, const Steps& steps) = 0;
   /// Called again and again during a wait.
   virtual void waiting(const std::string& status) = 0;
+  /// A wait has found out why it is taking so long. Called once for each cause.
+  virtual void hindered(const std::string& cause) = 0;
   virtual void verdict(const Step& task, Verdict verdict) = 0;
 };
 

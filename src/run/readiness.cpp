@@ -7,6 +7,8 @@
 
 #include "base/text.hpp"
 #include "kinds/custom.hpp"
+#include "run/pod_trouble.hpp"
+#include "run/status.hpp"
 
 namespace hookfilter {
 namespace {
@@ -17,24 +19,12 @@ Readiness done() { return {State::done}; }
 
 Readiness pending(std::string reason) { return {State::pending, std::move(reason)}; }
 
-std::int64_t number(const Node& node, std::int64_t fallback = 0) {
-  return parse_integer<std::int64_t>(node.text).value_or(fallback);
+bool is_unseen(const Node& live, std::int64_t if_untold) {
+  return number(live["status"]["observedGeneration"], if_untold) <
+         number(live["metadata"]["generation"]);
 }
 
-/// The condition of this type if it has this status, else nullptr.
-const Node* condition(const Node& live, std::string_view type, std::string_view status = "True") {
-  for (const NodePtr& item : live["status"]["conditions"].items) {
-    if ((*item)["type"].text == type && (*item)["status"].text == status) {
-      return item.get();
-    }
-  }
-  return nullptr;
-}
-
-std::string reason_of(const Node& status) {
-  const std::string_view message = status["message"].string();
-  return fmt::format("{}{}{}", status["reason"].string(), message.empty() ? "" : ": ", message);
-}
+constexpr const char* kUnseen = "its controller has not seen the change";
 
 Readiness of_job(const Node& live) {
   if (const Node* failed = condition(live, "Failed")) {
@@ -53,13 +43,8 @@ Readiness of_finishing_pod(const Node& live) {
   if (phase != "Failed") {
     return phase == "Succeeded" ? done() : pending(fmt::format("phase {}", phase));
   }
-  for (const char* list : {"initContainerStatuses", "containerStatuses"}) {
-    for (const NodePtr& container : status[list].items) {
-      if (const auto code = number((*container)["state"]["terminated"]["exitCode"]); code != 0) {
-        return {State::failed,
-                fmt::format("container {} exited with {}", (*container)["name"].text, code)};
-      }
-    }
+  if (std::string trouble = trouble_of(live); !trouble.empty()) {
+    return {State::failed, std::move(trouble)};
   }
   return {State::failed, status["reason"].is_null() ? "phase Failed" : reason_of(status)};
 }
@@ -79,8 +64,8 @@ Readiness of_crd(const Node& live) {
 
 Readiness of_counts(const Node& live, std::int64_t wanted, std::int64_t updated,
                     std::int64_t ready) {
-  if (number(live["status"]["observedGeneration"]) < number(live["metadata"]["generation"])) {
-    return pending("its controller has not seen the change");
+  if (is_unseen(live, 0)) {
+    return pending(kUnseen);
   }
   if (updated < wanted) {
     return pending(fmt::format("{} of {} Pods updated", updated, wanted));
@@ -94,11 +79,16 @@ Readiness of_deployment(const Node& live) {
   }
   const Node& status = live["status"];
   const std::int64_t updated = number(status["updatedReplicas"]);
-  const Readiness counts = of_counts(live, number(live["spec"]["replicas"], 1), updated,
-                                     number(status["availableReplicas"]));
-  return counts.state == State::done && number(status["replicas"]) > updated
-             ? pending("Pods of the previous version remain")
-             : counts;
+  Readiness counts = of_counts(live, number(live["spec"]["replicas"], 1), updated,
+                               number(status["availableReplicas"]));
+  if (counts.state == State::done && number(status["replicas"]) > updated) {
+    counts = pending("Pods of the previous version remain");
+  }
+  const Node* stalled = condition(live, "Progressing", "False");
+  const bool has_given_up = counts.state == State::pending && !is_unseen(live, 0) &&
+                            stalled != nullptr &&
+                            (*stalled)["reason"].text == "ProgressDeadlineExceeded";
+  return has_given_up ? Readiness{State::failed, reason_of(*stalled)} : counts;
 }
 
 bool updates_on_delete(const Node& live) {
@@ -128,6 +118,49 @@ Readiness of_replica_set(const Node& live) {
   return of_counts(live, wanted, wanted, number(live["status"]["readyReplicas"]));
 }
 
+Readiness of_claim(const Node& live) {
+  return live["status"]["phase"].text == "Bound" ? done() : pending("not bound to a volume");
+}
+
+Readiness of_service(const Node& live) {
+  const bool lacks_address = live["spec"]["type"].text == "LoadBalancer" &&
+                             live["spec"]["externalIPs"].items.empty() &&
+                             live["status"]["loadBalancer"]["ingress"].items.empty();
+  return lacks_address ? pending("the load balancer has no address") : done();
+}
+
+/// "Ready is False: Reason: the message".
+std::string described(const Node& condition) {
+  const std::string reason = reason_of(condition);
+  return fmt::format("{} is {}{}{}", condition["type"].text, condition["status"].text,
+                     reason.empty() ? "" : ": ", reason);
+}
+
+Readiness of_api_service(const Node& live) {
+  if (condition(live, "Available") != nullptr) {
+    return done();
+  }
+  const Node* unavailable = condition(live, "Available", "False");
+  return pending(unavailable == nullptr ? "not available" : described(*unavailable));
+}
+
+/// The conventions of kstatus. An object that follows none of them is ready.
+Readiness of_conditions(const Node& live) {
+  if (is_unseen(live, INT64_MAX)) {
+    return pending(kUnseen);
+  }
+  if (const Node* stalled = condition(live, "Stalled")) {
+    return {State::failed, described(*stalled)};
+  }
+  for (const Node* busy : {condition(live, "Reconciling"), condition(live, "Ready", "False"),
+                           condition(live, "Ready", "Unknown")}) {
+    if (busy != nullptr) {
+      return pending(described(*busy));
+    }
+  }
+  return done();
+}
+
 bool shows(const Node& live, const Sign& sign) {
   return sign.is_condition() ? condition(live, sign.key, sign.value) != nullptr
                              : std::ranges::any_of(nodes_at(live, sign.key), [&](const Node* node) {
@@ -144,10 +177,16 @@ Readiness of_custom(const Node& live, const CustomKind& row) {
     return {State::failed, fmt::format("{} is {}{}{}", sign->key, sign->value,
                                        message.empty() ? "" : ": ", message)};
   }
-  return row.done.empty() || std::ranges::any_of(row.done, is_shown)
-             ? done()
-             : pending(
-                   fmt::format("{} is not {} yet", row.done.front().key, row.done.front().value));
+  Readiness by_convention = of_conditions(live);
+  if (row.done.empty()) {
+    return by_convention;
+  }
+  if (std::ranges::any_of(row.done, is_shown)) {
+    return row.is_task || !is_unseen(live, INT64_MAX) ? done() : pending(kUnseen);
+  }
+  return by_convention.state == State::done
+             ? pending(fmt::format("{} is not {} yet", row.done[0].key, row.done[0].value))
+             : by_convention;
 }
 
 using Check = Readiness (*)(const Node&);
@@ -168,17 +207,41 @@ Check check_for(const Step& step) {
       return step.is_task() ? of_finishing_pod : of_pod;
     case Kind::Ready::job:
       return of_job;
+    case Kind::Ready::bound:
+      return of_claim;
+    case Kind::Ready::addressed:
+      return of_service;
+    case Kind::Ready::available:
+      return of_api_service;
     case Kind::Ready::at_once:
       break;
   }
-  return nullptr;
+  return step.object().is_custom_resource() ? of_conditions : nullptr;
+}
+
+bool keeps_pods_running(const Object& object) {
+  using enum Kind::Ready;
+  return holds(std::array{deployment, stateful_set, daemon_set, replica_set, pod},
+               object.traits.ready);
 }
 
 }  // namespace
 
-bool has_readiness(const Step& step) {
-  const CustomKind* row = step.object().traits.custom;
-  return row == nullptr ? check_for(step) != nullptr : !row->done.empty();
+bool can_be_needed(const Step& step) {
+  const Object& object = step.object();
+  return object.traits.custom == nullptr
+             ? keeps_pods_running(object) || object.is_job() || object.is_crd()
+             : !object.traits.custom->done.empty();
+}
+
+bool is_part_of_rollout(const Step& step, WorkloadWait wait) {
+  const Object& object = step.object();
+  if (!step.is_lasting() || (wait == WorkloadWait::before_post && step.phase == Phase::post)) {
+    return false;
+  }
+  const bool is_awaited_by_helm = !step.item->hook && !object.runs_to_completion() &&
+                                  !object.is_crd() && check_for(step) != nullptr;
+  return keeps_pods_running(object) || (wait == WorkloadWait::before_post && is_awaited_by_helm);
 }
 
 Readiness readiness(const Step& step, const Node* live) {
@@ -192,6 +255,12 @@ Readiness readiness(const Step& step, const Node* live) {
   return check == nullptr ? done() : check(*live);
 }
 
+Readiness rollout(const Step& step, const Node* live) {
+  const bool is_rolled_by_hand = live != nullptr && updates_on_delete(*live) &&
+                                 step.object().traits.ready == Kind::Ready::stateful_set;
+  return is_rolled_by_hand ? done() : readiness(step, live);
+}
+
 Readiness absence(const Step& /*step*/, const Node* live) {
   if (live == nullptr) {
     return done();
@@ -203,7 +272,7 @@ Readiness absence(const Step& /*step*/, const Node* live) {
   if (holds(finalizers, "kubernetes.io/pvc-protection")) {
     return pending(
         "held by kubernetes.io/pvc-protection while any Pod uses it, even a finished "
-        "hook's, which a delete leaves");
+        "hook's");
   }
   return pending(finalizers.empty() ? "still terminating" : "held by " + join(finalizers, ", "));
 }

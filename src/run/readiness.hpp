@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "consumer/consumer.hpp"
 #include "manifest/node.hpp"
 #include "plan/plan.hpp"
 
@@ -15,12 +16,20 @@ struct Readiness {
   std::string reason;  ///< Why it is pending or has failed.
 };
 
-/// Whether a run can wait for this object: a task, a CRD, a workload, or a custom resource whose
-/// row says when it is ready.
-[[nodiscard]] bool has_readiness(const Step& step);
+/// Whether what needs this object waits for it: a Job, a CRD, a workload, or a custom resource
+/// whose row says when it is ready.
+[[nodiscard]] bool can_be_needed(const Step& step);
 
-/// Whether a task has finished, a CRD is established or a workload is ready. `live` may be nullptr.
+/// Whether `wait` covers it. `--wait` takes the workloads. `--wait-before-post` takes all that
+/// Helm's `--wait` does, so claims, load balancers, APIServices and custom resources too.
+[[nodiscard]] bool is_part_of_rollout(const Step& step, WorkloadWait wait);
+
+/// Whether a task has finished, or any other object is ready. `live` may be nullptr.
 [[nodiscard]] Readiness readiness(const Step& step, const Node* live);
+
+/// The same, but as under Helm an `OnDelete` StatefulSet counts as ready. Its Pods may well need a
+/// post task, as Vault's have to be unsealed.
+[[nodiscard]] Readiness rollout(const Step& step, const Node* live);
 
 /// Whether an object that is being deleted is gone.
 [[nodiscard]] Readiness absence(const Step& step, const Node* live);

@@ -3,26 +3,41 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <map>
 #include <unordered_set>
 
 #include "base/text.hpp"
+#include "run/objection.hpp"
+#include "run/preflight.hpp"
 
 namespace hookfilter {
 namespace {
 
 using Actions = std::span<const Action>;
 
+/// Whether the next run would find the task of `action` and its result, and not run it again.
+bool stays_in_the_way(const Action& action) {
+  const Step& task = *action.steps.front();
+  return action.kind == Action::Kind::await_task && !action.is_retried && !has_ttl(task) &&
+         !task.policy().on_failure && !task.policy().before_creation;
+}
+
 /// What the user can do about the failure of `action`, as lines to add to its message.
 std::string advice(const Action& action, Actions rest, const WaitFailure& failure) {
   std::string lines;
   const Step& step = *action.steps.front();
-  if (action.kind == Action::Kind::await_task && !has_ttl(step) && !step.policy().on_failure &&
-      !step.policy().before_creation) {
+  if (stays_in_the_way(action)) {
     lines =
         fmt::format("\n{}its delete policy keeps it, so delete {} before running it again",
                     action.is_leftover ? "it is left from an earlier run, and " : "", step.label());
   }
-  if (action.kind == Action::Kind::await_workloads && failure.timed_out()) {
+  if (action.kind == Action::Kind::await_task && step.event == Event::remove) {
+    lines += fmt::format("\nto delete without this task, add --move {}",
+                         shell_word(step.object().label() + "=drop"));
+  }
+  if ((action.kind == Action::Kind::await_needs || action.kind == Action::Kind::await_rollout) &&
+      failure.timed_out()) {
     for (const Action& later : rest) {
       if (later.kind == Action::Kind::await_task) {
         const Step& task = *later.steps.front();
@@ -36,14 +51,21 @@ std::string advice(const Action& action, Actions rest, const WaitFailure& failur
 
 class Runner {
  public:
-  explicit Runner(Session& session) : session_(session) {}
+  Runner(Actions actions, Session& session) : all_(actions), session_(session) {}
 
-  void run(Actions actions) {
-    for (; !actions.empty(); actions = actions.subspan(1)) {
+  void run() {
+    for (Actions actions = all_; !actions.empty(); actions = actions.subspan(1)) {
       try {
         perform(actions.front());
       } catch (const WaitFailure& failure) {
         give_up(actions.front(), actions.subspan(1), failure);
+      } catch (const ClusterError& error) {
+        const bool is_conflict = error.cause() == ClusterError::Cause::conflict;
+        Remedy remedy = remedy_at(actions.front());
+        add_remedy(is_conflict ? Objection::conflict : objection_in(error.what()), remedy);
+        throw Stopped(error.what(), std::move(remedy));
+      } catch (const Failure& failure) {
+        throw Stopped(failure.what(), remedy_at(actions.front()));
       }
     }
   }
@@ -56,7 +78,10 @@ class Runner {
     during_ = action.during;
     switch (action.kind) {
       case Action::Kind::take_over:
-        session_.take_over(action.steps);
+        session_.take_over(Act::take_over, action.steps);
+        break;
+      case Action::Kind::adopt:
+        session_.take_over(Act::adopt, action.steps);
         break;
       case Action::Kind::apply:
         session_.apply(action.manifests);
@@ -79,8 +104,11 @@ class Runner {
         session_.progress().verdict(*action.steps.front(), Verdict::passed);
         succeed(action.steps, true);
         break;
-      case Action::Kind::await_workloads:
+      case Action::Kind::await_needs:
         session_.await_ready(action.steps);
+        break;
+      case Action::Kind::await_rollout:
+        session_.await_ready(action.steps, rollout);
         break;
       case Action::Kind::restore_ttl:
         restore_ttls(action.steps);
@@ -113,6 +141,24 @@ class Runner {
     return steps;
   }
 
+  /// Once a delete has begun on main, its earlier tasks could not run again: what they use is gone.
+  [[nodiscard]] Remedy remedy_at(const Action& stop) const {
+    std::map<const Item*, bool> is_over;
+    for (const Action& action : all_) {
+      if (action.kind == Action::Kind::await_task && action.during->event == Event::remove) {
+        is_over[action.during->item] =
+            action.during->phase == Phase::pre && stop.during->phase != Phase::pre;
+      }
+    }
+    Remedy remedy;
+    for (const auto& [task, is_spent] : is_over) {
+      if (is_spent) {
+        remedy.flags.insert(remedy.flags.end(), {"--move", task->object.label() + "=drop"});
+      }
+    }
+    return remedy;
+  }
+
   void report_failed_task(const Step& task, Actions rest) {
     session_.progress().verdict(task, Verdict::failed);
     for (const Action& later : rest) {
@@ -138,16 +184,19 @@ class Runner {
         expiring.push_back(task);
       }
     }
-    const std::string message = failure.what() + advice(action, rest, failure);
+    std::string message = failure.what() + advice(action, rest, failure);
+    Remedy remedy = remedy_at(action);
+    remedy.obstacle = stays_in_the_way(action) ? task : nullptr;
     try {
       restore_ttls(expiring);
       session_.remove(spent);
     } catch (const Failure& second) {
-      throw Failure(fmt::format("{}\ncleaning up failed too: {}", message, second.what()));
+      message += fmt::format("\ncleaning up failed too: {}", second.what());
     }
-    throw WaitFailure(message, failure.timed_out());
+    throw Stopped(message, std::move(remedy));
   }
 
+  Actions all_;
   Session& session_;
   const Step* during_ = nullptr;
   std::unordered_set<const Item*> succeeded_;  ///< Since the last clean-up.
@@ -156,7 +205,20 @@ class Runner {
 }  // namespace
 
 void run_actions(std::span<const Action> actions, Session& session) {
-  Runner(session).run(actions);
+  Runner(actions, session).run();
+}
+
+void provide_namespace(const Plan& plan, const Survey& survey, std::string_view ns,
+                       Session& session) {
+  if (!survey.lacks_namespace) {
+    return;
+  }
+  session.progress().stage("namespace");
+  if (const Step* own = namespace_step(plan, ns)) {
+    session.apply(std::array{Manifest{own, own->repairs}});
+  } else {
+    session.create_namespace(ns);
+  }
 }
 
 }  // namespace hookfilter

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
+#include <set>
 #include <utility>
 
 #include "base/text.hpp"
@@ -17,6 +17,8 @@ using namespace std::chrono_literals;
 constexpr Clock::Duration kLongestRefusal = 20s;
 /// Even the poll that starts at the deadline gets this long.
 constexpr Clock::Duration kShortestPoll = 2s;
+/// How often a wait looks for the cause of its length.
+constexpr Clock::Duration kInquiryPeriod = 3s;
 
 /// A titled, indented block to end a message with; nothing if `text` is empty.
 std::string block(std::string_view title, std::string_view text) {
@@ -24,18 +26,31 @@ std::string block(std::string_view title, std::string_view text) {
   return text.empty() ? "" : fmt::format("\n{}:\n  {}", title, replace_all(text, "\n", "\n  "));
 }
 
+/// "1 active; then connection refused". Either may be empty.
+std::string in_turn(std::string_view state, std::string_view trouble) {
+  return fmt::format("{}{}{}", state, state.empty() || trouble.empty() ? "" : "; then ", trouble);
+}
+
 }  // namespace
 
-std::vector<NodePtr> Session::get(const Steps& steps) {
-  return steps.empty() ? std::vector<NodePtr>() : cluster_.get(steps, {});
+std::vector<NodePtr> Session::get(const Steps& steps, Depth depth) {
+  return steps.empty() ? std::vector<NodePtr>() : cluster_.get(steps, depth, {});
+}
+
+void Session::create_namespace(std::string_view name) {
+  const Item item{.object = {.kind = "Namespace", .name = std::string(name)}};
+  const Step step{.item = &item};
+  progress_.act(Act::apply, {&step});
+  if (!dry_run_) {
+    cluster_.create_namespace();
+  }
 }
 
 void Session::apply(std::span<const Manifest> manifests) {
   if (manifests.empty()) {
     return;
   }
-  Steps steps;
-  std::ranges::transform(manifests, std::back_inserter(steps), &Manifest::step);
+  Steps steps = steps_of(manifests);
   progress_.act(Act::apply, steps);
   if (!dry_run_) {
     send(manifests);
@@ -66,10 +81,18 @@ void Session::send(std::span<const Manifest> manifests) {
   }
 }
 
-void Session::take_over(const Steps& steps) {
-  progress_.act(Act::take_over, steps);
-  if (!dry_run_) {
-    cluster_.take_over(steps);
+void Session::take_over(Act act, const Steps& steps) {
+  progress_.act(act, steps);
+  // It fails if a controller writes to an object at the same moment.
+  for (int tries_left = 2; !dry_run_; --tries_left) {
+    try {
+      cluster_.take_over(steps);
+      return;
+    } catch (const ClusterError& error) {
+      if (tries_left == 0 || error.cause() != ClusterError::Cause::other) {
+        throw;
+      }
+    }
   }
 }
 
@@ -90,43 +113,46 @@ void Session::restore_ttl(const Step& job) {
   }
 }
 
-void Session::await_ready(const Steps& steps) {
+void Session::await_ready(const Steps& steps, Check check) {
   if (steps.empty()) {
     return;
   }
   progress_.act(Act::await_ready, steps);
   if (!dry_run_) {
-    await(Act::await_ready, steps, readiness);
+    await(Act::await_ready, steps, check);
   }
 }
 
-std::string Session::poll(Steps& steps, Check check, Patience patience) {
-  const std::vector<NodePtr> live = cluster_.get(steps, patience);
-  std::string reason;
-  Steps pending;
+std::vector<Session::Late> Session::poll(const std::vector<Late>& late, Check check,
+                                         Patience patience) {
+  Steps steps;
+  std::ranges::transform(late, std::back_inserter(steps), &Late::step);
+  const std::vector<NodePtr> live = cluster_.get(steps, Depth::fields, patience);
+  std::vector<Late> pending;
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    const Readiness state = check(*steps[i], live[i].get());
-    if (state.state == Readiness::State::failed) {
-      fail(*steps[i], state.reason);
+    const auto [state, reason] = check(*steps[i], live[i].get());
+    if (state != Readiness::State::done) {
+      pending.push_back({steps[i], live[i], cluster_.redacted(reason)});
     }
-    if (state.state == Readiness::State::pending) {
-      reason = pending.empty() ? state.reason : reason;
-      pending.push_back(steps[i]);
+    if (state == Readiness::State::failed) {
+      fail(pending.back());
     }
   }
-  steps = std::move(pending);
-  return reason;
+  return pending;
 }
 
-void Session::await(Act act, Steps steps, Check check) {
+void Session::await(Act act, const Steps& steps, Check check) {
   const Clock::Duration start = clock_.now();
   Clock::Duration last_unrefused = start;
-  Patience patience;
-  std::string state;
-  while (true) {
+  Clock::Duration last_inquiry = start;
+  std::size_t inquiries = 0;
+  std::set<std::string> causes{""};
+  std::vector<Late> late;
+  std::ranges::transform(steps, std::back_inserter(late), [](auto* step) { return Late{step}; });
+  for (Patience patience;;) {
     std::string trouble;
     try {
-      state = poll(steps, check, patience);
+      late = poll(late, check, patience);
       last_unrefused = clock_.now();
     } catch (const ClusterError& error) {
       if (error.cause() != ClusterError::Cause::refusal) {
@@ -136,43 +162,69 @@ void Session::await(Act act, Steps steps, Check check) {
       }
       trouble = split(error.what(), '\n').back();  // The API server may be back in a moment.
     }
-    if (steps.empty()) {
+    if (late.empty()) {
       return;
     }
-    const std::string reason =
-        fmt::format("{}{}{}", state, state.empty() || trouble.empty() ? "" : "; then ", trouble);
     const Clock::Duration elapsed = clock_.now() - start;
     if (elapsed >= timeout_) {
-      time_out(act, steps, reason, trouble.empty() ? cluster_.latest_events(*steps.front()) : "");
+      time_out(act, late, trouble);
     }
-    progress_.waiting(fmt::format("{}: {}", steps.front()->label(), reason));
+    if (trouble.empty() && act == Act::await_ready &&
+        clock_.now() - last_inquiry >= kInquiryPeriod) {
+      if (const auto [cause, is_new] = causes.insert(hindrance(late[inquiries++ % late.size()]));
+          is_new) {
+        progress_.hindered(*cause);
+      }
+      last_inquiry = clock_.now();
+    }
+    progress_.waiting(
+        fmt::format("{}: {}", late.front().step->label(), in_turn(late.front().reason, trouble)));
     // Pause for a twentieth of the wait so far: quick for short tasks, light for long ones.
     clock_.sleep(std::min(std::clamp<Clock::Duration>(elapsed / 20, 10ms, 2s), timeout_ - elapsed));
     patience = std::max(start + timeout_ - clock_.now(), kShortestPoll);
   }
 }
 
-void Session::fail(const Step& step, const std::string& reason) {
+std::string Session::hindrance(const Late& late) const {
+  const std::string cause = late.live ? cluster_.hindrance(*late.step, *late.live) : "";
+  return cause.empty() || cause == late.reason ? ""
+                                               : fmt::format("{}: {}", late.step->label(), cause);
+}
+
+void Session::fail(const Late& failed) {
+  const Step& step = *failed.step;
+  const std::string log = step.is_task() ? cluster_.log_tail(step) : "";
   throw WaitFailure(
-      fmt::format("{} failed: {}{}", step.label(), reason,
-                  block("the end of its log", step.is_task() ? cluster_.log_tail(step) : "")),
+      fmt::format("{} failed: {}{}{}", step.label(), failed.reason,
+                  block("the cause", hindrance(failed)), block("the end of its log", log)),
       false);
 }
 
-void Session::time_out(Act act, const Steps& steps, const std::string& reason,
-                       const std::string& events) const {
-  const Step& first = *steps.front();
+void Session::time_out(Act act, const std::vector<Late>& late, const std::string& trouble) const {
+  constexpr std::size_t kShown = 5;
+  const Late& first = late.front();
   std::vector<std::string> others;
-  std::transform(steps.begin() + 1, steps.end(), std::back_inserter(others),
-                 std::mem_fn(&Step::label));
+  std::vector<std::string> causes;
+  for (const Late& one : late) {
+    if (&one != &first) {
+      others.push_back(fmt::format("{} ({})", one.step->label(), one.reason));
+    }
+    if (trouble.empty() && act == Act::await_ready && others.size() < kShown) {
+      causes.push_back(hindrance(one));
+    }
+  }
+  std::erase(causes, "");
   const std::string_view goal = act == Act::await_absence ? "be deleted"
-                                : first.is_task()         ? "complete"
+                                : first.step->is_task()   ? "complete"
                                                           : "become ready";
   throw WaitFailure(
-      fmt::format("timed out after {}s waiting for {} to {} ({}){}{}",
-                  std::chrono::duration<double>(timeout_).count(), first.label(), goal, reason,
-                  others.empty() ? "" : ", and for " + some_of(others, 5),
-                  block("its latest events", events)),
+      fmt::format("timed out after {}s waiting for {} to {} ({}){}{}{}",
+                  std::chrono::duration<double>(timeout_).count(), first.step->label(), goal,
+                  in_turn(first.reason, trouble),
+                  others.empty() ? "" : ", and for " + some_of(others, kShown),
+                  block("the cause", join(causes, "\n")),
+                  block("its latest events",
+                        trouble.empty() && first.live ? cluster_.latest_events(*first.live) : "")),
       true);
 }
 

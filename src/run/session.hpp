@@ -24,6 +24,8 @@ class WaitFailure : public Failure {
 /// The few moves that a run is made of: each is announced, and in a dry run only announced.
 class Session {
  public:
+  using Check = Readiness (*)(const Step&, const Node*);
+
   Session(Cluster& cluster, Clock& clock, Progress& progress, Clock::Duration timeout, bool dry_run)
       : cluster_(cluster),
         clock_(clock),
@@ -32,29 +34,40 @@ class Session {
         dry_run_(dry_run) {}
 
   [[nodiscard]] Progress& progress() const { return progress_; }
+  /// For what writes nothing.
+  [[nodiscard]] Cluster& cluster() const { return cluster_; }
+  [[nodiscard]] bool is_dry_run() const { return dry_run_; }
 
-  [[nodiscard]] std::vector<NodePtr> get(const Steps& steps);
+  [[nodiscard]] std::vector<NodePtr> get(const Steps& steps, Depth depth);
 
+  void create_namespace(std::string_view name);
   /// Applies in one call, and waits until the CRDs among them are established.
   void apply(std::span<const Manifest> manifests);
-  void take_over(const Steps& steps);
+  /// `act` is `take_over` or `adopt`.
+  void take_over(Act act, const Steps& steps);
   /// Deletes in one call, and waits until all are gone.
   void remove(const Steps& steps);
   void restore_ttl(const Step& job);
   /// Throws WaitFailure with the end of a failed task's log, or a late object's latest events.
-  void await_ready(const Steps& steps);
+  void await_ready(const Steps& steps, Check check = readiness);
 
  private:
-  using Check = Readiness (*)(const Step&, const Node*);
+  /// An object that is not yet where it is waited for.
+  struct Late {
+    const Step* step = nullptr;
+    NodePtr live;
+    std::string reason;
+  };
 
   /// Tries again for as long as the manifests allow.
   void send(std::span<const Manifest> manifests);
-  /// Leaves the steps that are still pending, and returns why the first of them is.
-  std::string poll(Steps& steps, Check check, Patience patience);
-  void await(Act act, Steps steps, Check check);
-  [[noreturn]] void fail(const Step& step, const std::string& reason);
-  [[noreturn]] void time_out(Act act, const Steps& steps, const std::string& reason,
-                             const std::string& events) const;
+  std::vector<Late> poll(const std::vector<Late>& late, Check check, Patience patience);
+  void await(Act act, const Steps& steps, Check check);
+  [[nodiscard]] std::string hindrance(const Late& late) const;
+  [[noreturn]] void fail(const Late& failed);
+  /// `trouble` is why the last poll failed, if it did.
+  [[noreturn]] void time_out(Act act, const std::vector<Late>& late,
+                             const std::string& trouble) const;
 
   Cluster& cluster_;
   Clock& clock_;

@@ -16,8 +16,9 @@ using namespace test;
 /// The actions of a run on a cluster that has the objects with these names.
 std::string script_of(std::string text, Event event, WorkloadWait wait,
                       const std::vector<std::string>& existing = {}) {
-  constexpr std::array kWords{"take over", "apply",       "keep",        "skip",    "delete",
-                              "await",     "await ready", "restore TTL", "clean up"};
+  constexpr std::array kWords{"take over",   "adopt",       "apply",   "keep",
+                              "skip",        "delete",      "await",   "await need",
+                              "await ready", "restore TTL", "clean up"};
   const Planned planned(std::move(text), "apply", event, {.wait = wait});
   Survey survey;
   for (const Item& item : planned.inventory.items) {

@@ -19,7 +19,7 @@ struct Scripted final : Cluster, Clock, Progress {
   std::deque<std::string> answers;
   Duration time{};
 
-  std::vector<NodePtr> get(const Steps& /*steps*/, Patience patience) override {
+  std::vector<NodePtr> get(const Steps& /*steps*/, Depth /*depth*/, Patience patience) override {
     const std::string answer = answers.front();
     if (answers.size() > 1) {
       answers.pop_front();
@@ -34,17 +34,26 @@ struct Scripted final : Cluster, Clock, Progress {
     }
     return {parse(answer).root};
   }
+  bool lacks_namespace() override { return false; }
+  void create_namespace() override {}
   void apply(std::span<const Manifest> /*manifests*/) override {}
   void take_over(const Steps& /*steps*/) override {}
   void remove(const Steps& /*steps*/) override {}
   void restore_ttl(const Step& /*job*/) override {}
+  std::vector<Manifest> suspects(std::span<const Manifest> /*manifests*/) override { return {}; }
+  std::string objection_to(const Manifest& /*manifest*/) override { return ""; }
+  std::vector<NodePtr> results_of(std::span<const Manifest> /*manifests*/) override { return {}; }
   std::string log_tail(const Step& /*task*/) override { return "one\ntwo\n"; }
-  std::string latest_events(const Step& /*step*/) override { return "no node fits"; }
+  std::string latest_events(const Node& /*live*/) override { return "no node fits"; }
+  std::string hindrance(const Step& /*step*/, const Node& /*live*/) override { return ""; }
+  [[nodiscard]] std::string redacted(std::string text) const override { return text; }
 
   Duration now() override { return time; }
   void sleep(Duration pause) override { time += pause; }
 
   void wave(const Step& /*step*/) override {}
+  void stage(std::string_view /*title*/) override {}
+  void hindered(const std::string& /*cause*/) override {}
   void act(Act /*act*/, const Steps& /*steps*/) override {}
   void waiting(const std::string& /*status*/) override {}
   void verdict(const Step& /*task*/, Verdict /*verdict*/) override {}

@@ -1,0 +1,115 @@
+#include "cli/preparation.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "base/text.hpp"
+
+namespace hookfilter {
+namespace {
+
+Behaviour behaviour_of_runner(const Options& options) {
+  return consumer_named("apply").behaviour(options.consumer_options);
+}
+
+/// The event, unless only the live objects can tell it.
+std::optional<Event> known_event(const Options& options, const Lease& lease) {
+  if (options.verb == Verb::remove || options.verb == Verb::test) {
+    return options.verb == Verb::remove ? Event::remove : Event::test;
+  }
+  if (options.event) {
+    return options.event;
+  }
+  if (lease.has_record()) {
+    return lease.standing().is_installed ? Event::upgrade : Event::install;
+  }
+  const bool is_guessed = options.verb == Verb::diff || !options.release.empty();
+  return is_guessed ? std::nullopt : std::optional(Event::install);
+}
+
+std::function<bool(const Step&)> listed_in(const Lease& lease) {
+  std::set<MemberKey> keys;
+  for (const Member& member : lease.contents().members) {
+    keys.insert(key_of(member));
+  }
+  return [keys = std::move(keys), ns = lease.owner().ns](const Step& step) {
+    return keys.contains(key_of(member_of(step, ns)));
+  };
+}
+
+}  // namespace
+
+Preparation::Preparation(Request& request)
+    : remote(request.options, request.log),
+      session(remote.open(request.take_inventory(behaviour_of_runner(request.options)))),
+      request_(request) {
+  const Options& options = request.options;
+  if (!options.release.empty()) {
+    remote.announce("release " + options.release);
+    remote.read_record();
+  }
+  const std::optional<Event> event = known_event(options, remote.lease());
+  make_plan(event.value_or(Event::install));
+  if (options.release.empty()) {
+    remote.announce(options.verb == Verb::diff ? "diff" : name_of(plan.event));
+  }
+  if (!event) {
+    guess_event();
+  }
+  request.review(plan);
+  if (event || plan.event != Event::install) {
+    make_survey();
+  }
+  for (const std::string& warning : survey.warnings) {
+    request.log.warning(warning);
+  }
+  if (!options.release.empty()) {
+    const Plan deletion =
+        hookfilter::make_plan(request.inventory, request.planning(Event::remove, plan.consumer));
+    deploy.emplace(plan, survey, deletion, remote.lease(),
+                   DeployOptions{options.consumer_options.wait, options.precheck, options.prune});
+  }
+}
+
+void Preparation::make_plan(Event event) {
+  plan = hookfilter::make_plan(request_.inventory,
+                               request_.planning(event, behaviour_of_runner(request_.options)));
+  validate_names(plan);
+}
+
+void Preparation::make_survey() {
+  const Options& options = request_.options;
+  const Intent intent{
+      .claim = {remote.lease().owner(), options.take_ownership, listed_in(remote.lease())},
+      .secrets = options.secrets,
+      .must_be_new = options.verb == Verb::apply && !options.event && options.release.empty(),
+      .creates_namespace = options.create_namespace,
+      .compares = options.verb == Verb::diff};
+  survey = {};
+  remote.try_to([&] { survey = hookfilter::survey(plan, session, intent); });
+}
+
+void Preparation::guess_event() {
+  make_survey();
+  if (!looks_installed(plan, survey)) {
+    return;
+  }
+  if (!request_.options.release.empty()) {
+    request_.log.info(
+        "the release has no record, but its objects exist, so this is an upgrade; if their install "
+        "never finished, give -e install");
+  }
+  make_plan(Event::upgrade);
+}
+
+void report_remains(const Sweep& sweep, Log& log) {
+  for (const auto& [reason, steps] : sweep.kept) {
+    log.info(fmt::format("{} (kept: {})", join(labels_of(steps), ", "), reason));
+  }
+  if (!sweep.disowned.empty()) {
+    log.info(fmt::format("{} (kept: {})", join(labels_of(sweep.disowned), ", "), kDisowned));
+  }
+}
+
+}  // namespace hookfilter

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+
+#include "manifest/object.hpp"
+
+namespace hookfilter {
+
+/// The turns in which objects are deleted. Each turn is gone before the next starts.
+enum class Turn : std::uint8_t {
+  webhooks,          ///< Without its backend, a webhook would refuse requests, deletions included.
+  custom_resources,  ///< Only their operator can lift their finalizers.
+  rest,
+};
+
+[[nodiscard]] inline Turn turn_of(const Object& object) {
+  if (object.is_webhook_configuration()) {
+    return Turn::webhooks;
+  }
+  return object.is_custom_resource() ? Turn::custom_resources : Turn::rest;
+}
+
+/// Objects with a lower rank are deleted first. Within a turn that is Helm's order.
+[[nodiscard]] inline int teardown_rank(const Object& object) {
+  return static_cast<int>(turn_of(object)) * (UINT8_MAX + 1) + object.traits.uninstall_rank;
+}
+
+}  // namespace hookfilter

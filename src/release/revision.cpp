@@ -1,0 +1,114 @@
+#include "release/revision.hpp"
+
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "manifest/edit.hpp"
+
+namespace hookfilter {
+namespace {
+
+/// Of two objects of one name, the one that stays longer says what it is.
+void add_member(std::map<MemberKey, Member>& members, const Member& member) {
+  if (member.name.empty()) {
+    return;
+  }
+  Member& known = members.try_emplace(key_of(member), member).first->second;
+  if (member.role == Role::ordinary ||
+      (member.role == Role::durable && known.role != Role::ordinary)) {
+    known.role = member.role;
+  }
+  known.is_kept |= member.is_kept;
+  known.is_pinned |= member.is_pinned;
+  known.is_test |= member.is_test;
+}
+
+std::vector<DeleteHook> hooks_of(const Plan& deletion) {
+  std::vector<DeleteHook> hooks;
+  std::unordered_map<StepId, std::size_t> positions;
+  for (const Step& step : deletion.steps) {
+    if (!step.in_hook_phase()) {
+      continue;
+    }
+    DeleteHook hook{.manifest = edit(step.object(), step.repairs).str(),
+                    .phase = step.phase,
+                    .wave = step.wave,
+                    .is_task = step.is_task(),
+                    .is_lasting = step.is_lasting(),
+                    .policy = step.policy()};
+    for (const Precondition& precondition : step.preconditions) {
+      if (const auto first = positions.find(precondition.edge.first); first != positions.end()) {
+        hook.needs.push_back(first->second);
+      }
+    }
+    if (const CustomKind* row = step.object().traits.custom) {
+      hook.done = row->done;
+      hook.failed = row->failed;
+    }
+    positions[step.id] = hooks.size();
+    hooks.push_back(std::move(hook));
+  }
+  return hooks;
+}
+
+}  // namespace
+
+Contents Revision::with(const std::vector<Member>& remaining) const {
+  Contents all = contents;
+  all.members.insert(all.members.end(), remaining.begin(), remaining.end());
+  return all;
+}
+
+Member member_of(const Step& step, const std::string& ns) {
+  const Item& item = *step.item;
+  const Object& object = item.object;
+  return {.api_version = object.api_version,
+          .kind = object.kind,
+          .ns = !item.is_namespaced ? ""
+                : object.ns.empty() ? ns
+                                    : object.ns,
+          .name = step.new_name.empty() ? object.name : step.new_name,
+          .role = item.role,
+          .is_kept = object.is_kept(),
+          .is_pinned = item.given_role == Role::durable,
+          .holds_data = object.holds_data(),
+          .is_test = item.hook && item.hook->lists(Event::test)};
+}
+
+Revision revise(const std::vector<Member>& recorded, const Plan& plan, const Plan& deletion,
+                const std::string& ns) {
+  std::map<MemberKey, Member> members;
+  std::set<MemberKey> untouched;
+  for (const Step& step : plan.steps) {
+    add_member(members, member_of(step, ns));
+  }
+  for (const Step& step : deletion.steps) {
+    if (step.in_hook_phase()) {
+      add_member(members, member_of(step, ns));
+    }
+  }
+  for (const Omission& omission : plan.omitted) {
+    const Member member = member_of(step_for(*omission.item, plan.event, Phase::main), ns);
+    if (omission.by_user()) {
+      untouched.insert(key_of(member));
+    } else {
+      add_member(members, member);
+    }
+  }
+
+  Revision revision{.contents = {.hooks = hooks_of(deletion)}};
+  for (const Member& member : recorded) {
+    if (const MemberKey key = key_of(member); untouched.contains(key)) {
+      members.try_emplace(key, member);
+    } else if (!members.contains(key)) {
+      revision.dropped.emplace_back(member).is_dropped = true;
+    }
+  }
+  for (auto& [key, member] : members) {
+    revision.contents.members.push_back(std::move(member));
+  }
+  return revision;
+}
+
+}  // namespace hookfilter
