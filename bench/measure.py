@@ -130,15 +130,15 @@ def against_helm(work: Path) -> list[Row]:
     with ControlPlane(work) as cluster:
         os.environ.update(KUBECONFIG=str(cluster.kubeconfig), KUBECTL=str(tool("kubectl")),
                           HOME=str(work))
-        pipe = ["bash", "-c", '"$0" template app "$1" | "$2" apply -n "$3"', tool("helm4"), chart,
-                BINARY]
+        pipe = ["bash", "-c", '"$0" template app "$1" | "$2" apply --release app -n "$3"',
+                tool("helm4"), chart, BINARY]
         commands = [pipe, *([tool(helm), "install", "app", chart, "-n"]
                             for helm in ("helm3", "helm4"))]
         times = [[seconds_of([*command, cluster.namespace()]) for command in commands]
                  for _ in range(6)]
     ours, helm3, helm4 = (statistics.median(column) for column in zip(*times[1:]))
     ratio = ours / min(helm3, helm4)
-    return [(f"helm template | apply: {ms(ours)}; helm install {ms(helm3)} (3), {ms(helm4)} (4)",
+    return [(f"apply --release: {ms(ours)}; helm install {ms(helm3)} (3), {ms(helm4)} (4)",
              f"{ratio:.2f} times the faster Helm (goal: at most 1.5)", ratio <= 1.5)]
 
 

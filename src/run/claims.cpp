@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 
@@ -30,6 +31,12 @@ bool is_foreign(const Step& step, const Holder& holder, const Claim& claim) {
   // that without a conflict.
   return holder.tool != Tool::other || !step.is_lasting() || !claim.is_recorded ||
          !claim.is_recorded(step);
+}
+
+/// An object with nothing but a name, as many a ServiceAccount is, does not show who wrote it. It
+/// is adopted only together with others that do.
+bool is_blank(const Node& live, const Holder& holder) {
+  return holder.tool == Tool::other && live["metadata"]["managedFields"].items.empty();
 }
 
 std::string whose(const Holder& holder, const Owner& us) {
@@ -98,6 +105,7 @@ void take(const Foreign& foreign, Survey& survey) {
 void settle_ownership(const Plan& plan, const Claim& claim, Survey& survey) {
   const Owner& us = claim.owner;
   Foreign foreign;
+  Steps blank;
   const auto consider = [&](const Step& step, bool is_bystander) {
     const Node* live = survey.find(step);
     if (live == nullptr || !can_be_owned(step.object())) {
@@ -108,7 +116,7 @@ void settle_ownership(const Plan& plan, const Claim& claim, Survey& survey) {
     const bool matters =
         !is_bystander || !us.has_record() || (claim.takes_ownership && holder.tool == Tool::helm);
     if (matters && is_foreign(step, holder, claim)) {
-      foreign[holder].push_back(&step);
+      (is_blank(*live, holder) ? blank : foreign[holder]).push_back(&step);
     } else if (us.has_record() && deploys(plan.event) && holder.is_unrecorded_in(us.ns)) {
       survey.adopted.push_back(&step);
     }
@@ -118,6 +126,10 @@ void settle_ownership(const Plan& plan, const Claim& claim, Survey& survey) {
   }
   for (const Step& step : survey.bystanders) {
     consider(step, true);
+  }
+  if (!blank.empty()) {
+    std::ranges::copy(
+        blank, std::back_inserter(survey.adopted.empty() ? foreign[Holder{}] : survey.adopted));
   }
   if (!claim.takes_ownership && !foreign.empty()) {
     survey.objections.push_back(objection_to(foreign, us));

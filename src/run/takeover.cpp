@@ -11,6 +11,8 @@
 namespace hookfilter {
 namespace {
 
+constexpr const char* kStringDataFields = "f:stringData";
+
 void add_operation(Json& patch, const char* verb, const std::string& path, const Json& value = {}) {
   patch.push_back({{"op", verb}, {"path", "/metadata/" + path}});
   if (!value.is_null()) {
@@ -33,7 +35,18 @@ void unite(Json& fields, const Json& more) {
   }
 }
 
+/// The server notes who wrote a Secret's `stringData`, but stores that as `data`, which is then
+/// nobody's. So a key that the chart drops would stay for ever.
+void claim_as_data(Json& fields) {
+  if (fields.contains(kStringDataFields)) {
+    const Json keys = fields[kStringDataFields];
+    fields.erase(kStringDataFields);
+    fields["f:data"].update(keys);
+  }
+}
+
 void transfer_fields(Json& patch, const Node& live, const std::set<std::string>& helm) {
+  const bool is_secret = live["apiVersion"].text == "v1" && live["kind"].text == "Secret";
   const std::vector<NodePtr>& entries = live["metadata"]["managedFields"].items;
   const auto at = [](std::size_t index, std::string_view rest = "") {
     return fmt::format("managedFields/{}{}", index, rest);
@@ -49,7 +62,7 @@ void transfer_fields(Json& patch, const Node& live, const std::set<std::string>&
       has_helm |= is_helm;
     }
   }
-  if (!has_helm) {
+  if (merged.empty() || (!has_helm && !is_secret)) {
     return;
   }
   for (const std::size_t i : merged) {
@@ -58,7 +71,7 @@ void transfer_fields(Json& patch, const Node& live, const std::set<std::string>&
   const std::size_t first = merged.front();
   add_operation(patch, "replace", at(first, "/manager"), kOurManager);
   add_operation(patch, "replace", at(first, "/operation"), "Apply");
-  if (merged.size() == 1) {
+  if (merged.size() == 1 && !is_secret) {
     return;
   }
   Json fields = json_of((*entries[first])["fieldsV1"]);
@@ -66,6 +79,9 @@ void transfer_fields(Json& patch, const Node& live, const std::set<std::string>&
     unite(fields, json_of((*entries[i])["fieldsV1"]));
     add_operation(patch, "remove", at(i));
   });
+  if (is_secret) {
+    claim_as_data(fields);
+  }
   add_operation(patch, "replace", at(first, "/fieldsV1"), fields);
 }
 

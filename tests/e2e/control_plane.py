@@ -1,11 +1,11 @@
 """A real etcd, API server and controller manager on loopback, with a stand-in for the node.
 
 No container runs. The stand-in gives each Pod the status that its image asks for: `fail` fails,
-`hang` stays pending, and anything else succeeds or becomes ready. A Pod with an init container
-whose arguments are `job NAME` is held back until that Job has stood completed for a second: a real
-one polls, and misses a Job that is deleted as soon as it ends. A Pod with the annotation
-`test/seconds` takes that long, and one with the variable DB_HOST fails unless a ready Pod answers
-at that Service.
+`hang` stays pending, `missing` cannot be pulled, and anything else succeeds or becomes ready. A Pod
+with an init container whose arguments are `job NAME`, or with the annotation `test/needs-job`, is
+held back until that Job has stood completed for a second: a real one polls, and misses a Job that
+is deleted as soon as it ends. A Pod with the annotation `test/seconds` takes that long, and one
+with the variable DB_HOST fails unless a ready Pod answers at that Service.
 """
 
 import contextlib
@@ -23,7 +23,8 @@ import time
 from support import dump, run, tool
 
 CONTROLLERS = ("job,ttl-after-finished,serviceaccount,garbagecollector,deployment,replicaset,"
-               "statefulset,namespace")
+               "statefulset,namespace,clusterrole-aggregation")
+RECORDS = ("sh.helm.release", "hookfilter.release.")
 # Real charts register webhooks and APIServices.
 DIALLING_NOTHING = (
     "--enable-aggregator-routing=true",
@@ -93,10 +94,11 @@ class ControlPlane:
 
     def contents(self, namespace):
         """The labels of what clients have made in a namespace."""
-        items = self.get(namespace, "cm,secret,sa,pvc,role,rolebinding,deploy,job,pod")
+        items = self.get(namespace, "cm,secret,sa,pvc,role,rolebinding,deploy,job,pod,svc")
         labels = {f"{item['kind']}/{item['metadata']['name']}" for item in items
-                  if "generateName" not in item["metadata"]}
-        return {label for label in labels - {"ServiceAccount/default"} if "sh.helm" not in label}
+                  if "generateName" not in item["metadata"]
+                  and not item["metadata"]["name"].startswith(RECORDS)}
+        return labels - {"ServiceAccount/default"}
 
     def has_run(self, namespace, prefix):
         return any(ns == namespace and pod.startswith(prefix) for ns, pod in self.started_pods)
@@ -110,16 +112,21 @@ class ControlPlane:
         _, pods = self.request(f"/api/v1/namespaces/{namespace}/pods?labelSelector={selector}")
         return any(pod["status"]["phase"] == "Running" for pod in pods["items"])
 
+    def writes(self):
+        """The client's writes that the server has carried out, in order."""
+        events = map(json.loads, (self.folder / "audit.log").read_text().split("\n")[:-1])
+        return [event for event in events if event["responseStatus"]["code"] < 300
+                and "dryRun=" not in event["requestURI"]]
+
     def audit(self, namespace):
         """The client's creates and deletes in a namespace, in order."""
         actions = []
-        for line in (self.folder / "audit.log").read_text().split("\n")[:-1]:
-            event = json.loads(line)
+        for event in self.writes():
             target, code = event["objectRef"], event["responseStatus"]["code"]
             name = target.get("name", "")
-            if target.get("namespace") != namespace or name.startswith("sh.helm.release"):
+            if target.get("namespace") != namespace or name.startswith(RECORDS):
                 continue
-            if code == 201 or (event["verb"] == "delete" and code < 300):
+            if code == 201 or event["verb"] == "delete":
                 verb = "create" if code == 201 else "delete"
                 actions.append(f"{verb} {target['resource']}/{name}")
         return actions
@@ -196,8 +203,9 @@ class ControlPlane:
             for pod in pods.get("items", []):
                 namespace, name = pod["metadata"]["namespace"], pod["metadata"]["name"]
                 if self._has_taken_its_time(pod["metadata"]) and (
-                        status := self._status_for(namespace, pod["spec"])):
-                    self.started_pods.append((namespace, name))
+                        status := self._status_for(namespace, pod)):
+                    if "phase" in status:
+                        self.started_pods.append((namespace, name))
                     self.request(f"/api/v1/namespaces/{namespace}/pods/{name}/status", "PATCH",
                                  {"status": status})
 
@@ -213,7 +221,10 @@ class ControlPlane:
         now = time.monotonic()
         return now - self._seen_completed.setdefault(job["metadata"]["uid"], now) >= 1
 
-    def _status_for(self, namespace, spec):
+    def _status_for(self, namespace, pod):
+        spec, needed = pod["spec"], pod["metadata"].get("annotations", {}).get("test/needs-job")
+        if needed and not self._has_stood_completed(namespace, needed):
+            return None
         for container in spec.get("initContainers", []):
             match container.get("args"):
                 case ["job", name] if not self._has_stood_completed(namespace, name):
@@ -221,6 +232,10 @@ class ControlPlane:
         image = spec["containers"][0]["image"]
         if image.startswith("example.com/hang"):
             return None
+        if image.startswith("example.com/missing"):
+            waiting = {"reason": "ImagePullBackOff", "message": f"cannot pull {image}"}
+            return {"containerStatuses": [{"name": spec["containers"][0]["name"],
+                                           "state": {"waiting": waiting}}]}
         if spec["restartPolicy"] == "Always":
             return {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
         hosts = [variable["value"] for variable in spec["containers"][0].get("env", [])

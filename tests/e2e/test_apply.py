@@ -34,20 +34,28 @@ def with_main_as_one(actions):
 
 
 @pytest.mark.parametrize("helm", ["helm3", "helm4"])
-def test_a_release_lives_and_dies_as_under_helm(cluster, helm):
+@pytest.mark.parametrize("named, upgrade", [([], ["-e", "upgrade"]), (["--release=app"], [])],
+                         ids=["without a record", "with a record"])
+def test_a_release_lives_and_dies_as_under_helm(cluster, helm, named, upgrade):
     theirs, ours = cluster.namespace(), cluster.namespace()
     for helm_words, our_words, flags in [
-        (["install", "app", POLICIES], ["apply"], []),
-        (["upgrade", "app", POLICIES], ["apply", "-e", "upgrade"], ["--set", "mode=b"]),
+        (["install", "app", POLICIES], ["apply", *named], []),
+        (["upgrade", "app", POLICIES], ["apply", *named, *upgrade], ["--set", "mode=b"]),
         (["test", "app"], ["test"], []),
-        (["uninstall", "app"], ["delete", "--yes"], []),
+        (["uninstall", "app"], ["delete", "--yes", *named], []),
     ]:
         before = len(cluster.audit(ours))
         run(tool(helm), *helm_words, *flags, "-n", theirs)
         hookfilter(*our_words, "-n", ours, stdin=render(POLICIES, *flags))
         assert len(cluster.audit(ours)) > before
-        assert with_main_as_one(cluster.audit(ours)) == with_main_as_one(cluster.audit(theirs))
-    assert cluster.contents(ours) == cluster.contents(theirs)
+        actions = cluster.audit(ours)
+        if named and "delete" in our_words:
+            # Only a delete by name removes the hooks that Helm leaves.
+            for left in cluster.contents(theirs):
+                last = f"delete {left.lower().replace('/', 's/')}"
+                del actions[max(i for i, action in enumerate(actions) if action == last)]
+        assert with_main_as_one(actions) == with_main_as_one(cluster.audit(theirs))
+    assert cluster.contents(ours) == (set() if named else cluster.contents(theirs))
 
 
 @pytest.mark.parametrize("helm", ["helm3", "helm4"])

@@ -8,7 +8,7 @@ import pytest
 from support import FIXTURES, ROOT, hookfilter, load, recipe, run
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *ROOT.glob("docs/**/*.md")]
-COMMANDS = ["plan", "lint", "split", "apply", "delete", "test", "template"]
+COMMANDS = ["plan", "lint", "split", "apply", "diff", "delete", "test", "list", "template"]
 
 
 @pytest.mark.parametrize("page, marker", [("README.md", "filter"), ("README.md", "plan"),

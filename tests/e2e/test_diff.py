@@ -1,0 +1,79 @@
+"""diff, on the real control plane."""
+
+import base64
+
+import pytest
+
+from objects import config_map, crd, make, secret
+from shop import deploy, diff, shop
+from support import BINARY, dump, hookfilter, run
+
+
+def effects(report):
+    return {f"{one['kind']}/{one['name']}": one["action"] for one in report["objects"]}
+
+
+def fields(report, name):
+    return {field["path"]: (field["before"], field["after"])
+            for one in report["objects"] if one["name"] == name for field in one["fields"]}
+
+
+def test_it_shows_an_upgrade_field_by_field_and_writes_nothing(cluster):
+    ns = cluster.namespace()
+    deploy(ns, shop(1))
+    before = len(cluster.writes())
+    report = diff(ns, shop(2), "--format=json", code=1).json
+    changes = {"ConfigMap/settings": "change", "Secret/login": "change", "Deployment/web": "change",
+               "ServiceAccount/web": "create"}
+    assert effects(report) == {
+        **changes, "Deployment/scanner": "prune", "ServiceAccount/runner": "prune",
+        "ConfigMap/licence": "keep", "PersistentVolumeClaim/cache": "keep"}
+    assert fields(report, "settings") == {"data.revision": ("1", "2"),
+                                          "data.allow-snippets": ("true", None)}
+    assert fields(report, "web")["spec.template.spec.containers[web].image"] == (
+        "example.com/web:1", "example.com/web:2")
+    assert [(task["name"], task["bundle"]) for task in report["tasks"]] == [
+        ("migrate", "pre-upgrade")]
+    text = diff(ns, shop(2), code=1).out
+    assert "prune Deployment/scanner\n" in text and "    + example.com/web:2\n" in text
+    assert "\x1b" not in text and len(cluster.writes()) == before
+
+
+def test_without_a_record_it_shows_no_removals(cluster):
+    ns = cluster.namespace()
+    hookfilter("apply", "-n", ns, stdin=[config_map("a"), config_map("b")])
+    hookfilter("diff", "-n", ns, stdin=[config_map("a")])
+    report = hookfilter("diff", "-n", ns, "--format=json", code=1,
+                        stdin=[config_map("a", value="new")]).json
+    assert (report["event"], effects(report)) == ("upgrade", {"ConfigMap/a": "change"})
+
+
+def test_it_shows_an_install_whose_namespace_and_kinds_are_yet_to_come(cluster):
+    chart = [crd("Sprocket"), make("example.com/v1", "Sprocket", "one"), config_map("a")]
+    report = diff("unborn", chart, "--create-namespace", "--format=json", code=1).json
+    assert set(effects(report).values()) == {"create"} and "Sprocket/one" in effects(report)
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+def test_the_values_of_secrets_are_masked(cluster, form):
+    ns = cluster.namespace()
+    deploy(ns, [secret("db")])
+    result = diff(ns, [secret("db", value="hunter2-two"), secret("new")], "--format", form, code=1)
+    assert "data.password" in result.out and "apply would stop" in result.err
+    for leak in ("hunter2", base64.b64encode(b"hunter").decode()):
+        assert leak not in result.out + result.err
+    diff(ns, [secret("db", value="hunter2-two")], "--secrets=keep")
+
+
+def test_it_has_colour_on_a_terminal(cluster, tmp_path):
+    (tmp_path / "a.yaml").write_text(dump([config_map("a")]))
+    command = ("script", "-qec", '"$HOOKFILTER" diff -q "$INPUT"', "/dev/null")
+    env = {"HOOKFILTER": BINARY, "INPUT": tmp_path / "a.yaml", "TERM": "xterm", "SHELL": "/bin/sh",
+           "HELM_NAMESPACE": cluster.namespace()}
+    assert "\x1b[32mcreate" in run(*command, env=env, code=1).out
+    assert "\x1b[3" not in run(*command, env={**env, "NO_COLOR": "1"}, code=1).out
+
+
+def test_trouble_does_not_pass_for_a_difference(cluster):
+    env = {"KUBECONFIG": cluster.write_kubeconfig("nobody")}
+    assert "forbidden" in diff(cluster.namespace(), [config_map("a")], env=env, code=2).err
