@@ -57,6 +57,13 @@ std::string command_to_delete(const Step& task, const Connection& connection) {
   return join(words, " ");
 }
 
+std::string_view how_to_resume(bool has_input, const Remedy& remedy) {
+  if (remedy.needs_new_input) {
+    return has_input ? "give a corrected input to" : "apply a corrected chart, and then run";
+  }
+  return has_input ? "give the same input to" : "run";
+}
+
 }  // namespace
 
 void run_resumably(const Invocation& invocation, const Options& options, const Plan* plan,
@@ -73,10 +80,8 @@ void run_resumably(const Invocation& invocation, const Options& options, const P
     if (remedy.obstacle != nullptr) {
       lines.push_back("first run: " + command_to_delete(*remedy.obstacle, remote.connection()));
     }
-    const std::string_view how = plan == nullptr          ? "run"
-                                 : remedy.needs_new_input ? "give a corrected input to"
-                                                          : "give the same input to";
-    lines.push_back(fmt::format("to resume, {}: {}", how, command_with(invocation, flags)));
+    lines.push_back(fmt::format("to resume, {}: {}", how_to_resume(plan != nullptr, remedy),
+                                command_with(invocation, flags)));
     return Failure(join(lines, "\n"));
   };
   try {

@@ -61,11 +61,20 @@ Uninstall::Uninstall(const Roster& roster, Lease& lease, Session& session,
   post_ = hooks_to_run(Phase::post);
 }
 
+/// Whether dropping a member only keeps it from running, and does not keep it in the cluster.
+bool Uninstall::is_mere_hook(const Step& member) const {
+  const Role role = roster_.member(member).role;
+  const auto runs_in = [&](Phase phase) {
+    return has_identity(roster_.hooks(phase), member.item->identity);
+  };
+  return role == Role::task ||
+         (role == Role::support && (runs_in(Phase::pre) || runs_in(Phase::post)));
+}
+
 Sweep Uninstall::look_at(const Steps& members) const {
   Sweep result = sweep(roster_, members, Occasion::remove, lease_.owner(), session_);
   std::erase_if(result.doomed, [&](const Step* step) {
-    const bool is_spared =
-        spared_.contains(step->item->identity) && roster_.member(*step).role != Role::task;
+    const bool is_spared = spared_.contains(step->item->identity) && !is_mere_hook(*step);
     if (is_spared) {
       result.kept["dropped by --move"].push_back(step);
     }

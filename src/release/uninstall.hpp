@@ -28,6 +28,7 @@ class Uninstall {
   void run();
 
  private:
+  [[nodiscard]] bool is_mere_hook(const Step& member) const;
   [[nodiscard]] Sweep look_at(const Steps& members) const;
   [[nodiscard]] Plan hooks_to_run(Phase phase);
   [[nodiscard]] const Step* lacking(const Step& task, const Plan& hooks) const;

@@ -49,6 +49,24 @@ std::string advice(const Action& action, Actions rest, const WaitFailure& failur
   return lines;
 }
 
+/// A line on how to delete although the server refuses a hook of the first of `actions`. A record
+/// holds such a hook as it is, so there may be no input to correct.
+std::string way_past_refused_hook(Actions actions) {
+  const Step* stop = actions.front().during;
+  if (stop == nullptr || stop->event != Event::remove || !stop->in_hook_phase()) {
+    return "";
+  }
+  std::vector<std::string> moves;
+  for (const Action& action : actions) {
+    if (action.kind == Action::Kind::apply && action.during->phase == stop->phase) {
+      for (const Manifest& manifest : action.manifests) {
+        moves.push_back("--move " + shell_word(manifest.step->object().label() + "=drop"));
+      }
+    }
+  }
+  return "\nto delete without these hooks, add " + join(moves, " ");
+}
+
 class Runner {
  public:
   Runner(Actions actions, Session& session) : all_(actions), session_(session) {}
@@ -63,7 +81,8 @@ class Runner {
         const bool is_conflict = error.cause() == ClusterError::Cause::conflict;
         Remedy remedy = remedy_at(actions.front());
         add_remedy(is_conflict ? Objection::conflict : objection_in(error.what()), remedy);
-        throw Stopped(error.what(), std::move(remedy));
+        const std::string way_out = remedy.needs_new_input ? way_past_refused_hook(actions) : "";
+        throw Stopped(error.what() + way_out, std::move(remedy));
       } catch (const Failure& failure) {
         throw Stopped(failure.what(), remedy_at(actions.front()));
       }

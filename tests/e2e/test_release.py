@@ -10,8 +10,8 @@ from functools import partial
 import pytest
 
 from control_plane import wait_until
-from objects import (POST, PRE, RBAC, account, cluster_role, config_map, crd, deployment, job, make,
-                     role, secret)
+from objects import (POST, PRE, RBAC, account, binding, cluster_role, config_map, crd, deployment,
+                     job, make, role, secret)
 from shop import (AFTER_INSTALL, AFTER_UPGRADE, KEPT, deploy, diff, lifecycle, shop, standings,
                   uninstall)
 from support import (BINARY, CHARTS, FIXTURES, dump, hookfilter, load, on_a_terminal, recipe, run,
@@ -262,6 +262,17 @@ def test_a_failed_delete_task_keeps_the_release_until_it_is_dropped(cluster):
     assert "ConfigMap/a" in cluster.contents(ns) and standings(ns) == {"app": "delete failed"}
     uninstall(ns, "--move=Job/bye=drop")
     assert cluster.contents(ns) == set()
+
+
+@pytest.mark.parametrize("event", ["pre-delete", "post-delete"])
+def test_a_stored_delete_hook_that_the_server_refuses_can_be_skipped(cluster, event):
+    ns = cluster.namespace()
+    deploy(ns, [config_map("a"), account("bye", event), binding("bye", "", event),
+                job("bye", event)])
+    said = uninstall(ns, code=1).err
+    assert "to resume, apply a corrected chart" in said
+    uninstall(ns, *shlex.split(said.split("without these hooks, add ")[1].splitlines()[0]))
+    assert cluster.contents(ns) == set() and standings(ns) == {}
 
 
 @pytest.mark.parametrize("flags", [[], ["--release=app"]])
