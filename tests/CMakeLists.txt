@@ -2,7 +2,8 @@ if(HOOKFILTER_FUZZ)
   # Built from the sources, so that only what it exercises is instrumented.
   set(src ${PROJECT_SOURCE_DIR}/src)
   file(GLOB fuzzed ${src}/kinds/*.cpp ${src}/manifest/*.cpp)
-  add_executable(manifest_fuzz fuzz/manifest_fuzz.cpp ${fuzzed} ${src}/base/buffer.cpp ${src}/base/text.cpp)
+  add_executable(manifest_fuzz fuzz/manifest_fuzz.cpp ${fuzzed}
+    ${src}/base/base64.cpp ${src}/base/buffer.cpp ${src}/base/text.cpp)
   compile_by_folder(manifest_fuzz)
   target_include_directories(manifest_fuzz PRIVATE ${src})
   target_compile_options(manifest_fuzz PRIVATE -fsanitize=fuzzer)
