@@ -1,9 +1,9 @@
 #include "base/buffer.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <utility>
+
+#include "base/native.hpp"
 
 namespace hookfilter {
 namespace {
@@ -17,7 +17,7 @@ std::shared_ptr<std::string> storage_for(std::size_t size) {
   // Page faults are most of the cost of reading a large input; huge pages have few of them.
   void* start = storage->data();
   if (std::align(kHugePage, kHugePage, start, size) != nullptr) {
-    ::madvise(start, size, MADV_HUGEPAGE);
+    native::prefer_huge_pages(start, size);
   }
   return storage;
 }

@@ -81,12 +81,6 @@ std::optional<std::string> read_file(const std::string& path, std::size_t limit)
   return read_all(open_to_read(path).get(), path, limit);
 }
 
-void widen_if_pipe([[maybe_unused]] int fd) {
-#ifdef F_SETPIPE_SZ
-  ::fcntl(fd, F_SETPIPE_SZ, 256 << 10);
-#endif
-}
-
 bool write_all(int fd, std::string_view name, std::span<const std::string_view> pieces) {
   std::vector<iovec> vectors;
   vectors.reserve(pieces.size());

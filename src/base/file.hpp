@@ -47,10 +47,6 @@ class Descriptor {
 /// As read_all, for the file at `path`.
 [[nodiscard]] std::optional<std::string> read_file(const std::string& path, std::size_t limit);
 
-/// Lets a pipe hold 256 KiB. With the usual 64 KiB, its two ends mostly take turns waking each
-/// other.
-void widen_if_pipe(int fd);
-
 /// Writes all pieces in order. Returns false if the reader has gone; other errors throw.
 bool write_all(int fd, std::string_view name, std::span<const std::string_view> pieces);
 

@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "base/file.hpp"
+#include "base/native.hpp"
 #include "base/text.hpp"
 
 namespace hookfilter {
@@ -70,8 +71,7 @@ struct Replacement {
 /// Returns false, having changed nothing, where the file system has no such files.
 bool replace_through_unnamed_file(const Replacement& replacement) {
   const fs::path folder = replacement.target.parent_path();
-  const Descriptor file(
-      ::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  const Descriptor file(native::open_unnamed_file(folder.c_str()));
   if (!file) {
     return false;
   }
@@ -113,7 +113,7 @@ void replace_through_named_file(const Replacement& replacement) {
 
 SignalsDeferred::SignalsDeferred() {
   sigset_t all;
-  ::sigfillset(&all);
+  sigfillset(&all);  // It may be a macro.
   ::pthread_sigmask(SIG_BLOCK, &all, &before_);
 }
 

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,6 +11,9 @@
 #include <csignal>
 
 #include "base/file.hpp"
+#include "base/native.hpp"
+
+extern char** environ;  // NOLINT(readability-redundant-declaration): only glibc declares it.
 
 namespace hookfilter {
 namespace {
@@ -30,8 +32,13 @@ struct Pipe {
 
   Pipe() {
     std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
-      throw_errno("create", "a pipe");
+    if (!native::open_pipe(ends)) {
+      if (::pipe(ends.data()) != 0) {
+        throw_errno("create", "a pipe");
+      }
+      for (const int end : ends) {
+        ::fcntl(end, F_SETFD, FD_CLOEXEC);
+      }
     }
     read = Descriptor(ends[0]);
     write = Descriptor(ends[1]);
@@ -65,36 +72,16 @@ std::vector<std::string> environment_with(const std::vector<std::string>& added)
 /// A running child, which is killed unless it is waited for.
 class Child {
  public:
-  /// `streams` become its stdin, stdout and stderr.
-  Child(const std::vector<std::string>& arguments, const std::vector<std::string>& variables,
-        const std::array<int, 3>& streams) {
-    const std::vector<char*> argv = pointers_to(arguments);
-    std::vector<char*> envp = pointers_to(variables);
-
-    Pipe failure;  // Closed by a successful exec; otherwise it carries errno.
-    pid_ = ::fork();
+  /// Calls `body` in a copy of this process.
+  explicit Child(const std::function<int()>& body) : pid_(::fork()) {
     if (pid_ < 0) {
-      throw_errno("run", arguments.front());
+      throw_errno("start", "a process");
     }
     if (pid_ == 0) {
-      // If we are killed, the child must not go on to apply the half of its input that it has.
-      ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-      std::signal(SIGPIPE, SIG_DFL);
-      for (std::size_t fd = 0; fd < streams.size(); ++fd) {
-        ::dup2(streams.at(fd), static_cast<int>(fd));
-      }
-      environ = envp.data();
-      ::execvp(argv.front(), argv.data());
-      const int cause = errno;
-      ::_exit(::write(failure.write.get(), &cause, sizeof cause) > 0 ? 127 : 126);
-    }
-    failure.write = Descriptor();
-    if (int cause = 0; ::read(failure.read.get(), &cause, sizeof cause) > 0) {
-      wait();
-      errno = cause;
-      throw_errno("run", arguments.front());
+      ::_exit(body());
     }
   }
+  Child(Child&& other) noexcept : pid_(std::exchange(other.pid_, -1)) {}
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   ~Child() {
@@ -103,6 +90,8 @@ class Child {
       wait();
     }
   }
+
+  [[nodiscard]] pid_t pid() const { return pid_; }
 
   int wait() {
     int status = 0;
@@ -114,6 +103,52 @@ class Child {
 
  private:
   pid_t pid_ = -1;
+};
+
+/// Starts a program. `streams` become its stdin, stdout and stderr.
+Child execute(const std::vector<std::string>& arguments, const std::vector<std::string>& variables,
+              const std::array<int, 3>& streams) {
+  const std::vector<char*> argv = pointers_to(arguments);
+  std::vector<char*> envp = pointers_to(variables);
+
+  Pipe failure;  // Closed by a successful exec; otherwise it carries errno.
+  Child child([&] {
+    // If we are killed, the child must not go on to apply the half of its input that it has.
+    native::die_with_parent();
+    std::signal(SIGPIPE, SIG_DFL);
+    for (std::size_t fd = 0; fd < streams.size(); ++fd) {
+      ::dup2(streams.at(fd), static_cast<int>(fd));
+    }
+    environ = envp.data();
+    ::execvp(argv.front(), argv.data());
+    const int cause = errno;
+    return ::write(failure.write.get(), &cause, sizeof cause) > 0 ? 127 : 126;
+  });
+  failure.write = Descriptor();
+  if (int cause = 0; ::read(failure.read.get(), &cause, sizeof cause) > 0) {
+    child.wait();
+    errno = cause;
+    throw_errno("run", arguments.front());
+  }
+  return child;
+}
+
+/// Stands in for native::die_with_parent(): a process that kills `child` if we end first.
+///
+/// It has a copy of each of our descriptors. So while it lives, `child` never sees its input end.
+class Watchdog {
+ public:
+  explicit Watchdog(const Child& child)
+      : process_([&] {
+          lifeline_.write = Descriptor();
+          for (char byte = 0; ::read(lifeline_.read.get(), &byte, 1) < 0 && errno == EINTR;) {
+          }
+          return ::kill(child.pid(), SIGKILL);
+        }) {}
+
+ private:
+  Pipe lifeline_;
+  Child process_;  ///< Last, so that it is killed before the lifeline closes.
 };
 
 /// Appends what is ready on `from`, and closes it at its end.
@@ -150,9 +185,9 @@ Child start(const Command& command, const Pipe& in, const Pipe& out, const Pipe&
     ::fcntl(in.read.get(), F_SETFD, 0);
     std::ranges::replace(arguments, "-", "/dev/fd/" + std::to_string(in.read.get()));
   }
-  return {arguments,
-          environment_with(command.environment),
-          {standard_input, out.write.get(), command.input ? err.write.get() : STDERR_FILENO}};
+  return execute(
+      arguments, environment_with(command.environment),
+      {standard_input, out.write.get(), command.input ? err.write.get() : STDERR_FILENO});
 }
 
 }  // namespace
@@ -188,6 +223,10 @@ CommandResult run_command(const Command& command) {
   out.write = Descriptor();
   err.write = Descriptor();
   ::fcntl(in.write.get(), F_SETFL, O_NONBLOCK);
+  std::optional<Watchdog> watchdog;
+  if (!native::kIsAvailable) {
+    watchdog.emplace(child);
+  }
 
   CommandResult result;
   std::string_view unsent = command.input.value_or("");
@@ -199,6 +238,9 @@ CommandResult run_command(const Command& command) {
     const bool has_paused = ::poll(ready.data(), ready.size(), 200) == 0;
     throw_if_interrupted();
     feed(ready[0], in.write, unsent);
+    if (!in.write) {
+      watchdog.reset();
+    }
     drain(ready[1], out.read, result.out);
     drain(ready[2], err.read, result.err);
 
@@ -219,6 +261,7 @@ CommandResult run_command(const Command& command) {
     }
   }
   in.write = Descriptor();
+  watchdog.reset();
   result.status = child.wait();
   throw_if_interrupted();  // Ctrl-C reaches the child as well, and it may have ended first.
   return result;

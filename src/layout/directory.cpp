@@ -13,6 +13,7 @@
 #include <thread>
 
 #include "base/error.hpp"
+#include "base/native.hpp"
 #include "base/text.hpp"
 
 namespace hookfilter {
@@ -117,11 +118,15 @@ void Directory::write(const std::string& path, std::string_view content, mode_t 
     throw_errno("write in", path_);
   }
   write_all(file.get(), "in " + path_, {&content, 1});
+  if (!native::kIsAvailable && ::fsync(file.get()) != 0) {
+    throw_errno("write in", path_);
+  }
 }
 
 void Directory::flush() {
   // One call for thousands of files; it also reports a full disk that the writes did not notice.
-  if (::syncfs(root_.get()) != 0) {
+  // Where that call is missing, write() has waited for each file.
+  if (native::kIsAvailable && !native::sync_file_system(root_.get())) {
     throw_errno("write in", path_);
   }
 }
