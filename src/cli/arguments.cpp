@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "base/error.hpp"
-#include "base/file.hpp"
 #include "base/text.hpp"
 #include "cli/config.hpp"
 #include "cli/verbs.hpp"
@@ -11,7 +12,22 @@
 namespace hookfilter {
 namespace {
 
+/// Whether the filter's first input is a bare word that names no file.
+bool has_mistyped_command(const CommandLine& line) {
+  if (line.verb != Verb::filter || line.operands.empty()) {
+    return false;
+  }
+  const std::string& word = line.operands.front();
+  std::error_code error;
+  return !word.empty() && !word.starts_with('-') && word.find_first_of("/.") == std::string::npos &&
+         !std::filesystem::exists(std::filesystem::symlink_status(word, error));
+}
+
 void check(const CommandLine& line) {
+  if (has_mistyped_command(line)) {
+    throw Error(fmt::format("'{}' is neither a command nor a file; did you mean '{}'?",
+                            line.operands.front(), nearest_command(line.operands.front())));
+  }
   if (!line.error.empty()) {
     throw Error(line.error);
   }
@@ -30,15 +46,6 @@ void check(const CommandLine& line) {
   }
 }
 
-Settings read_config_file(const std::string& path) {
-  constexpr std::size_t kLargest = std::size_t{1} << 20U;
-  auto bytes = read_file(path, kLargest);
-  if (!bytes) {
-    throw Error(fmt::format("{}: a config file may have at most 1 MiB", path));
-  }
-  return read_config({path, *std::move(bytes)});
-}
-
 }  // namespace
 
 Options Invocation::options(const Settings& between) const {
@@ -55,7 +62,7 @@ Invocation invocation_of(std::string program, std::vector<std::string> words, Co
     if (flag.option->is_switch()) {
       flag.value = switch_value(flag.value, flag.origin);
     } else if (flag.option->name == "config") {
-      invocation.from_config = read_config_file(flag.value);
+      invocation.from_config = read_config(flag.value);
     }
   }
   return invocation;

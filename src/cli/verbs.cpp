@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+
+#include "base/text.hpp"
 
 namespace hookfilter {
 namespace {
@@ -59,6 +62,21 @@ constexpr std::array kVerbs{
 std::span<const VerbInfo> all_verbs() { return kVerbs; }
 
 const VerbInfo& info_of(Verb verb) { return kVerbs.at(static_cast<std::size_t>(verb)); }
+
+std::string nearest_command(std::string_view word) {
+  const std::map<std::string, std::string> synonyms{
+      {"install", "apply"},    {"upgrade", "apply"}, {"rollback", "apply"},
+      {"uninstall", "delete"}, {"help", "--help"},   {"version", "--version"}};
+  std::vector<std::string> names;
+  for (const VerbInfo& info : all_verbs().subspan(1)) {
+    names.emplace_back(info.name);
+  }
+  for (const auto& [synonym, command] : synonyms) {
+    names.push_back(synonym);
+  }
+  const std::string name = nearest(word, names);
+  return synonyms.contains(name) ? synonyms.at(name) : name;
+}
 
 const Option* option_named(std::string_view word) {
   for (const Option& option : all_options()) {

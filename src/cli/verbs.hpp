@@ -22,6 +22,9 @@ struct VerbInfo {
 
 [[nodiscard]] const VerbInfo& info_of(Verb verb);
 
+/// The command that `word` is a misspelling of, or Helm's name for.
+[[nodiscard]] std::string nearest_command(std::string_view word);
+
 /// The option that a word such as `--event` or `-e` names, or nullptr.
 [[nodiscard]] const Option* option_named(std::string_view word);
 

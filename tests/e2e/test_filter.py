@@ -230,3 +230,48 @@ def test_a_config_file_holds_options_and_flags_win(tmp_path):
 def test_a_bad_config_file_is_located(tmp_path, text, says):
     (tmp_path / "config.yaml").write_text(text)
     assert says in hookfilter("--config", tmp_path / "config.yaml", code=2).err
+
+
+def test_a_config_file_extends_another_and_its_own_values_win(tmp_path):
+    (tmp_path / "charts").mkdir()
+    (tmp_path / "base.yaml").write_text(
+        "event: delete\nno-waves: true\nmove: [ConfigMap/main=post, Job/pre-upgrade=drop]\n")
+    (tmp_path / "charts/team.yaml").write_text("extends: ../base.yaml\ndisable: immutable-job\n")
+    (tmp_path / "charts/app.yaml").write_text(
+        "event: upgrade\nno-waves: false\nmove: ConfigMap/main=main\nextends: team.yaml\n")
+    result = hookfilter("--config", "charts/app.yaml", stdin=EVERY_EVENT, cwd=tmp_path)
+    assert waves(result)[1:] == [("ConfigMap/main", 0), ("Job/post-upgrade", 1)]
+
+
+def test_of_two_config_flags_the_last_wins(tmp_path):
+    (tmp_path / "a.yaml").write_text("move: ConfigMap/main=drop\n")
+    (tmp_path / "b.yaml").write_text("event: upgrade\n")
+    assert "main" in names(hookfilter("--config=a.yaml", "--config=b.yaml", stdin=EVERY_EVENT,
+                                      cwd=tmp_path))
+
+
+@pytest.mark.parametrize("base, says", [
+    ("extends: ./app.yaml\n", "base.yaml:1: extends: the files form a loop: app.yaml extends"),
+    ("extends: link.yaml\n", "the files form a loop"),
+    ("\nextends: gone.yaml\n", "base.yaml:2: extends: cannot read gone.yaml"),
+    ("extends: [a.yaml]\n", "base.yaml:1: extends: expected the path of one file"),
+    ("extend: a.yaml\n", "base.yaml:1: unknown key 'extend'; did you mean 'extends'"),
+    ("event: snyc\n", "base.yaml:1: event: 'snyc'")])
+def test_a_fault_in_an_extended_file_is_located(tmp_path, base, says):
+    (tmp_path / "app.yaml").write_text("extends: base.yaml\n")
+    (tmp_path / "base.yaml").write_text(base)
+    (tmp_path / "link.yaml").symlink_to("base.yaml")
+    assert says in hookfilter("--config=app.yaml", cwd=tmp_path, code=2).err
+
+
+@pytest.mark.parametrize("words, meant", [
+    ("aply -n demo --release demo", "apply"), ("-v lnit", "lint"), ("plna --help", "plan"),
+    ("tempalte app ./chart --set a=b", "template"), ("uninstall", "delete"), ("help", "--help")])
+def test_a_mistyped_command_gets_the_nearest_one(tmp_path, words, meant):
+    assert f"did you mean '{meant}'?" in hookfilter(*words.split(), cwd=tmp_path, code=2).err
+
+
+def test_a_file_may_have_a_name_that_is_close_to_a_command(tmp_path):
+    (tmp_path / "aply").write_text(dump(EVERY_EVENT))
+    assert "main" in names(hookfilter("aply", cwd=tmp_path))
+    assert "cannot read aply.yaml" in hookfilter("aply.yaml", cwd=tmp_path, code=2).err
