@@ -119,6 +119,12 @@ SignalsDeferred::SignalsDeferred() {
 
 SignalsDeferred::~SignalsDeferred() { ::pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
 
+bool is_stream(const std::string& path) {
+  struct stat status {};
+  return descriptor_behind(path) ||
+         (::stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode));
+}
+
 bool write_output(const std::string& path, Pieces pieces, mode_t mode) {
   const std::optional<fs::path> descriptor = descriptor_behind(path);
   if (std::error_code error;
@@ -127,15 +133,15 @@ bool write_output(const std::string& path, Pieces pieces, mode_t mode) {
     return write_all(parse_integer<int>(descriptor->filename().native()).value_or(-1), path,
                      pieces);
   }
-  struct stat old {};
-  const bool exists = ::stat(path.c_str(), &old) == 0;
-  if (descriptor || (exists && !S_ISREG(old.st_mode))) {
+  if (is_stream(path)) {
     const Descriptor stream(::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
     if (!stream) {
       throw_errno("write", path);
     }
     return write_all(stream.get(), path, pieces);
   }
+  struct stat old {};
+  const bool exists = ::stat(path.c_str(), &old) == 0;
   const Replacement replacement{path, exists ? fs::canonical(path) : fs::absolute(path), pieces,
                                 exists ? old.st_mode & ACCESSPERMS : mode & ~current_umask()};
   if (!replace_through_unnamed_file(replacement)) {

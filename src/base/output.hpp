@@ -21,11 +21,13 @@ class SignalsDeferred {
   sigset_t before_{};
 };
 
+/// Whether `path` is a device, a pipe, or the name of an open descriptor, such as /dev/stdout.
+[[nodiscard]] bool is_stream(const std::string& path);
+
 /// Writes to the path that a user gave for the output. Returns false if its reader has gone.
 ///
 /// A file, or the one that `path` links to, is replaced in one step. It keeps its permissions, and
-/// a new one gets `mode` less the umask. A device, a pipe and the name of an open descriptor, such
-/// as /dev/stdout, are written to as they are.
+/// a new one gets `mode` less the umask. A stream is written to as it is.
 bool write_output(const std::string& path, std::span<const std::string_view> pieces, mode_t mode);
 
 }  // namespace hookfilter

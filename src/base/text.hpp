@@ -60,6 +60,9 @@ template <class Range, class T>
 /// Makes control characters visible, so that users' text cannot break a line or drive a terminal.
 [[nodiscard]] std::string printable(std::string_view text);
 
+/// How many characters have to be added, removed or replaced to turn `a` into `b`.
+[[nodiscard]] std::size_t edit_distance(std::string_view a, std::string_view b);
+
 /// The candidate with the smallest edit distance to `word`. There must be at least one.
 [[nodiscard]] std::string nearest(std::string_view word, std::span<const std::string> candidates);
 

@@ -25,8 +25,15 @@ bool has_mistyped_command(const CommandLine& line) {
 
 void check(const CommandLine& line) {
   if (has_mistyped_command(line)) {
-    throw Error(fmt::format("'{}' is neither a command nor a file; did you mean '{}'?",
-                            line.operands.front(), nearest_command(line.operands.front())));
+    const std::string& word = line.operands.front();
+    if (const auto command = nearest_command(word)) {
+      throw Error(
+          fmt::format("'{}' is neither a command nor a file; did you mean '{}'?", word, *command));
+    }
+    if (line.unknown_options.empty() && line.error.empty() && !line.wants_help) {
+      throw Error(fmt::format(
+          "cannot read {}: it is neither a file nor a command; --help lists the commands", word));
+    }
   }
   if (!line.error.empty()) {
     throw Error(line.error);

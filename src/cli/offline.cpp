@@ -1,10 +1,15 @@
 // The commands that turn manifests into one text: the filter, plan and lint.
 
 #include <algorithm>
+#include <filesystem>
+#include <limits>
 
 #include "base/error.hpp"
 #include "base/file.hpp"
+#include "base/output.hpp"
 #include "cli/commands.hpp"
+#include "cli/generated.hpp"
+#include "layout/drift.hpp"
 #include "report/report.hpp"
 #include "report/resource_list.hpp"
 
@@ -51,13 +56,48 @@ bool is_for_helm(const Plan& plan) {
   return plan.consumer.runs_helm_hooks() || environment("HELM_PLUGIN_NAME") == "hookfilter-render";
 }
 
+bool writes_file(const Options& options) {
+  return !options.output.empty() && options.output != "-" && !is_stream(options.output);
+}
+
+/// The file of `--output`, if it exists.
+std::vector<InputFile> previous_output(const Options& options) {
+  if (std::error_code missing;
+      !writes_file(options) || !std::filesystem::exists(options.output, missing)) {
+    return {};
+  }
+  return {{options.output,
+           read_file(options.output, std::numeric_limits<std::size_t>::max()).value_or("")}};
+}
+
+void warn_of_drift(const Request& request, const Plan& plan) {
+  try {
+    for (const std::string& warning :
+         secret_drift(previous_output(request.options), plan, request.options.ns)) {
+      request.log.warning(warning);
+    }
+  } catch (const Error& error) {
+    request.log.detail(error.what());  // We may be allowed to replace a file that we cannot read.
+  }
+}
+
 }  // namespace
 
 int filter(Request& request) {
+  if (request.keeps_generated()) {
+    if (!writes_file(request.options)) {
+      throw Error(
+          "--keep-generated takes the previous values from the output, so it needs -o FILE");
+    }
+    keep_from_files(request, chosen_plan(request), previous_output(request.options));
+  }
   const Plan plan = chosen_plan(request);
   const std::vector<Output> outputs =
       outputs_for(request.target(), plan, request.options.consumer_options);
   request.review(plan);
+  if (!request.keeps_generated() && holds_secrets(outputs)) {
+    warn_of_drift(request, plan);
+  }
 
   std::vector<Text> documents = render(outputs, request.options.threads);
   if (const std::string_view appendix = request.target().appendix_for(plan); !appendix.empty()) {

@@ -25,6 +25,7 @@ constexpr Verbs kOffline = kWriting | bit(Verb::lint);
 constexpr Verbs kReports = bit(Verb::plan) | bit(Verb::lint);
 constexpr Verbs kRunning = bit(Verb::apply) | bit(Verb::remove) | bit(Verb::test);
 constexpr Verbs kDeploying = bit(Verb::apply) | bit(Verb::diff);
+constexpr Verbs kKeeping = (kWriting & ~bit(Verb::plan)) | kDeploying;
 constexpr Verbs kReading = kOffline | kRunning | kDeploying;
 constexpr Verbs kConnecting = kRunning | kDeploying | bit(Verb::list);
 constexpr Verbs kWorking = kReading | kConnecting;
@@ -201,6 +202,12 @@ constexpr std::array kOptions{
     Option{"no-waves", 0, "", kOffline, "Write neither hookfilter/wave nor hookfilter/hook",
            [](Options& o, Value v) { o.consumer_options.waves = v != "true"; }},
     Option{"allow-empty", 0, "", kReading, "Accept input without objects", set_flag<&Options::allow_empty>},
+    Option{"keep-generated", 0, "FILE", kKeeping,
+           "Keep the passwords and certificates that the chart generates. FILE is a second render; "
+           "with the command template, auto makes it",
+           [](Options& o, Value v) { o.keep_generated = values::nonempty(v); }},
+    Option{"rotate", 0, "REGEX[/KEY]", kKeeping, "With --keep-generated: let the values of what matches be new",
+           [](Options& o, Value v) { o.rotations.push_back(parse_rotation(values::nonempty(v))); }, nullptr, true},
     Option{"output", 'o', "PATH", kOffline, "Write here, atomically, instead of to stdout; for split, a directory",
            [](Options& o, Value v) { o.output = values::nonempty(v); }},
     Option{"format", 0, "FORMAT", kReports | bit(Verb::diff) | bit(Verb::list), "The form of the report (default: text)",

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "generated/rotation.hpp"
 #include "kinds/custom.hpp"
 #include "layout/layout.hpp"
 #include "plan/hints.hpp"
@@ -55,6 +56,8 @@ struct Options {
   bool no_sidecars = false;
   bool strict = false;
   bool allow_empty = false;
+  std::string keep_generated;  ///< The second render, or "auto". Empty if there is none.
+  std::vector<Rotation> rotations;
 
   std::string output;
   Format format = Format::text;

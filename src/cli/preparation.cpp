@@ -5,6 +5,8 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "cli/generated.hpp"
+#include "run/live_values.hpp"
 
 namespace hookfilter {
 namespace {
@@ -50,6 +52,9 @@ Preparation::Preparation(Request& request)
     remote.read_record();
   }
   const std::optional<Event> event = known_event(options, remote.lease());
+  if (request.keeps_generated()) {
+    keep_live_values(event.value_or(Event::install));
+  }
   make_plan(event.value_or(Event::install));
   if (options.release.empty()) {
     remote.announce(options.verb == Verb::diff ? "diff" : name_of(plan.event));
@@ -70,6 +75,17 @@ Preparation::Preparation(Request& request)
     deploy.emplace(plan, survey, deletion, remote.lease(),
                    DeployOptions{options.consumer_options.wait, options.precheck, options.prune});
   }
+}
+
+void Preparation::keep_live_values(Event event) {
+  make_plan(event);
+  Previous previous(request_.options.ns, request_.inventory);
+  remote.try_to([&] {
+    read_live_values(plan, request_.generated, remote.lease().owner(), session, previous);
+  });
+  keep_generated(request_, plan, previous);
+  request_.take_inventory(behaviour_of_runner(request_.options));
+  remote.inventory_changed();
 }
 
 void Preparation::make_plan(Event event) {

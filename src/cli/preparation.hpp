@@ -22,6 +22,7 @@ class Preparation {
   std::optional<Deploy> deploy;  ///< Under `--release`.
 
  private:
+  void keep_live_values(Event event);
   void make_plan(Event event);
   void make_survey();
   void guess_event();

@@ -49,6 +49,9 @@ class Remote {
   /// The one session of the command. `inventory` must outlive it.
   Session& open(const Inventory& inventory);
 
+  /// Says that the inventory of the session has been taken again.
+  void inventory_changed() { cluster_->learn_secrets(); }
+
   /// "finished in 1.5s".
   [[nodiscard]] std::string finished();
   void restart_timer() { start_ = clock_.now(); }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/file.hpp"
@@ -13,29 +14,28 @@
 #include "base/output.hpp"
 #include "base/text.hpp"
 #include "cli/config.hpp"
+#include "cli/generated.hpp"
 #include "cli/input.hpp"
 #include "consumer/forms.hpp"
 #include "report/report.hpp"
 
 namespace hookfilter {
-namespace {
 
-InputFile render(const Invocation& invocation, Options& options) {
-  if (!options.event && holds(invocation.line.operands, "--is-upgrade")) {
-    options.event = Event::upgrade;
-  }
+InputFile render_chart(const Request& request) {
+  const Options& options = request.options;
   const auto event = options.only_event ? options.only_event : options.event;
-  return render_chart(invocation.line.operands, event == Event::upgrade, options.ns);
+  return render_chart(request.invocation.line.operands, event == Event::upgrade, options.ns);
 }
-
-}  // namespace
 
 Request read_request(const Invocation& invocation, Log& log) {
   Request request{invocation, log, invocation.options()};
   std::string name;
   const auto produce = [&](const TakePiece& take) {
     if (invocation.line.verb == Verb::render) {
-      InputFile chart = render(invocation, request.options);
+      if (!request.options.event && holds(invocation.line.operands, "--is-upgrade")) {
+        request.options.event = Event::upgrade;
+      }
+      InputFile chart = render_chart(request);
       name = chart.name;
       cut(std::move(chart), take);
     } else {
@@ -58,13 +58,18 @@ Request read_request(const Invocation& invocation, Log& log) {
   request.options.threads = manifests.threads;
   request.objects = std::move(manifests.objects);
   request.warnings = std::move(manifests.warnings);
+  if (request.keeps_generated()) {
+    request.generated = find_generated(request);
+  } else if (!request.options.rotations.empty()) {
+    throw Error("--rotate needs --keep-generated; without that, every generated value is new");
+  }
   return request;
 }
 
 const Inventory& Request::take_inventory(const Behaviour& consumer) {
-  inventory = hookfilter::take_inventory(
-      std::move(objects), {options.ns, options.consumer_options.wave_key, consumer.argo_hooks(),
-                           options.kinds, &options.hints});
+  inventory = hookfilter::take_inventory(keeps_generated() ? objects : std::exchange(objects, {}),
+                                         {options.ns, options.consumer_options.wave_key,
+                                          consumer.argo_hooks(), options.kinds, &options.hints});
   return inventory;
 }
 

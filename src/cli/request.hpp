@@ -7,6 +7,8 @@
 
 #include "cli/arguments.hpp"
 #include "cli/log.hpp"
+#include "generated/renders.hpp"
+#include "manifest/pieces.hpp"
 #include "rules/planner.hpp"
 
 namespace hookfilter {
@@ -17,6 +19,7 @@ struct Request {
   Log& log;
   Options options;
   std::vector<Object> objects;
+  std::vector<GeneratedObject> generated;  ///< Under `--keep-generated`.
   Inventory inventory;
   std::vector<std::string> warnings;  ///< About the input's text.
   bool is_function = false;           ///< The input was a ResourceList.
@@ -26,7 +29,9 @@ struct Request {
     return options.target == nullptr ? consumers().front() : *options.target;
   }
 
-  /// Turns `objects` into `inventory`, once.
+  [[nodiscard]] bool keeps_generated() const { return !options.keep_generated.empty(); }
+
+  /// Turns `objects` into `inventory`. They are used up, except under `--keep-generated`.
   const Inventory& take_inventory(const Behaviour& consumer);
 
   [[nodiscard]] PlanOptions planning(Event event, Behaviour consumer) const;
@@ -49,6 +54,9 @@ struct Request {
 
 /// Reads the input that `invocation` names. Throws an Error if it is bad, or empty.
 [[nodiscard]] Request read_request(const Invocation& invocation, Log& log);
+
+/// Runs Helm for the command `template`.
+[[nodiscard]] InputFile render_chart(const Request& request);
 
 /// Writes to stdout. Returns false if its reader has gone.
 bool print(std::string_view text);

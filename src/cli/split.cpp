@@ -1,6 +1,7 @@
 // The command that writes a directory.
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <array>
 #include <filesystem>
@@ -8,7 +9,10 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "cli/commands.hpp"
+#include "cli/generated.hpp"
 #include "layout/drift.hpp"
+#include "layout/static_chart.hpp"
+#include "layout/writer.hpp"
 #include "report/report.hpp"
 
 namespace hookfilter::commands {
@@ -80,6 +84,27 @@ const Consumer& consumer_of(const Layout& layout, const Request& request) {
   return own;
 }
 
+/// The manifests among `paths`. The other files are lists and settings for the consumer.
+std::vector<InputFile> manifests_in(const Directory& directory,
+                                    const std::set<std::string>& paths) {
+  const RE2 manifest(R"(\d0-[^/]*\.yaml|hooks/.*\.hook|.*-[\da-f]{8}(\.\d+)?\.yaml)");
+  std::vector<InputFile> files;
+  for (const std::string& path : paths) {
+    if (const auto text = RE2::FullMatch(path, manifest) ? directory.read(path) : std::nullopt) {
+      files.push_back({directory.name_of(path),
+                       contains(path, "templates/") ? rendered_template(*text) : *text});
+    }
+  }
+  return files;
+}
+
+/// A plan for the input as it came. A directory has the hooks of other events too.
+Plan trial_plan(const LayoutRequest& request) {
+  PlanOptions planning = request.planning;
+  planning.consumer.defers = {Event::install, Event::upgrade};
+  return make_plan(request.inventory, planning);
+}
+
 }  // namespace
 
 int split(Request& request) {
@@ -96,10 +121,9 @@ int split(Request& request) {
                           : options.event.value_or(consumer.default_event);
   options.layout_options.source_path = source_path(options);
 
-  const Inventory& inventory = request.take_inventory(behaviour);
   Directory directory(options.output);
-  const LayoutRequest layout_request{
-      .inventory = inventory,
+  LayoutRequest layout_request{
+      .inventory = request.take_inventory(behaviour),
       .planning = request.planning(event, behaviour),
       .consumer = consumer,
       .consumer_options = options.consumer_options,
@@ -110,9 +134,22 @@ int split(Request& request) {
   Tree tree;
   Update update;
   const auto prepare = [&] {
+    const std::set<std::string> paths =
+        owned_paths(directory, layout.owner(options.layout_options));
+    for (const std::string& path : paths) {
+      layout_request.old_stems.insert(std::filesystem::path(path).stem());
+    }
+    const std::vector<InputFile> previous = manifests_in(directory, paths);
+    if (request.keeps_generated()) {
+      keep_from_files(request, trial_plan(layout_request), previous);
+      request.take_inventory(behaviour);
+    }
     tree = layout.build(layout_request);
     update = prepare_update(directory, tree);
-    std::ranges::move(secret_drift(directory, update), std::back_inserter(tree.plan.warnings));
+    if (!request.keeps_generated()) {
+      std::ranges::move(secret_drift(previous, tree.plan, options.ns),
+                        std::back_inserter(tree.plan.warnings));
+    }
     request.review(tree.plan);
   };
   prepare();  // Before the directory is created, so that a run that is refused leaves none.

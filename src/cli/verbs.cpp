@@ -63,19 +63,19 @@ std::span<const VerbInfo> all_verbs() { return kVerbs; }
 
 const VerbInfo& info_of(Verb verb) { return kVerbs.at(static_cast<std::size_t>(verb)); }
 
-std::string nearest_command(std::string_view word) {
-  const std::map<std::string, std::string> synonyms{
-      {"install", "apply"},    {"upgrade", "apply"}, {"rollback", "apply"},
-      {"uninstall", "delete"}, {"help", "--help"},   {"version", "--version"}};
-  std::vector<std::string> names;
+std::optional<std::string> nearest_command(std::string_view word) {
+  std::map<std::string, std::string> meanings{
+      {"install", "apply"},   {"upgrade", "apply"},    {"rollback", "apply"},
+      {"deploy", "apply"},    {"uninstall", "delete"}, {"remove", "delete"},
+      {"render", "template"}, {"help", "--help"},      {"version", "--version"}};
   for (const VerbInfo& info : all_verbs().subspan(1)) {
-    names.emplace_back(info.name);
+    meanings.emplace(info.name, info.name);
   }
-  for (const auto& [synonym, command] : synonyms) {
-    names.push_back(synonym);
-  }
-  const std::string name = nearest(word, names);
-  return synonyms.contains(name) ? synonyms.at(name) : name;
+  const auto distance = [typed = lower(word)](const auto& meaning) {
+    return meaning.first.starts_with(typed) ? 1 : edit_distance(typed, meaning.first);
+  };
+  const auto best = std::ranges::min_element(meanings, {}, distance);
+  return distance(*best) <= 2 + word.size() / 8 ? std::optional(best->second) : std::nullopt;
 }
 
 const Option* option_named(std::string_view word) {

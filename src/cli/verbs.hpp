@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,8 +23,8 @@ struct VerbInfo {
 
 [[nodiscard]] const VerbInfo& info_of(Verb verb);
 
-/// The command that `word` is a misspelling of, or Helm's name for.
-[[nodiscard]] std::string nearest_command(std::string_view word);
+/// The command that `word` is a misspelling of, or another tool's name for, if any.
+[[nodiscard]] std::optional<std::string> nearest_command(std::string_view word);
 
 /// The option that a word such as `--event` or `-e` names, or nullptr.
 [[nodiscard]] const Option* option_named(std::string_view word);

@@ -21,7 +21,7 @@ void add_numbered(Tree& tree, const LayoutRequest& request) {
     const std::string stem =
         fmt::format("{}0-{}", static_cast<int>(phase), name_of(Bundle{tree.plan.event, phase}));
     if (request.options.per_object) {
-      add_kustomization(tree.files, stem, outputs, request.threads);
+      add_kustomization(tree.files, stem, outputs, request);
     } else {
       tree.files.push_back(stream_file(stem + ".yaml", outputs, request.threads));
     }

@@ -21,7 +21,7 @@ Tree build_chart(const LayoutRequest& request) {
       templates.push_back(std::move(output));
     }
   }
-  add_static_chart(tree.files, "", request.options.name, templates, crds, request.threads);
+  add_static_chart(tree.files, "", request.options.name, templates, crds, request);
   return tree;
 }
 

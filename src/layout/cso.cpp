@@ -55,7 +55,7 @@ class CsoBuilder {
     const std::string& name = request_.options.name;
     files_.push_back(cso_config(request_.existing(std::string(kCsoConfigName)), name,
                                 {install.steps(), upgrade.steps()}));
-    const std::string owner = "cso " + name;
+    const std::string owner = kCsoLayout.owner(request_.options);
     refuse_unsafe_cso_moves(request_, owner, install_.plan, files_);
     if (auto warning = upgrade.waits() ? cso_leftovers(request_, owner, files_) : std::nullopt) {
       both.warnings.push_back(*std::move(warning));
@@ -74,7 +74,7 @@ class CsoBuilder {
   }
 
   StepChart add_chart(const std::string& name, std::span<const Output> outputs) {
-    add_static_chart(files_, name, name, outputs, {}, request_.threads);
+    add_static_chart(files_, name, name, outputs, {}, request_);
     StepChart chart{name};
     for (const Output& output : outputs) {
       const Step& step = *output.step;
@@ -147,7 +147,10 @@ Tree build_cso(const LayoutRequest& request) { return CsoBuilder(request).build(
 
 }  // namespace
 
-const Layout kCsoLayout{
-    .name = "cso", .consumer = "cso", .serves_every_event = true, .build = build_cso};
+const Layout kCsoLayout{.name = "cso",
+                        .consumer = "cso",
+                        .serves_every_event = true,
+                        .is_shared = true,
+                        .build = build_cso};
 
 }  // namespace hookfilter

@@ -42,7 +42,7 @@ void refuse_unsafe_cso_moves(const LayoutRequest& request, const std::string& ow
   };
   for (const Step& step : install.steps) {
     const Object& object = step.object();
-    const std::string file = file_stem(step) + ".yaml";
+    const std::string file = file_stem(step, request) + ".yaml";
     for (const std::string& chart : before[file]) {
       const std::string path = fmt::format("{}/templates/{}", chart, file);
       if (step.is_task() || after[file].contains(chart) || is_for_install(chart) ||

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <map>
+
 #include "base/text.hpp"
-#include "layout/static_chart.hpp"
 #include "manifest/parse.hpp"
 #include "manifest/read.hpp"
 #include "manifest/secret.hpp"
@@ -11,46 +13,57 @@
 namespace hookfilter {
 namespace {
 
-/// By namespace and label.
-using Secrets = std::map<std::pair<std::string, std::string>, SecretData>;
-
-void collect(const std::string& path, const std::string& content, Secrets& secrets) {
-  if (!contains(content, "Secret")) {
-    return;
-  }
-  try {
-    const std::string text = contains(path, "templates/") ? rendered_template(content) : content;
-    for (const Object& object : read_manifests({path, text}).objects) {
-      if (object.is_secret()) {
-        secrets[{object.ns, object.label()}] = secret_data(*parse(object.text).root);
-      }
+/// By name. One name may be in several namespaces, or be that of a hook and an ordinary object.
+std::multimap<std::string, Object> secrets_in(std::span<const InputFile> files) {
+  std::multimap<std::string, Object> secrets;
+  for (const InputFile& file : files) {
+    if (!contains(file.bytes, "Secret")) {
+      continue;
     }
-  } catch (const Error&) {
-    // Not manifests, or edited since: there is nothing to compare with.
+    try {
+      for (const Object& object : read_manifests(file).objects) {
+        if (object.is_secret()) {
+          secrets.emplace(object.name, object);
+        }
+      }
+    } catch (const Error&) {
+      continue;  // Not manifests, or edited since: there is nothing to compare with.
+    }
   }
+  return secrets;
 }
+
+SecretData data_of(const Object& secret) { return secret_data(*parse(secret.text).root); }
 
 }  // namespace
 
-std::vector<std::string> secret_drift(const Directory& directory, const Update& update) {
-  Secrets before;
-  Secrets after;
-  for (const FileChange& change : update.changes) {
-    if (change.action == FileChange::Action::keep) {
-      continue;
-    }
-    collect(change.path, directory.read(change.path).value_or(""), before);
-    if (change.file != nullptr && change.file->holds_secrets) {
-      collect(change.path, change.file->content, after);
-    }
+std::vector<std::string> secret_drift(std::span<const InputFile> previous, const Plan& plan,
+                                      const std::string& ns) {
+  const std::multimap<std::string, Object> before = secrets_in(previous);
+  const auto ns_of = [&](const Object& object) { return object.ns.empty() ? ns : object.ns; };
+  std::vector<bool> is_written(plan.inventory->items.size(), true);
+  for (const Omission& omission : plan.omitted) {
+    is_written[plan.inventory->index_of(omission.item)] = false;
   }
   std::vector<std::string> warnings;
-  for (const auto& [identity, data] : after) {
-    if (const auto keys = differing_keys(data, before[identity]); !keys.empty()) {
+  for (const Item& item : plan.inventory->items) {
+    const Object& secret = item.object;
+    if (!secret.is_secret() || !is_written[plan.inventory->index_of(&item)]) {
+      continue;
+    }
+    std::vector<std::vector<std::string>> differences;
+    for (auto [next, end] = before.equal_range(secret.name); next != end; ++next) {
+      const std::string old_ns = ns_of(next->second);
+      if (old_ns == ns_of(secret) || old_ns.empty() || ns_of(secret).empty()) {
+        differences.push_back(differing_keys(data_of(secret), data_of(next->second)));
+      }
+    }
+    const auto keys = std::ranges::min_element(differences, {}, std::ranges::size);
+    if (keys != differences.end() && !keys->empty()) {
       warnings.push_back(
-          fmt::format("{} differs from the last run in {}; if the chart generates that "
-                      "value, applying this rotates it",
-                      identity.second, join(keys, ", ")));
+          fmt::format("{} differs from the last run in {}; if the chart generates that value, "
+                      "applying this rotates it, and --keep-generated would keep it",
+                      secret.label(), join(*keys, ", ")));
     }
   }
   return warnings;

@@ -12,12 +12,23 @@
 namespace hookfilter {
 
 // The name in the input counts, so a task that is named after its content keeps its file.
-std::string file_stem(const Step& step) {
+std::string file_stem(const Step& step, const LayoutRequest& request) {
   const Object& object = step.object();
   const std::string name(object.name.empty() ? step.name() : step.item->stable_name());
-  return fmt::format(
-      "{}-{}", slug(object.kind + "-" + name, 72),
-      digest(fmt::format("{}/{}/{}/{}", object.group(), object.kind, object.ns, name)));
+  const auto stem_in = [&](const std::string& ns) {
+    return fmt::format("{}-{}", slug(object.kind + "-" + name, 72),
+                       digest(fmt::format("{}/{}/{}/{}", object.group(), object.kind, ns, name)));
+  };
+  std::string stem = stem_in(object.ns);
+  // It is still the same object when the chart starts or stops writing the default namespace.
+  if (!request.old_stems.contains(stem) &&
+      (object.ns.empty() || object.ns == request.default_namespace)) {
+    if (std::string old = stem_in(object.ns.empty() ? request.default_namespace : "");
+        request.old_stems.contains(old)) {
+      return old;
+    }
+  }
+  return stem;
 }
 
 std::string slug(std::string_view text, std::size_t limit) {
@@ -44,12 +55,12 @@ File stream_file(std::string path, std::span<const Output> outputs, unsigned thr
 }
 
 std::vector<File> object_files(const std::string& directory, std::span<const Output> outputs,
-                               unsigned threads) {
-  const std::vector<Text> texts = render(outputs, threads);
+                               const LayoutRequest& request) {
+  const std::vector<Text> texts = render(outputs, request.threads);
   std::vector<File> files;
   std::unordered_map<std::string, int> taken;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const std::string stem = file_stem(*outputs[i].step);
+    const std::string stem = file_stem(*outputs[i].step, request);
     const int count = ++taken[stem];  // Helm may get a hook and an ordinary object of one identity.
     files.push_back(
         {fmt::format("{}/{}{}.yaml", directory, stem, count == 1 ? "" : fmt::format(".{}", count)),
@@ -71,8 +82,8 @@ File kustomization_file(const std::string& directory, std::span<const File> reso
 }
 
 void add_kustomization(std::vector<File>& files, const std::string& directory,
-                       std::span<const Output> outputs, unsigned threads) {
-  std::vector<File> objects = object_files(directory, outputs, threads);
+                       std::span<const Output> outputs, const LayoutRequest& request) {
+  std::vector<File> objects = object_files(directory, outputs, request);
   files.push_back(kustomization_file(directory, objects));
   std::ranges::move(objects, std::back_inserter(files));
 }

@@ -13,7 +13,7 @@ namespace hookfilter {
 [[nodiscard]] std::string slug(std::string_view text, std::size_t limit);
 
 /// The name of the file for the object of `step`, without its extension.
-[[nodiscard]] std::string file_stem(const Step& step);
+[[nodiscard]] std::string file_stem(const Step& step, const LayoutRequest& request);
 
 /// The files that the last run wrote in the directory for a Tree of this owner.
 [[nodiscard]] std::vector<std::string> written_paths(const LayoutRequest& request,
@@ -25,7 +25,8 @@ namespace hookfilter {
 /// One file in `directory` for each of `outputs`, in their order. A name depends on its object's
 /// identity alone, and is safe and distinct even where file names ignore case.
 [[nodiscard]] std::vector<File> object_files(const std::string& directory,
-                                             std::span<const Output> outputs, unsigned threads);
+                                             std::span<const Output> outputs,
+                                             const LayoutRequest& request);
 
 /// A kustomization.yaml in `directory` that lists `resources`, which are in it.
 [[nodiscard]] File kustomization_file(const std::string& directory,
@@ -33,6 +34,6 @@ namespace hookfilter {
 
 /// Adds object_files() and their kustomization.yaml to `files`.
 void add_kustomization(std::vector<File>& files, const std::string& directory,
-                       std::span<const Output> outputs, unsigned threads);
+                       std::span<const Output> outputs, const LayoutRequest& request);
 
 }  // namespace hookfilter

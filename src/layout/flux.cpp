@@ -83,7 +83,7 @@ class FluxBuilder {
     }
     handover_.refuse_unsafe_moves();
     for (const std::string& directory : handover_.former_owners()) {
-      add_kustomization(tree_.files, directory, {}, request_.threads);
+      add_kustomization(tree_.files, directory, {}, request_);
       add_link({}, directory);
     }
     std::vector<Text> texts;
@@ -125,7 +125,7 @@ class FluxBuilder {
         output.changes.push_back({{"metadata", "namespace"}, ns});
       }
     }
-    add_kustomization(tree_.files, directory, outputs, request_.threads);
+    add_kustomization(tree_.files, directory, outputs, request_);
     add_link(wave, directory);
   }
 

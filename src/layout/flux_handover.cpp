@@ -48,7 +48,7 @@ FluxHandover::FluxHandover(const LayoutRequest& request)
 
 void FluxHandover::place(const Step& step, const std::string& directory) {
   filled_.insert(directory);
-  const auto owner = owners_.find(file_stem(step) + ".yaml");
+  const auto owner = owners_.find(file_stem(step, request_) + ".yaml");
   if (owner == owners_.end() || owner->second == directory) {
     return;
   }

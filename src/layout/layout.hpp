@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -40,6 +41,7 @@ struct LayoutRequest {
   LayoutOptions options;
   std::string default_namespace;
   unsigned threads = 1;
+  std::set<std::string> old_stems;  ///< The names of the last run's files, without extensions.
   /// The present content of a file in the directory, if it has that file.
   std::function<std::optional<std::string>(const std::string& path)> existing;
 };
@@ -56,7 +58,13 @@ struct Layout {
   std::string_view name;
   std::string_view consumer;  ///< The name of the only one that it serves; empty for any stream's.
   bool serves_every_event = false;  ///< `--event` means nothing to it.
+  bool is_shared = false;           ///< Each `--name` is the owner of a tree of its own.
   Tree (*build)(const LayoutRequest&) = nullptr;
+
+  /// The owner of the tree that it builds.
+  [[nodiscard]] std::string owner(const LayoutOptions& options) const {
+    return is_shared ? std::string(name) + " " + options.name : "";
+  }
 };
 
 extern const Layout kBundlesLayout;

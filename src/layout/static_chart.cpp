@@ -55,11 +55,11 @@ std::string as_template(std::string_view stream) {
 
 void add_static_chart(std::vector<File>& files, const std::string& directory,
                       const std::string& name, std::span<const Output> templates,
-                      std::span<const Output> crds, unsigned threads) {
+                      std::span<const Output> crds, const LayoutRequest& request) {
   const std::string prefix = directory.empty() ? "" : directory + "/";
   std::vector<std::string> digests;
   const auto add = [&](const std::string& folder, std::span<const Output> outputs) {
-    std::vector<File> added = object_files(prefix + folder, outputs, threads);
+    std::vector<File> added = object_files(prefix + folder, outputs, request);
     for (std::size_t i = 0; i < added.size(); ++i) {
       File& file = files.emplace_back(std::move(added[i]));
       if (folder == "templates") {

@@ -13,7 +13,7 @@ namespace hookfilter {
 /// local chart only when that changes. Throws an Error for an object that is too large for Helm.
 void add_static_chart(std::vector<File>& files, const std::string& directory,
                       const std::string& name, std::span<const Output> templates,
-                      std::span<const Output> crds, unsigned threads);
+                      std::span<const Output> crds, const LayoutRequest& request);
 
 /// The text that one of such a chart's templates renders.
 [[nodiscard]] std::string rendered_template(std::string_view content);

@@ -28,6 +28,11 @@ Ledger read_ledger(const Directory& directory) {
   return text ? parse_ledger(*text, directory.name_of(name)) : Ledger{};
 }
 
+/// Whether a tree of `owner` takes the place of one of `other`.
+bool replaces(const std::string& owner, const std::string& other) {
+  return owner.empty() || other.empty() || owner == other;
+}
+
 Action action_for(const Directory& directory, const File& file, bool is_listed) {
   switch (directory.look(file.path)) {
     case Directory::Found::nothing:
@@ -90,16 +95,21 @@ void stage(Directory& directory, const Update& update) {
 
 }  // namespace
 
-Update prepare_update(const Directory& directory, const Tree& tree) {
-  Update update{.during = read_ledger(directory)};
+std::set<std::string> owned_paths(const Directory& directory, const std::string& owner) {
   std::set<std::string> ours;
-  for (const auto& [owner, paths] : update.during) {
-    if (tree.owner.empty() || owner.empty() || owner == tree.owner) {
+  for (const auto& [other, paths] : read_ledger(directory)) {
+    if (replaces(owner, other)) {
       ours.insert(paths.begin(), paths.end());
-    } else {
-      update.after[owner] = paths;
     }
   }
+  return ours;
+}
+
+Update prepare_update(const Directory& directory, const Tree& tree) {
+  Update update{.during = read_ledger(directory)};
+  std::set<std::string> ours = owned_paths(directory, tree.owner);
+  update.after = update.during;
+  std::erase_if(update.after, [&](const auto& entry) { return replaces(tree.owner, entry.first); });
   for (const File& file : tree.files) {
     update.changes.push_back(
         {file.path, action_for(directory, file, ours.erase(file.path) > 0), &file});

@@ -25,6 +25,10 @@ struct Update {
   Ledger after;
 };
 
+/// The files of earlier runs that a tree of this owner replaces.
+[[nodiscard]] std::set<std::string> owned_paths(const Directory& directory,
+                                                const std::string& owner);
+
 /// Changes nothing. Throws an Error if a file of `tree` would replace one that no run wrote.
 [[nodiscard]] Update prepare_update(const Directory& directory, const Tree& tree);
 

@@ -235,6 +235,12 @@ Manifests read_manifests(InputFile file) {
   return read_manifests([&](const TakePiece& take) { cut(std::move(file), take); }, 1);
 }
 
+Object with_text(const Object& object, std::string text) {
+  Object result = read_manifests({object.location.file, std::move(text)}).objects.at(0);
+  result.location = object.location;
+  return result;
+}
+
 std::pair<NodePtr, Location> read_document(InputFile file) {
   std::pair result{std::make_shared<const Node>(), Location{.file = file.name, .line = 1}};
   cut(std::move(file), [&](const Piece& piece) {

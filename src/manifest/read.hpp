@@ -38,6 +38,9 @@ struct Manifests {
 /// The same for one input that is in memory.
 [[nodiscard]] Manifests read_manifests(InputFile file);
 
+/// The object that `text` describes, at the location of `object`.
+[[nodiscard]] Object with_text(const Object& object, std::string text);
+
 /// Reads a file that holds at most one YAML or JSON document of any shape, such as a config file.
 /// The lines of its nodes count from `Location::line`.
 [[nodiscard]] std::pair<NodePtr, Location> read_document(InputFile file);

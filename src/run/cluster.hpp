@@ -63,6 +63,8 @@ class Cluster {
 
   /// The live object of each step, under whichever API version, or nullptr if there is none.
   virtual std::vector<NodePtr> get(const Steps& steps, Depth depth, Patience patience) = 0;
+  /// All objects of the step's kind in its namespace, with their managers.
+  virtual std::vector<NodePtr> list_like(const Step& step) = 0;
   /// False also if the user may not ask. Such a user's Role is in the namespace, so it exists.
   virtual bool lacks_namespace() = 0;
 

@@ -19,7 +19,11 @@ Kubectl::Kubectl(const Connection& connection, const Inventory& inventory, Kubec
       inventory_(inventory),
       force_conflicts_(options.force_conflicts),
       process_(connection, options.timeout, redactor_, std::move(options.guard)) {
-  for (const Item& item : inventory.items) {
+  learn_secrets();
+}
+
+void Kubectl::learn_secrets() {
+  for (const Item& item : inventory_.items) {
     if (item.object.is_secret()) {
       redactor_.learn(*parse(item.object.text).root);
     }
@@ -158,6 +162,24 @@ std::vector<NodePtr> Kubectl::get(const Steps& steps, Depth depth, Patience pati
     return version_of(*step) != step->object().api_version;
   });
   return has_moved ? match(steps, run_on_served(steps, call)) : live;
+}
+
+std::vector<NodePtr> Kubectl::list_like(const Step& step) {
+  if (discover({&step}, {}).empty()) {
+    return {};
+  }
+  const Object& object = step.object();
+  const std::string type =
+      object.group().empty() ? object.kind : fmt::format("{}.{}", object.kind, object.group());
+  std::vector<NodePtr> live =
+      objects_in(process_.run({.words = {"get", "--output=json", "--show-managed-fields",
+                                         "--namespace=" + namespace_of(*step.item), lower(type)}}));
+  for (const NodePtr& one : live) {
+    if (object.is_secret()) {
+      redactor_.learn(*one);
+    }
+  }
+  return live;
 }
 
 bool Kubectl::lacks_namespace() {

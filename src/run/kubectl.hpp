@@ -26,8 +26,12 @@ class Kubectl final : public Cluster {
  public:
   Kubectl(const Connection& connection, const Inventory& inventory, KubectlOptions options);
 
+  /// Has the values of the inventory's Secrets blanked. To be called again if that changes.
+  void learn_secrets();
+
   // kubectl.cpp
   std::vector<NodePtr> get(const Steps& steps, Depth depth, Patience patience) override;
+  std::vector<NodePtr> list_like(const Step& step) override;
   bool lacks_namespace() override;
   void create_namespace() override;
   void take_over(const Steps& steps) override;

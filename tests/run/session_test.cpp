@@ -34,6 +34,7 @@ struct Scripted final : Cluster, Clock, Progress {
     }
     return {parse(answer).root};
   }
+  std::vector<NodePtr> list_like(const Step& /*step*/) override { return {}; }
   bool lacks_namespace() override { return false; }
   void create_namespace() override {}
   void apply(std::span<const Manifest> /*manifests*/) override {}

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "generated/previous.hpp"
+
+// Whether an object comes out as it was. What our own rules and the API server add does not count.
+namespace hookfilter {
+
+/// For a Secret or a ConfigMap.
+[[nodiscard]] bool has_same_data(const Node& root, const PreviousObject& previous);
+
+/// For an object that runs to completion.
+[[nodiscard]] bool does_same_work(const Node& root, const PreviousObject& previous);
+
+}  // namespace hookfilter

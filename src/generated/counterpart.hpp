@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "manifest/change.hpp"
+
+// Finding one field in another version of its object, in which lists may have grown or shrunk.
+namespace hookfilter {
+
+/// The child of `theirs` that stands for the child `step` of `ours`, or nullptr.
+[[nodiscard]] NodePtr counterpart(const Node& ours, const std::string& step, const Node& theirs);
+
+/// The same for a whole path below two roots.
+[[nodiscard]] NodePtr counterpart(NodePtr ours, const Path& path, NodePtr theirs);
+
+}  // namespace hookfilter

@@ -1,0 +1,143 @@
+#include "generated/previous.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/text.hpp"
+#include "hook/keys.hpp"
+#include "manifest/parse.hpp"
+#include "manifest/read.hpp"
+
+namespace hookfilter {
+namespace {
+
+constexpr std::size_t kHashSize = 8;
+
+constexpr std::string_view kDecryptFirst =
+    "--keep-generated needs the previous values in clear, so decrypt the file before the run and "
+    "encrypt it afterwards";
+
+/// `name` without the hash that a rule may have added to it.
+std::string_view without_hash(std::string_view name) {
+  const std::size_t dash = name.find_last_not_of("0123456789abcdef");
+  const bool has_hash =
+      dash != std::string_view::npos && name[dash] == '-' && name.size() == dash + 1 + kHashSize;
+  return has_hash ? name.substr(0, dash) : name;
+}
+
+/// Whether a rule may have made `name` out of `rendered`.
+bool is_derived(std::string_view name, std::string_view rendered) {
+  const std::string_view stem = without_hash(name);
+  return stem != name && rendered.starts_with(stem) &&
+         (stem.size() >= kShortestCut ||
+          rendered.find_first_not_of("-.", stem.size()) == std::string_view::npos);
+}
+
+bool is_marked_as_hook(const Object& object) {
+  return object.annotation(keys::kHelmHook) || object.annotation(keys::kHook) ||
+         object.annotation(keys::kArgoHook);
+}
+
+}  // namespace
+
+std::string former_name(const GeneratedValue& name, const Object& previous) {
+  const std::string_view written = previous.annotation(kRenderedNameKey).value_or(previous.name);
+  const std::string_view former =
+      written.size() > name.text.size() ? without_hash(written) : written;
+  if (former.size() != name.text.size()) {
+    return "";
+  }
+  std::string probe = name.text;
+  for (const Blank& blank : name.blanks) {
+    const auto is_alike = [](char a, char b) { return is_alphanumeric(a) == is_alphanumeric(b); };
+    if (std::ranges::equal(blank.in(former), blank.in(name.text), is_alike)) {
+      probe.replace(blank.begin, blank.size, blank.in(former));
+    }
+  }
+  return probe == former ? probe : "";
+}
+
+Previous::Previous(std::string ns, const Inventory& input) : ns_(std::move(ns)) {
+  for (const Item& item : input.items) {
+    fixed_names_.insert(item.object.label());
+  }
+}
+
+void Previous::add_file(InputFile file) {
+  if (contains(file.bytes, "ENC[AES256_GCM,")) {
+    throw Error(fmt::format("{} is encrypted with SOPS; {}", file.name, kDecryptFirst));
+  }
+  std::vector<Object> objects;
+  try {
+    objects = read_manifests(std::move(file)).objects;
+  } catch (const Error& error) {
+    throw Error(fmt::format("{}\nthe previous output cannot be read; is it encrypted? {}",
+                            error.what(), kDecryptFirst));
+  }
+  for (Object& object : objects) {
+    NodePtr root = parse(object.text).root;
+    add({std::move(object), std::move(root)});
+  }
+}
+
+void Previous::add_live(const NodePtr& live, std::set<std::string> foreign_keys) {
+  add({describe(*live), live, std::move(foreign_keys)});
+}
+
+void Previous::add(PreviousObject previous) {
+  auto& of_kind = objects_[previous.object.kind];
+  const std::string name = previous.object.given_name();
+  of_kind.emplace(name, std::move(previous));
+}
+
+const PreviousObject* Previous::find(const Item& item, const GeneratedValue* name) const {
+  const Object& object = item.object;
+  const auto ns_of = [&](const Object& one) { return one.ns.empty() ? ns_ : one.ns; };
+  const auto is_former_name = [&](const Object& other) {
+    return !former_name(*name, other).empty() &&
+           (other.name == object.name || !fixed_names_.contains(other.label()));
+  };
+  const auto candidates = [&](const std::string& kind) {
+    std::vector<const PreviousObject*> found;
+    const auto of_kind = objects_.find(kind);
+    if (of_kind == objects_.end()) {
+      return found;
+    }
+    const bool may_be_renamed = name != nullptr || item.is_task() || object.name.empty();
+    auto [next, end] = may_be_renamed ? std::pair(of_kind->second.begin(), of_kind->second.end())
+                                      : of_kind->second.equal_range(object.name);
+    for (; next != end; ++next) {
+      const Object& other = next->second.object;
+      const bool has_name = name != nullptr ? is_former_name(other)
+                                            : other.given_name() == object.given_name() ||
+                                                  is_derived(other.name, item.stable_name());
+      if (has_name && (ns_of(other) == ns_of(object) || !item.is_namespaced ||
+                       ns_of(other).empty() || ns_of(object).empty())) {
+        found.push_back(&next->second);
+      }
+    }
+    return found;
+  };
+
+  std::vector<const PreviousObject*> found = candidates(object.kind);
+  std::erase_if(found, [&](const auto* other) { return other->object.group() != object.group(); });
+  if (found.empty()) {
+    if (const auto sealed = candidates("SealedSecret"); object.is_secret() && !sealed.empty()) {
+      throw Error(fmt::format("{}: {} is encrypted as a SealedSecret; {}",
+                              sealed.front()->object.location.str(), object.label(),
+                              kDecryptFirst));
+    }
+    return nullptr;
+  }
+  // Twins have one name, and the cluster may have a task of each earlier run.
+  return *std::ranges::max_element(found, {}, [&](const PreviousObject* other) {
+    return std::tuple(ns_of(other->object) == ns_of(object),
+                      other->object.location.source == object.location.source,
+                      is_marked_as_hook(other->object) == is_marked_as_hook(object),
+                      (*other->root)["metadata"]["creationTimestamp"].text);
+  });
+}
+
+}  // namespace hookfilter

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "generated/renders.hpp"
+#include "manifest/pieces.hpp"
+#include "plan/inventory.hpp"
+
+namespace hookfilter {
+
+/// To make room for a hash, a rule may cut a name, but to no less than this.
+constexpr std::size_t kShortestCut = 48;
+
+/// On a task whose generated name a rule may cut short: the whole of that name.
+constexpr std::string_view kRenderedNameKey = "hookfilter/rendered-name";
+
+/// An object as the last run wrote it, or as the cluster has it.
+struct PreviousObject {
+  Object object;  ///< Without a text if it is from the cluster.
+  NodePtr root;
+  std::set<std::string> foreign_keys;  ///< Those of its data that someone else has added.
+
+  [[nodiscard]] bool is_live() const { return object.text.empty(); }
+};
+
+/// All that the last run has left.
+class Previous {
+ public:
+  /// `ns` is that of objects that name none, or empty if it is unknown. `input` is the new render.
+  Previous(std::string ns, const Inventory& input);
+
+  /// Adds the objects of an earlier output. Throws an Error if it is encrypted, or no manifests.
+  void add_file(InputFile file);
+  void add_live(const NodePtr& live, std::set<std::string> foreign_keys);
+
+  /// What `item` was, or nullptr. `name` is its name if that is generated. Throws an Error if a
+  /// Secret has been sealed since.
+  [[nodiscard]] const PreviousObject* find(const Item& item, const GeneratedValue* name) const;
+
+ private:
+  void add(PreviousObject previous);
+
+  std::string ns_;
+  std::set<std::string> fixed_names_;  ///< The labels in the input. None is a former random name.
+  /// By kind, and then by name.
+  std::map<std::string, std::multimap<std::string, PreviousObject>> objects_;
+};
+
+/// What the generated `name` was when `previous` was rendered; empty if it cannot have been that.
+[[nodiscard]] std::string former_name(const GeneratedValue& name, const Object& previous);
+
+}  // namespace hookfilter

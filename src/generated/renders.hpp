@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "generated/blanks.hpp"
+#include "manifest/change.hpp"
+#include "manifest/object.hpp"
+
+// What differs between two renders of one chart is generated.
+namespace hookfilter {
+
+/// A scalar that is new at each render, or has parts that are.
+struct GeneratedValue {
+  Path path;
+  std::string field;  ///< The path for people, such as `webhooks[check].clientConfig.caBundle`.
+  NodePtr scalar;
+  bool is_base64 = false;
+  std::string text;  ///< Decoded, if it is in base64.
+  std::vector<Blank> blanks;
+
+  [[nodiscard]] bool is_name() const { return path == Path{"metadata", "name"}; }
+};
+
+/// An object of the first render that has generated values.
+struct GeneratedObject {
+  std::size_t index = 0;  ///< In that render.
+  Object object;
+  NodePtr root;
+  std::vector<GeneratedValue> values;
+
+  /// nullptr unless its name is generated.
+  [[nodiscard]] const GeneratedValue* name() const;
+};
+
+/// Throws an Error if `second`, which is called `second_name`, is no render of the same chart.
+[[nodiscard]] std::vector<GeneratedObject> compare_renders(std::span<const Object> first,
+                                                           std::span<const Object> second,
+                                                           const std::string& second_name);
+
+}  // namespace hookfilter

@@ -1,0 +1,75 @@
+#include "run/live_values.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+namespace hookfilter {
+namespace {
+
+std::set<std::string> foreign_keys_of(const Node& live) {
+  std::set<std::string> keys;
+  for (const std::string field : {"data", "binaryData"}) {
+    for (const Entry& entry : live[field].entries) {
+      const auto is_our_claim = [&](const NodePtr& claim) {
+        return (*claim)["manager"].text == kOurManager &&
+               (*claim)["fieldsV1"]["f:" + field].find("f:" + entry.key->text) != nullptr;
+      };
+      if (std::ranges::none_of(live["metadata"]["managedFields"].items, is_our_claim)) {
+        keys.insert(entry.key->text);
+      }
+    }
+  }
+  return keys;
+}
+
+/// A Job of another release may well have a name of the same form.
+bool may_be_of(const Owner& owner, const Node& live) {
+  const Holder holder = holder_of(live);
+  return holder.is(owner) || holder.is_unrecorded_in(owner.ns) ||
+         (holder.tool == Holder::Tool::helm && holder.owner == owner);
+}
+
+}  // namespace
+
+void read_live_values(const Plan& plan, std::span<const GeneratedObject> generated,
+                      const Owner& owner, Session& session, Previous& previous) {
+  std::map<const Item*, const GeneratedObject*> by_item;
+  for (const GeneratedObject& object : generated) {
+    by_item[&plan.inventory->items.at(object.index)] = &object;
+  }
+  // The event may not be known yet, so what this one leaves out counts too.
+  std::vector<Step> steps = plan.steps;
+  for (const Omission& omission : plan.omitted) {
+    if (!omission.by_user()) {
+      steps.push_back(step_for(*omission.item, plan.event, Phase::main));
+    }
+  }
+  Steps named;
+  std::map<std::tuple<std::string, std::string, std::string>, const Step*> searched;
+  for (const Step& step : steps) {
+    const Object& object = step.object();
+    const auto found = by_item.find(step.item);
+    if (found != by_item.end() &&
+        (found->second->name() != nullptr || step.name() != object.name || object.name.empty())) {
+      searched.try_emplace({object.api_version, object.kind, object.ns}, &step);
+    } else if (found != by_item.end() || (object.holds_values() && !object.name.empty())) {
+      named.push_back(&step);
+    }
+  }
+  for (const NodePtr& live : session.get(named, Depth::with_managers)) {
+    if (live) {
+      previous.add_live(live, foreign_keys_of(*live));
+    }
+  }
+  for (const auto& [place, step] : searched) {
+    for (const NodePtr& live : session.cluster().list_like(*step)) {
+      if (may_be_of(owner, *live)) {
+        previous.add_live(live, foreign_keys_of(*live));
+      }
+    }
+  }
+}
+
+}  // namespace hookfilter

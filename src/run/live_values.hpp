@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+
+#include "generated/previous.hpp"
+#include "run/ownership.hpp"
+#include "run/session.hpp"
+
+namespace hookfilter {
+
+/// Adds to `previous` the live objects that `--keep-generated` has to look at.
+void read_live_values(const Plan& plan, std::span<const GeneratedObject> generated,
+                      const Owner& owner, Session& session, Previous& previous);
+
+}  // namespace hookfilter
