@@ -8,6 +8,8 @@ namespace hookfilter::commands {
 // offline.cpp
 int filter(Request& request);
 int plan(Request& request);
+
+// lint.cpp
 int lint(Request& request);
 
 // split.cpp

@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::size_t kFlagWidth = 30;
 constexpr std::size_t kLineWidth = 100;
+constexpr std::string_view kWords =
+    "An ordinary object is one that is no hook. A REGEX has to match the whole of Kind/name.";
 
 std::string usage_of(const VerbInfo& info, std::string_view program) {
   return std::string(trim(
@@ -70,6 +72,9 @@ std::string help_text(Verb verb, std::string_view program) {
     }
   }
   text += row("    --version", "Print the version") + row("-h, --help", "Print this help");
+  if (contains(text, "REGEX")) {
+    text += fmt::format("\n{}\n", kWords);
+  }
   return text + "\nExamples:\n  " +
          replace_all(replace_all(info.examples, "@", program), "\n", "\n  ") + "\n";
 }
@@ -84,7 +89,9 @@ std::string man_page() {
     page +=
         fmt::format(".TP\n.B {}\n{}.\n", roff(usage_of(info, "hookfilter")), roff(info.summary));
   }
-  page += ".SH OPTIONS\nEach long option but \\-\\-config is also a key of the config file.\n";
+  page += fmt::format(
+      ".SH OPTIONS\nEach long option but \\-\\-config is also a key of the config file.\n{}\n",
+      kWords);
   for (const Option& option : all_options()) {
     std::vector<std::string> verbs;
     for (const VerbInfo& info : all_verbs()) {

@@ -1,4 +1,4 @@
-// The commands that turn manifests into one text: the filter, plan and lint.
+// The commands that turn one plan into one text: the filter and plan.
 
 #include <algorithm>
 #include <filesystem>
@@ -16,13 +16,6 @@
 namespace hookfilter::commands {
 namespace {
 
-Plan plan_of(const Request& request, Event event, Behaviour behaviour) {
-  if (event == Event::sync && request.target().name == "apply") {
-    throw Error("--event: apply runs an install, an upgrade or a rollback, but no sync");
-  }
-  return request.target().plan(request.inventory, request.planning(event, std::move(behaviour)));
-}
-
 /// The plan for the chosen target, event and bundle.
 Plan chosen_plan(Request& request) {
   const Options& options = request.options;
@@ -36,20 +29,11 @@ Plan chosen_plan(Request& request) {
   } else if (behaviour.runs_helm_hooks() && deploys(event)) {
     event = Event::install;  // Helm picks the hooks of each event itself, from one output.
   }
-  Plan plan = plan_of(request, event, std::move(behaviour));
+  Plan plan = request.plan(event, std::move(behaviour));
   if (options.only) {
     narrow_to(plan, *options.only);
   }
   return plan;
-}
-
-/// A report goes on where the command that writes for the target would stop, and says so.
-void warn_of_refusal(const Request& request, Plan& plan) {
-  const auto refusal = request.target().refusal;
-  if (const auto why =
-          refusal == nullptr ? std::nullopt : refusal(plan, request.options.consumer_options)) {
-    plan.warnings.push_back(*why);
-  }
 }
 
 bool is_for_helm(const Plan& plan) {
@@ -57,7 +41,7 @@ bool is_for_helm(const Plan& plan) {
 }
 
 bool writes_file(const Options& options) {
-  return !options.output.empty() && options.output != "-" && !is_stream(options.output);
+  return !options.writes_to_stdout() && !is_stream(options.output);
 }
 
 /// The file of `--output`, if it exists.
@@ -119,7 +103,7 @@ int filter(Request& request) {
 
 int plan(Request& request) {
   Plan plan = chosen_plan(request);
-  warn_of_refusal(request, plan);
+  request.warn_of_refusal(plan);
   if (request.options.strict) {
     request.review(plan);
   } else {
@@ -127,41 +111,12 @@ int plan(Request& request) {
   }
   const Format format = request.options.format;
   const bool verbose = request.log.is_verbose();
-  const std::string report = format == Format::json      ? plan_as_json(plan, verbose)
-                             : format == Format::mermaid ? plan_as_mermaid(plan, verbose)
-                                                         : plan_as_text(plan, verbose);
+  const std::string report = format == Format::json ? plan_as_json(plan, verbose)
+                             : format == Format::mermaid
+                                 ? plan_as_mermaid(plan, verbose)
+                                 : plan_as_text(plan, verbose, request.palette());
   request.write_report(report);
   return 0;
-}
-
-int lint(Request& request) {
-  const Options& options = request.options;
-  // Without a target, assume the least convenient of all consumers.
-  Behaviour behaviour =
-      options.target == nullptr
-          ? Behaviour{.polls_tasks = true, .defers = {Event::rollback, Event::remove, Event::test}}
-          : options.target->behaviour(options.consumer_options);
-  const std::span<const Event> events =
-      options.event ? std::span(&*options.event, 1) : request.target().linted_events;
-  if (options.event) {
-    behaviour.defers.clear();
-  }
-  request.take_inventory(behaviour);
-  Plan plan = plan_of(request, events.front(), behaviour);
-  for (const Event event : events.subspan(1)) {
-    add_findings(plan, plan_of(request, event, behaviour));
-  }
-  warn_of_refusal(request, plan);
-  request.warn(plan);
-
-  std::ranges::stable_sort(plan.findings, {}, &Finding::item);
-  const std::string report = options.format == Format::json    ? findings_as_json(plan.findings)
-                             : options.format == Format::sarif ? findings_as_sarif(plan.findings)
-                                                               : findings_as_text(plan.findings);
-  request.write_report(report);
-  request.enforce_strict(plan);
-  const auto is_note = [](const Finding& finding) { return finding.severity == Severity::note; };
-  return std::ranges::all_of(plan.findings, is_note) ? 0 : 1;
 }
 
 }  // namespace hookfilter::commands

@@ -39,6 +39,9 @@ enum class Verbosity : std::uint8_t { quiet, normal, verbose };
 
 enum class Format : std::uint8_t { text, json, mermaid, sarif };
 
+/// What makes `lint` exit with 1.
+enum class FailOn : std::uint8_t { error, warning, unrepaired };
+
 /// Everything that flags, a config file or a KRM function's config can say.
 struct Options {
   Verb verb = Verb::filter;
@@ -61,6 +64,8 @@ struct Options {
 
   std::string output;
   Format format = Format::text;
+  FailOn fail_on = FailOn::warning;
+  std::string chart_dir;  ///< Empty if it is not known.
   Verbosity verbosity = Verbosity::normal;
   std::string log_file;
   unsigned threads = 0;  ///< 0 means one for each core.
@@ -80,6 +85,8 @@ struct Options {
   bool force_conflicts = false;
   bool take_ownership = false;
   bool yes = false;
+
+  [[nodiscard]] bool writes_to_stdout() const { return output.empty() || output == "-"; }
 };
 
 /// A set of verbs.

@@ -77,6 +77,21 @@ PlanOptions Request::planning(Event event, Behaviour consumer) const {
   return {event, std::move(consumer), options.moves, options.disabled, options.no_sidecars};
 }
 
+Plan Request::plan(Event event, Behaviour consumer) const {
+  if (event == Event::sync && target().name == "apply") {
+    throw Error("--event: apply runs an install, an upgrade or a rollback, but no sync");
+  }
+  return target().plan(inventory, planning(event, std::move(consumer)));
+}
+
+void Request::warn_of_refusal(Plan& plan) const {
+  const auto refusal = target().refusal;
+  if (const auto why =
+          refusal == nullptr ? std::nullopt : refusal(plan, options.consumer_options)) {
+    plan.warnings.push_back(*why);
+  }
+}
+
 void Request::warn(const Plan& plan) const {
   for (const auto* list : {&warnings, &plan.warnings}) {
     for (const std::string& warning : *list) {
@@ -107,18 +122,23 @@ void Request::review(const Plan& plan) const {
   }
   const auto errors = std::ranges::count(plan.findings, Severity::error, &Finding::severity);
   if (errors > 0) {
-    throw Failure(fmt::format("nothing was written: {} must be settled first",
-                              count_of(static_cast<std::size_t>(errors), "error")));
+    throw Failure(fmt::format("found {} that {} your decision, so nothing was written",
+                              count_of(static_cast<std::size_t>(errors), "problem"),
+                              errors == 1 ? "needs" : "need"));
   }
   enforce_strict(plan);
 }
 
 bool Request::write(std::span<const std::string_view> pieces, bool holds_secrets) const {
-  if (options.output.empty() || options.output == "-") {
+  if (options.writes_to_stdout()) {
     native::widen_if_pipe(STDOUT_FILENO);
     return write_all(STDOUT_FILENO, "to stdout", pieces);
   }
   return write_output(options.output, pieces, holds_secrets ? S_IRUSR | S_IWUSR : DEFFILEMODE);
+}
+
+Palette Request::palette() const {
+  return options.writes_to_stdout() ? palette_for(STDOUT_FILENO) : Palette{};
 }
 
 void Request::write_report(std::string_view report) const {

@@ -36,6 +36,12 @@ struct Request {
 
   [[nodiscard]] PlanOptions planning(Event event, Behaviour consumer) const;
 
+  /// The plan for the target. The inventory must have been taken.
+  [[nodiscard]] Plan plan(Event event, Behaviour consumer) const;
+
+  /// A report goes on where the command that writes for the target would stop, and says so.
+  void warn_of_refusal(Plan& plan) const;
+
   /// Says the warnings about the input and the options.
   void warn(const Plan& plan) const;
 
@@ -47,6 +53,9 @@ struct Request {
 
   /// Writes the result to `--output` or stdout. Returns false if its reader has gone.
   [[nodiscard]] bool write(std::span<const std::string_view> pieces, bool holds_secrets) const;
+
+  /// Colours for a report, if that goes to a terminal.
+  [[nodiscard]] Palette palette() const;
 
   /// Writes a report in the same way.
   void write_report(std::string_view report) const;

@@ -78,8 +78,8 @@ const Consumer& consumer_of(const Layout& layout, const Request& request) {
   const Consumer& own = consumer_named(layout.consumer);
   const bool is_plain_enough = target.name == "plain" && !own.command.empty();
   if (request.options.target != nullptr && &target != &own && !is_plain_enough) {
-    throw Error(fmt::format("--layout {} has its own consumer, so it takes no --target {}",
-                            layout.name, target.name));
+    throw Error(fmt::format("--layout {} is for one tool, so it takes no --target {}", layout.name,
+                            target.name));
   }
   return own;
 }

@@ -25,12 +25,13 @@ constexpr std::array kVerbs{
              "helm template app ./chart | @ plan --event sync\n"
              "@ plan --event delete --format json rendered.yaml"},
     VerbInfo{Verb::lint, "lint", kInputs,
-             "Report the ways in which a chart's hooks break outside Helm",
+             "Report how a chart's hooks could hang, get lost or run at the wrong time",
              "helm template app ./chart | @ lint\n"
-             "@ lint --target argocd --format sarif rendered.yaml"},
+             "@ lint --target argocd --fail-on unrepaired rendered.yaml\n"
+             "@ lint --format sarif --chart-dir ./chart rendered.yaml"},
     VerbInfo{
         Verb::split, "split", "-o DIR [OPTIONS] [FILE|DIR|-]...",
-        "Write the bundles as files in a directory",
+        "Write the output as files in a directory",
         "helm template app ./chart | @ split -o deploy/app\n"
         "helm template app ./chart -n app | @ split -o deploy/app --layout flux --name app -n app"},
     VerbInfo{Verb::diff, "diff", kInputs,
@@ -46,13 +47,16 @@ constexpr std::array kVerbs{
              "helm template app ./chart -n app | @ delete -n app --yes"},
     VerbInfo{Verb::test, "test", kInputs, "Run the test hooks",
              "helm template app ./chart -n app | @ test -n app"},
-    VerbInfo{Verb::list, "list", "[OPTIONS]", "List the releases that have a record",
+    VerbInfo{Verb::list, "list", "[OPTIONS]",
+             "List the releases that `apply --release` has installed",
              "@ list -n app\n"
              "@ list -A --format json"},
     VerbInfo{Verb::render, "template", "NAME CHART [HELM FLAGS] [-- OPTIONS]",
              "Run `helm template` and filter its output",
-             "@ template app ./chart --set replicas=2 -- --event upgrade"},
-    VerbInfo{Verb::rules, "rules", "", "Describe the rules", "@ rules"},
+             "@ template app ./chart --set replicas=2 -- --event upgrade\n"
+             "@ template app ./chart -- --keep-generated auto -o app.yaml"},
+    VerbInfo{Verb::rules, "rules", "", "Describe each fault that is found, and its repair",
+             "@ rules"},
     VerbInfo{Verb::completion, "completion", "bash|zsh|fish", "Print a shell's completion script",
              "source <(@ completion bash)"},
 };

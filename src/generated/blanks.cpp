@@ -54,6 +54,7 @@ void add_blanks(std::span<const std::string_view> ours, std::span<const std::str
     if (blanks.size() > earlier && blank.begin - blanks.back().end() <= kLongestCoincidence &&
         !has_pem(blank.in(text))) {
       blanks.back().size = blank.end() - blanks.back().begin;
+      blanks.back().is_wild |= blank.is_wild;
     } else {
       blanks.push_back(blank);
     }
@@ -74,7 +75,7 @@ void add_blanks(std::span<const std::string_view> ours, std::span<const std::str
   for (const auto& [side, token] : diff_lines(ours, theirs)) {
     const std::size_t size = side == DiffLine::Side::after ? 0 : token.size();
     if (side != DiffLine::Side::both) {
-      add({offset, size});
+      add({offset, size, token.size() == 1 && !is_tame(token)});
     }
     offset += size;
   }
@@ -83,21 +84,18 @@ void add_blanks(std::span<const std::string_view> ours, std::span<const std::str
 /// Two random texts with punctuation may start or end with the same marks. So `blank` takes in
 /// those at its edges, within `room`.
 Blank widened(Blank blank, Blank room, std::string_view text) {
-  const std::string_view value = blank.in(text);
-  const bool is_wild = first_token(value) != value && std::ranges::count_if(value, [](char c) {
-                                                        return !is_tame({&c, 1});
-                                                      }) > 1;
   const auto may_belong = [&](std::size_t at, std::size_t beyond) {
     const bool touches_word = beyond < text.size() && is_alphanumeric(text[beyond]);
-    if (is_wild) {
+    if (blank.is_wild) {
       return text[at] != '\n' && !(is_alphanumeric(text[at]) && touches_word);
     }
     return text[at] == '+' ||
            (text[at] == '/' && !touches_word && (beyond >= text.size() || text[beyond] != '/'));
   };
-  for (int step = 0; step < (is_wild ? 2 : 1); ++step) {
+  for (int step = 0; step < (blank.is_wild ? 2 : 1); ++step) {
     if (blank.begin > room.begin && may_belong(blank.begin - 1, blank.begin - 2)) {
-      blank = {blank.begin - 1, blank.size + 1};
+      --blank.begin;
+      ++blank.size;
     }
     blank.size += blank.end() < room.end() && may_belong(blank.end(), blank.end() + 1) ? 1U : 0U;
   }
@@ -122,6 +120,7 @@ struct Setting {
   std::string_view before;
   std::string_view value;
   std::string_view after;
+  bool is_wild = false;
 };
 
 /// What may have stood for a blank in the previous text.
@@ -132,11 +131,11 @@ struct Place {
 
 /// How long a former `setting.value` would be that starts `rest`; 0 if `rest` starts with none.
 std::size_t former_size(const Setting& setting, std::string_view rest) {
-  const auto& [before, value, after] = setting;
+  const auto& [before, value, after, is_wild] = setting;
   const std::string_view same = rest.substr(0, value.size());
   if (!has_pem(value) && rest.size() > value.size() &&
       (rest[value.size()] == after.front() || !is_alphanumeric(rest[value.size()])) &&
-      (is_tame(value) ? is_tame(same) : !contains(same, "\n"))) {
+      (!is_wild && is_tame(value) ? is_tame(same) : !contains(same, "\n"))) {
     return value.size();
   }
   const std::string_view token = first_token(rest);
@@ -148,7 +147,7 @@ std::size_t former_size(const Setting& setting, std::string_view rest) {
 
 std::optional<Place> place_at(const Setting& setting, std::string_view previous,
                               std::size_t begin) {
-  const auto& [before, value, after] = setting;
+  const auto& [before, value, after, is_wild] = setting;
   const Blank old{begin, former_size(setting, previous.substr(begin))};
   const std::string_view head = previous.substr(0, begin);
   const std::string_view left(
@@ -237,7 +236,8 @@ std::vector<std::optional<std::string>> recall(std::string_view text, std::span<
     before += text.substr(done, blank.begin - done);
     done = blank.end();
     const auto& place = places.emplace_back(best_place(
-        {before, blank.in(text), std::string_view(current).substr(done + 1)}, earlier, current));
+        {before, blank.in(text), std::string_view(current).substr(done + 1), blank.is_wild},
+        earlier, current));
     before += place ? place->old.in(earlier) : blank.in(text);
   }
 

@@ -14,6 +14,7 @@ namespace hookfilter {
 struct Blank {
   std::size_t begin = 0;
   std::size_t size = 0;
+  bool is_wild = false;  ///< It can hold any character, as from `randAscii`.
 
   [[nodiscard]] std::size_t end() const { return begin + size; }
   [[nodiscard]] std::string_view in(std::string_view text) const {

@@ -44,6 +44,8 @@ struct Finding {
   std::string message;  ///< The fault and its consequence, to follow the object's label.
   std::string repair;   ///< What was done about it; empty if nothing was.
   std::string_view fix;
+  bool is_mild = false;  ///< The fault is likely to do no harm, though it is repaired to be sure.
+  const Item* origin = nullptr;  ///< The object whose needs have brought `item` ahead, or `item`.
 
   /// Whether it is a warning or an error that is left for the user.
   [[nodiscard]] bool is_open() const { return severity != Severity::note && repair.empty(); }

@@ -16,6 +16,13 @@ bool looks_random(std::string_view word) {
   return word.size() >= 5 && !RE2::FullMatch(word, version) && RE2::FullMatch(word, random);
 }
 
+/// A name that ends in a UUID or a date. The one group is what comes before that.
+const RE2& dated_name() {
+  static const RE2 dated(R"((.*?[a-z\d])[-.]+(?:[a-f\d]{8}(?:-[a-f\d]{4}){3}-[a-f\d]{12})"
+                         R"(|20\d\d[-.]?[01]\d[-.]?[0-3]\d(?:[-.t]?\d\d){0,3}z?|\d{10,}))");
+  return dated;
+}
+
 }  // namespace
 
 bool has_term(std::string_view text, std::initializer_list<std::string_view> terms) {
@@ -63,10 +70,13 @@ bool speaks_of_waiting(std::string_view text) {
 
 bool speaks_of_jobs(std::string_view text) { return contains(lower(text), "job"); }
 
+bool ends_in_hash(std::string_view name) {
+  static const RE2 hashed(R"(.+[-.][a-f\d]{6,})");
+  return RE2::FullMatch(name, hashed) && !RE2::FullMatch(name, dated_name());
+}
+
 std::string_view without_passing_ending(std::string_view name) {
-  static const RE2 dated(R"((.*?[a-z\d])[-.]+(?:[a-f\d]{8}(?:-[a-f\d]{4}){3}-[a-f\d]{12})"
-                         R"(|20\d\d[-.]?[01]\d[-.]?[0-3]\d(?:[-.t]?\d\d){0,3}z?|\d{10,}))");
-  if (re2::StringPiece stem; RE2::FullMatch(name, dated, &stem)) {
+  if (re2::StringPiece stem; RE2::FullMatch(name, dated_name(), &stem)) {
     return name.substr(0, stem.size());
   }
   const std::size_t dash = name.find_last_of("-.");

@@ -38,6 +38,9 @@ void for_each_name(std::string_view text, Visit visit) {
 [[nodiscard]] bool speaks_of_waiting(std::string_view text);
 [[nodiscard]] bool speaks_of_jobs(std::string_view text);
 
+/// Whether `name` ends in hex digits that are no date, as one that follows its content does.
+[[nodiscard]] bool ends_in_hash(std::string_view name);
+
 /// `name` without an ending that looks like a date, a UUID or a random word.
 [[nodiscard]] std::string_view without_passing_ending(std::string_view name);
 

@@ -1,14 +1,8 @@
 // Plans and findings for programs to read. Fields may be added, but never renamed or removed.
 
-#include <fmt/format.h>
-
-#include "base/text.hpp"
-#include "base/version.hpp"
-#include "manifest/read.hpp"
 #include "manifest/to_json.hpp"
 #include "report/reasons.hpp"
 #include "report/report.hpp"
-#include "rules/rule.hpp"
 
 namespace hookfilter {
 namespace {
@@ -53,40 +47,18 @@ Json waves_json(std::span<const Step> all, const Plan& plan, bool verbose) {
   return waves;
 }
 
-Json findings_json(std::span<const Finding> findings) {
-  Json list = Json::array();
-  for (const Finding& finding : findings) {
-    const Object& object = finding.item->object;
-    const Location& location = object.location;
-    list.push_back({{"rule", finding.rule},
-                    {"severity", name_of(finding.severity)},
-                    {"object", object.label()},
-                    {"source", location.source.empty() ? location.file : location.source},
-                    {"file", location.file},
-                    {"line", location.line},
-                    {"message", object.label() + " " + finding.message},
-                    {"repair", finding.repair.empty() ? Json() : Json(finding.repair)},
-                    {"fix", finding.fix}});
-  }
-  return list;
-}
-
-std::string uri_of(std::string_view path) {
-  std::string uri;
-  for (const char c : path) {
-    const bool is_plain = is_alphanumeric(c) || contains("-._~/", {&c, 1});
-    uri += is_plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-  }
-  return uri;
-}
-
-/// A line counts in the render. If that was never a file, the template is the place to point at.
-Json sarif_location(const Location& location) {
-  const bool in_template = location.file == kStdinName && !location.source.empty();
-  Json physical;
-  physical["artifactLocation"]["uri"] = uri_of(in_template ? location.source : location.file);
-  physical["region"]["startLine"] = in_template ? 1 : location.line;
-  return {{"physicalLocation", physical}};
+Json finding_json(const Finding& finding) {
+  const Object& object = finding.item->object;
+  const Location& location = object.location;
+  return {{"rule", finding.rule},
+          {"severity", name_of(finding.severity)},
+          {"object", object.label()},
+          {"source", location.source.empty() ? location.file : location.source},
+          {"file", location.file},
+          {"line", location.line},
+          {"message", object.label() + " " + finding.message},
+          {"repair", finding.repair.empty() ? Json() : Json(finding.repair)},
+          {"fix", finding.fix}};
 }
 
 }  // namespace
@@ -101,39 +73,34 @@ std::string plan_as_json(const Plan& plan, bool verbose) {
     omitted.back()["reason"] = omission.reason;
   }
   json["omitted"] = std::move(omitted);
-  json["findings"] = findings_json(plan.findings);
+  json["findings"] = Json::array();
+  for (const Finding& finding : plan.findings) {
+    json["findings"].push_back(finding_json(finding));
+  }
   return dump(json);
 }
 
-std::string findings_as_json(std::span<const Finding> findings) {
+std::string findings_as_json(std::span<const Cause> causes) {
+  Json findings = Json::array();
+  Json summaries = Json::array();
+  for (const Cause& cause : causes) {
+    for (const Finding* finding : cause.findings) {
+      findings.push_back(finding_json(*finding));
+      findings.back()["cause"] = summaries.size();
+    }
+    Json objects = Json::array();
+    for (const Item* item : cause.items()) {
+      objects.push_back(item->object.label());
+    }
+    summaries.push_back({{"rule", cause.lead().rule},
+                         {"severity", name_of(cause.severity())},
+                         {"repaired", !cause.is_open() && !cause.lead().repair.empty()}});
+    summaries.back()["objects"] = std::move(objects);
+  }
   Json json;
-  json["findings"] = findings_json(findings);
+  json["findings"] = std::move(findings);
+  json["causes"] = std::move(summaries);
   return dump(json);
-}
-
-std::string findings_as_sarif(std::span<const Finding> findings) {
-  Json run;
-  run["tool"]["driver"] = {{"name", "hookfilter"}, {"version", kVersion}};
-  for (const Rule& rule : rules()) {
-    run["tool"]["driver"]["rules"].push_back({{"id", rule.name},
-                                              {"shortDescription", {{"text", rule.explanation}}},
-                                              {"help", {{"text", rule.fix}}}});
-  }
-  run["results"] = Json::array();
-  for (const Finding& finding : findings) {
-    const Object& object = finding.item->object;
-    const std::string text = fmt::format("{} {}. {}", object.label(), finding.message, finding.fix);
-    run["results"].push_back(
-        {{"ruleId", finding.rule},
-         {"level", name_of(finding.severity)},
-         // Unescaped brackets would make a link of an object's name.
-         {"message", {{"text", replace_all(replace_all(text, "[", "\\["), "]", "\\]")}}},
-         {"locations", Json::array({sarif_location(object.location)})},
-         {"properties", {{"source", object.location.source}, {"line", object.location.line}}}});
-  }
-  return dump({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
-               {"version", "2.1.0"},
-               {"runs", Json::array({run})}});
 }
 
 }  // namespace hookfilter

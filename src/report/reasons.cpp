@@ -75,10 +75,10 @@ std::string Reasons::own_place(const Step& step) const {
     return "has its wave from an earlier run";
   }
   if (step.is_postponed()) {
-    return "depends on an object that has moved to after main";
+    return "depends on an object that has moved to the post phase";
   }
   if (step.placement == Placement::repair) {
-    return "is in main by a repair";
+    return "has been moved here by a repair";
   }
   if (step.phase == Phase::setup) {
     return "is a Namespace or a CRD, and those come first";

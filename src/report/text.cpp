@@ -1,4 +1,4 @@
-// Plans, findings and rules for people to read.
+// Plans and rules for people to read.
 
 #include "base/text.hpp"
 
@@ -6,33 +6,16 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "report/groups.hpp"
+#include "report/lines.hpp"
 #include "report/reasons.hpp"
 #include "report/report.hpp"
 #include "rules/rule.hpp"
 
 namespace hookfilter {
 namespace {
-
-/// Text in which each call adds exactly one line, whatever the names in it hold.
-class Lines {
- public:
-  template <class... Args>
-  void add(fmt::format_string<Args...> format, Args&&... args) {
-    text_.append(printable(fmt::format(format, std::forward<Args>(args)...))).append("\n");
-  }
-
-  void heading(std::string_view title) {
-    text_ += '\n';
-    add("{}", title);
-  }
-
-  [[nodiscard]] std::string take() { return std::move(text_); }
-
- private:
-  std::string text_;
-};
 
 std::string remarks_on(const Step& step) {
   std::vector<std::string> remarks;
@@ -78,10 +61,10 @@ void add_waves(Lines& lines, std::span<const Step> steps, const Plan& plan, bool
 }
 
 void add_findings(Lines& lines, const Plan& plan, bool verbose) {
-  for (const auto& [status, title] : {std::pair{"repaired", "repairs"},
-                                      {"warning", "warnings"},
-                                      {"error", "errors"},
-                                      {"note", "notes"}}) {
+  for (const auto& [status, title, colour] : {std::tuple{"error", "errors", Colour::red},
+                                              {"warning", "warnings", Colour::yellow},
+                                              {"repaired", "repairs", Colour::green},
+                                              {"note", "notes", Colour::cyan}}) {
     std::map<std::string_view, std::vector<std::string>> folded;
     bool is_first = true;
     for (const Finding& finding : plan.findings) {
@@ -89,7 +72,7 @@ void add_findings(Lines& lines, const Plan& plan, bool verbose) {
         continue;
       }
       if (std::exchange(is_first, false)) {
-        lines.heading(title);
+        lines.heading(title, colour);
       }
       if (finding.severity == Severity::note && !verbose) {
         folded[finding.rule].push_back(finding.item->object.label());
@@ -105,8 +88,8 @@ void add_findings(Lines& lines, const Plan& plan, bool verbose) {
 
 }  // namespace
 
-std::string plan_as_text(const Plan& plan, bool verbose) {
-  Lines lines;
+std::string plan_as_text(const Plan& plan, bool verbose, Palette palette) {
+  Lines lines(palette);
   lines.add("{}", headline(plan));
   add_waves(lines, plan.steps, plan, verbose);
   if (!plan.deferred.empty()) {
@@ -131,36 +114,15 @@ std::string plan_as_text(const Plan& plan, bool verbose) {
   return lines.take();
 }
 
-std::string findings_as_text(std::span<const Finding> findings) {
-  Lines lines;
-  std::map<Severity, std::size_t> counts;
-  for (const Finding& finding : findings) {
-    ++counts[finding.severity];
-    const Object& object = finding.item->object;
-    lines.add("{}: {}: {}", object.location.str(), name_of(finding.severity), finding.rule);
-    lines.add("  {} {}.", object.label(), finding.message);
-    if (!finding.repair.empty()) {
-      lines.add("  with hookfilter: {}.", finding.repair);
-    }
-    lines.add("  fix: {}", finding.fix);
-  }
-  if (findings.empty()) {
-    lines.add("no findings");
-  } else {
-    lines.heading(fmt::format("{}, {}, {}", count_of(counts[Severity::error], "error"),
-                              count_of(counts[Severity::warning], "warning"),
-                              count_of(counts[Severity::note], "note")));
-  }
-  return lines.take();
-}
-
 std::string rules_as_markdown() {
   std::string page =
       "# Rules\n\n"
       "<!-- Written by `hookfilter rules`. Edit src/rules/table.cpp instead. -->\n\n"
-      "The filter repairs by default, only where the event and the consumer call for it, with one\n"
-      "line on stderr for each repair. `--disable RULE` turns a rule off, and `--move` beats them\n"
-      "all. [Planning](planning.md) has the evidence that they go by.\n";
+      "Each rule finds one fault. `lint` reports it, and the filter repairs it where the event "
+      "and\n"
+      "the tool call for that. `--disable RULE` turns a rule off, and [`--move`](overrides.md)\n"
+      "overrules them all. In a fix, `Kind/NAME` stands for the object of the finding.\n"
+      "[Planning](planning.md#words) explains the words.\n";
   for (const Rule& rule : rules()) {
     page += fmt::format("\n## {}\n\n{}\n\n- **What hookfilter does:** {}\n- **Fix:** {}\n",
                         rule.name, rule.explanation, rule.repair, rule.fix);

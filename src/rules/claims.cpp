@@ -46,7 +46,7 @@ Outcome idle_claim(const Plan& plan) {
       continue;
     }
     std::string message = fmt::format(
-        "may bind only once {} mounts it, but a consumer that waits runs that only after it is "
+        "may bind only once {} mounts it, but a tool that waits runs that only after it is "
         "bound",
         user->label());
     if (plan.consumer.runs_helm_hooks()) {

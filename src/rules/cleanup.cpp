@@ -16,6 +16,9 @@
 namespace hookfilter::checks {
 namespace {
 
+/// Consumers look at a task every few seconds.
+constexpr int kAmpleTtl = 60;
+
 constexpr std::string_view kSpared = "it is deleted only before it is created again";
 
 /// Finds the delete tasks that need a hook of the sync, and will not get it anew.
@@ -91,9 +94,10 @@ Outcome job_ttl(const Plan& plan) {
     if (!step.is_task()) {
       if (plan.is_reapplied() && !under_argo::runs_as_written(step, plan.consumer)) {
         outcome.change(without_ttl(step));
-        outcome.warn(*step.item,
-                     "has ttlSecondsAfterFinished, so a reconciler re-creates and runs it forever",
-                     "the TTL is removed");
+        outcome.warn(
+            *step.item,
+            "has ttlSecondsAfterFinished, so a tool that syncs re-creates and runs it forever",
+            "the TTL is removed");
       }
     } else if (plan.is_reapplied() || plan.consumer.polls_tasks ||
                under_helm::becomes_ordinary(step, plan.consumer)) {
@@ -104,6 +108,7 @@ Outcome job_ttl(const Plan& plan) {
       outcome.warn(*step.item,
                    "has ttlSecondsAfterFinished, which can remove it before its result is read",
                    "the TTL is removed");
+      outcome.mark_mild_if(parse_integer<int>(step.object().spec.ttl) >= kAmpleTtl);
     }
   }
   return outcome;
@@ -115,10 +120,6 @@ Outcome spare_support(const Plan& plan) {
     return outcome;
   }
   const DeleteNeeds needs(plan);
-  std::vector<bool> has_tasks(plan.inventory->releases.size());
-  for (const Step& step : plan.steps) {
-    has_tasks[step.item->release] = has_tasks[step.item->release] || step.is_task();
-  }
   for (const Step& step : plan.steps) {
     if (!is_spent_support(step) || step.item->ignores("early-delete")) {
       continue;
@@ -132,11 +133,6 @@ Outcome spare_support(const Plan& plan) {
       message = fmt::format("has hook-succeeded, so it is gone when the delete hook {} needs it",
                             delete_task->label());
     } else {
-      if (has_tasks[step.item->release]) {
-        outcome.note(*step.item,
-                     "has hook-succeeded, so Argo CD before 1.8 deletes it before the task that "
-                     "needs it starts");
-      }
       continue;
     }
     if (has_own_policy(step)) {

@@ -16,7 +16,7 @@ namespace hookfilter::checks {
 namespace {
 
 constexpr std::string_view kRunsTooLate =
-    "but a consumer that waits runs it only once the workloads are ready";
+    "but a tool that waits runs it only once the workloads are ready";
 
 /// The tasks that an install, or the first sync, runs only after the workloads are ready.
 std::vector<const Step*> tasks_after_workloads(const Plan& plan) {
@@ -86,7 +86,7 @@ Outcome wait_deadlock(const Plan& plan) {
       outcome.warn(*task->item, fmt::format("{}; {}", message, *obstacle));
       continue;
     }
-    outcome.warn(*task->item, std::move(message), "it runs with main");
+    outcome.warn(*task->item, std::move(message), "it now runs with the ordinary objects");
     if (evidence && (evidence->waiter->phase == Phase::main || evidence->waiter->cause)) {
       outcome.change(Edge{task->id, evidence->waiter->id, Until::complete, evidence->strength,
                           Reason::waits, Gate::readiness});

@@ -60,7 +60,7 @@ std::vector<const Step*> workloads_using(const Plan& plan) {
 namespace checks {
 namespace {
 
-constexpr std::string_view kIsLate = "is not in the wave where a consumer that waits needs it";
+constexpr std::string_view kIsLate = "is not in the wave where a tool that waits needs it";
 constexpr std::string_view kComesInTime = "it comes with its first user";
 
 /// The durable hooks whose lifetime is ours to decide.
@@ -174,7 +174,12 @@ Outcome report_durable_hooks(const Plan& plan) {
                                            shell_word(step.object().label() + "=main")));
     }
   }
-  for (const Step* step : durable_steps(plan)) {
+  const std::vector<const Step*> steps = durable_steps(plan);
+  if (steps.empty()) {
+    return outcome;
+  }
+  const Recreation recreation(*plan.inventory);
+  for (const Step* step : steps) {
     const Item& item = *step->item;
     const bool is_carried = !item.as_hook().lists(plan.event);
     if (item.was_filtered() || item.given_role || plan.consumer.upkeep == Upkeep::none ||
@@ -184,8 +189,10 @@ Outcome report_durable_hooks(const Plan& plan) {
     if (!step->is_lasting()) {
       report_remaining_hook(*step, outcome);
     } else if (plan.is_reapplied()) {
-      outcome.warn(item, "must outlive its event, but a reconciler re-creates a hook at each sync",
+      outcome.warn(item,
+                   "must outlive its event, but a tool that syncs re-creates a hook at each sync",
                    "it is an ordinary object");
+      outcome.mark_mild_if(!recreation.harms(item) && !item.as_hook().policy.on_success);
     } else if (is_carried && !step->is_fixed()) {
       outcome.warn(item, "must outlive its event, but a pruning tool deletes what an output lacks",
                    "it stays in the output");
@@ -207,7 +214,8 @@ Outcome unsafe_move(const Plan& plan) {
                           "--move {} makes it an ordinary object that Helm keeps",
                           shell_word(label + "=main"))
             : fmt::format(
-                  "can come before or after main only as a hook, and the next `helm "
+                  "can come before or after the ordinary objects only as a hook, and the next "
+                  "`helm "
                   "upgrade` would then delete it with all that it holds; instead create it "
                   "yourself, with the annotation helm.sh/resource-policy=keep, and leave it "
                   "out with --move {}",

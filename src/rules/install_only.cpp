@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "plan/index.hpp"
 #include "plan/under_helm.hpp"
 #include "plan/uses.hpp"
+#include "plan/words.hpp"
 #include "rules/checks.hpp"
 #include "rules/durable.hpp"
 #include "rules/recreation.hpp"
@@ -74,6 +76,38 @@ std::map<ReleaseId, const Step*> refilled_hooks(const Plan& plan) {
     }
   }
   return hooks;
+}
+
+bool has_command(const Item& task) {
+  return std::ranges::any_of(task.object.spec.containers,
+                             [](const Container& one) { return !one.command_line.empty(); });
+}
+
+/// The images and commands of a task's main containers, as one text.
+std::string work_of(const Item& task) {
+  std::string work;
+  for (const Container& container : task.object.spec.containers) {
+    if (!container.is_init) {
+      work += fmt::format("{}\n{}\n", container.image, container.command_line);
+    }
+  }
+  return work;
+}
+
+std::set<std::string> work_of_upgrades(const Inventory& inventory) {
+  std::set<std::string> work;
+  for (const Item& item : inventory.items) {
+    if (item.is_task() && item.as_hook().lists(Event::upgrade) && has_command(item)) {
+      work.insert(work_of(item));
+    }
+  }
+  return work;
+}
+
+/// Whether it only checks something, or does what another task does at every upgrade anyway.
+bool is_safe_to_repeat(const Item& task, const std::set<std::string>& upgrade_work) {
+  return has_term(task.object.given_name(), {"*check", "verify", "wait", "probe", "smoke"}) ||
+         upgrade_work.contains(work_of(task));
 }
 
 }  // namespace
@@ -167,6 +201,7 @@ Outcome install_only(const Plan& plan) {
   if (follows_install(plan.event) && !keeps_install_secrets(consumer)) {
     report_absent_secrets(plan, outcome);
   }
+  const std::set<std::string> upgrade_work = work_of_upgrades(*plan.inventory);
   for (const Step& step : plan.steps) {
     const Item& item = *step.item;
     if (!is_for_install_only(step) || (item.is_task() && consumer.runs_argo_hooks())) {
@@ -187,6 +222,7 @@ Outcome install_only(const Plan& plan) {
                               : "is meant for the install only, but is applied again, which "
                                 "rotates it if its value is random",
                    is_created_once ? "it is created once" : "");
+      outcome.mark_mild_if(runs_again && is_safe_to_repeat(item, upgrade_work));
     }
   }
   return outcome;

@@ -59,11 +59,13 @@ Outcome changed_job(const Plan& plan) {
                         "if that changes at each render, each sync runs it again; {} names "
                         "it after its content",
                         role_flag(job, stem)));
+        outcome.mark_mild_if(ends_in_hash(job.name));
       }
     } else if (consumer.replaces_on_refusal) {
       outcome.warn(*step.item, std::string(fault), "it is then deleted and created anew");
     } else if (!is_forced(step, plan)) {
       outcome.warn(*step.item, fmt::format("{}; {} cures that", fault, role_flag(job, stem)));
+      outcome.mark_mild_if(ends_in_hash(job.name));
     }
   }
   return outcome;
@@ -74,7 +76,7 @@ Outcome unawaited_task(const Plan& plan) {
   for (const Step& step : plan.steps) {
     if (step.is_task() && step.object().traits.custom != nullptr &&
         !plan.consumer.awaits_custom_tasks) {
-      outcome.warn(*step.item, fmt::format("is a task, but the consumer does not wait for a {} "
+      outcome.warn(*step.item, fmt::format("is a task, but the tool does not wait for a {} "
                                            "unless its own config says how",
                                            step.object().kind));
     }

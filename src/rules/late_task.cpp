@@ -85,8 +85,9 @@ class WaitChains {
       outcome_.warn(*waiter.item, std::move(message));
       return false;
     }
-    outcome_.warn(*waiter.item, std::move(message),
-                  root.in_hook_phase() ? "that now comes first" : "that runs with main too");
+    outcome_.warn(
+        *waiter.item, std::move(message),
+        root.in_hook_phase() ? "that now comes first" : "that runs with the ordinary objects too");
     add_edge(job, waiter, root.in_hook_phase());
     return true;
   }

@@ -99,9 +99,12 @@ class Gaps {
     if (is_planned || twins_.first(identity) == nullptr) {
       return false;
     }
-    // Helm prunes no hook, so what the install left is still there.
-    const bool finds_leftovers = !deploys(bundle_.event) || (plan_.consumer.runs_helm_hooks() &&
-                                                             bundle_.event != Event::install);
+    // What the install left is still there, unless the output of this event replaces it.
+    const bool is_only_hooks =
+        plan_.consumer.runs_helm_hooks() ||
+        (bundle_.event == Event::rollback && holds(plan_.consumer.defers, Event::rollback));
+    const bool finds_leftovers =
+        !deploys(bundle_.event) || (is_only_hooks && bundle_.event != Event::install);
     const auto [known, is_new] = absences_.try_emplace(identity);
     if (is_new) {
       known->second = !finds_leftovers || !twins_.any_installed(identity, bundle_);

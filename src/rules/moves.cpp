@@ -61,7 +61,8 @@ std::optional<std::string> Obstacles::of(const Step& task) {
   if (plan_.consumer.runs_helm_hooks()) {
     if (const std::vector<Identity> data = data_.among_needs_of(*task.item); !data.empty()) {
       return fmt::format(
-          "it stays a hook, because it uses {}, and Helm deletes that hook before main",
+          "it stays a hook, because it uses {}, and Helm deletes that hook before the ordinary "
+          "objects come",
           index_.first(data.front())->label());
     }
   }

@@ -160,7 +160,7 @@ Outcome checks::unmet_need(const Plan& plan) {
     const Item& needed = *plan.inventory->item_of(need.identity);
     if (need.first != nullptr && !is_met(*need.first, *need.then)) {
       outcome.warn(*need.then->item,
-                   fmt::format("needs {}, but the consumer cannot be made to wait for that",
+                   fmt::format("needs {}, but the tool cannot be made to wait for that",
                                need.first->label()));
     } else if (need.first == nullptr &&
                (plan.may_install() || !needed.hook || !needed.hook->lists(Event::install))) {

@@ -79,6 +79,9 @@ class Outcome {
     report(Severity::note, item, std::move(message), std::move(repair));
   }
 
+  /// Says of the last finding whether it is mild.
+  void mark_mild_if(bool condition) { findings_.back().is_mild = condition; }
+
   void change(std::convertible_to<Edit> auto edit) { edits_.emplace_back(std::move(edit)); }
 
   /// Adds a step, and returns the id that it will have.

@@ -66,6 +66,22 @@ void withdraw_hollow_repairs(std::vector<Finding>& findings) {
   }
 }
 
+/// Follows the edges that have brought steps ahead, to the object that needs them all.
+void trace_origins(Plan& plan) {
+  std::unordered_map<const Item*, const Item*> origins;
+  // A step comes before the one that has brought it ahead, so that one's origin is known by then.
+  for (auto step = plan.steps.rbegin(); step != plan.steps.rend(); ++step) {
+    if (step->cause) {
+      const auto known = origins.find(step->cause->then);
+      origins[step->item] = known == origins.end() ? step->cause->then : known->second;
+    }
+  }
+  for (Finding& finding : plan.findings) {
+    const auto origin = origins.find(finding.item);
+    finding.origin = origin == origins.end() ? finding.item : origin->second;
+  }
+}
+
 void run_rules(Plan& plan, const PlanOptions& options, bool is_deferred) {
   for (const Pass pass : kPasses) {
     for (const Rule& rule : rules()) {
@@ -89,6 +105,7 @@ void run_rules(Plan& plan, const PlanOptions& options, bool is_deferred) {
     }
   }
   withdraw_hollow_repairs(plan.findings);
+  trace_origins(plan);
   std::ranges::stable_sort(plan.findings, {}, [](const Finding& finding) {
     return std::ranges::find(rules(), finding.rule, &Rule::name);
   });

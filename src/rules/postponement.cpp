@@ -103,7 +103,7 @@ void Postponement::finish(Outcome& outcome) {
     moving_.push_back(step);
     const Item* cause = plan_.inventory->item_of(needed);
     outcome.warn(*step->item,
-                 fmt::format("depends on {}, which has moved to after main",
+                 fmt::format("depends on {}, which has moved to the post phase",
                              cause == nullptr ? "an object" : cause->object.label()),
                  "it moves too");
   });

@@ -53,20 +53,18 @@ Outcome unsupported_hook(const Plan& plan) {
       continue;
     }
     if (holds(consumer.ignores, step.bundle())) {
-      outcome.warn(
-          *step.item,
-          fmt::format("is a {} hook, which this version of the consumer never runs", bundle));
+      outcome.warn(*step.item,
+                   fmt::format("is a {} hook, which this version of the tool never runs", bundle));
     } else if (other != nullptr && consumer.one_event_per_delete_hook &&
                !holds(consumer.ignores, other->bundle()) &&
                (step.is_task() || other->event == Event::remove)) {
-      outcome.warn(*step.item,
-                   fmt::format("is also a {} hook, which this version of the consumer runs "
-                               "only if the hook has no other event",
-                               bundle));
+      outcome.warn(*step.item, fmt::format("is also a {} hook, which this version of the tool runs "
+                                           "only if the hook has no other event",
+                                           bundle));
     } else if (other != nullptr && step.is_task() && step.phase == Phase::pre &&
                other->lifetime != Lifetime::until_success) {
       outcome.warn(*step.item,
-                   "is also a pre-delete hook, which the consumer takes for done as long "
+                   "is also a pre-delete hook, which the tool takes for done as long "
                    "as the Job of the last sync exists");
     }
   }
@@ -97,7 +95,7 @@ Outcome foreign_namespace(const Plan& plan) {
   if (!strays.empty()) {
     outcome.warn(
         *strays.front(),
-        fmt::format("is in the namespace {}, but the consumer applies everything to {}{}",
+        fmt::format("is in the namespace {}, but the tool applies everything to {}{}",
                     strays.front()->object.ns, allowed,
                     strays.size() == 1 ? ""
                                        : fmt::format("; {} objects in all name another namespace",

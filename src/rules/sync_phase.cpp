@@ -80,15 +80,19 @@ class EarlyMigrations {
 void choose_phase(const Step& task, bool comes_early, Outcome& outcome) {
   constexpr std::string_view kFault = "has one phase at install and another at upgrade";
   if (comes_early) {
-    outcome.warn(*task.item, fmt::format("{}, so it runs before main (a guess from its name and "
-                                         "its image, that it needs nothing else of main); {}",
-                                         kFault, kExactOrder));
+    outcome.warn(
+        *task.item,
+        fmt::format("{}, so it runs before the ordinary objects (a guess from its name and "
+                    "its image, that it needs none of them but its database); {}",
+                    kFault, kExactOrder));
     outcome.change(edits::Join{task.id, Phase::pre});
     return;
   }
-  outcome.warn(*task.item,
-               fmt::format("{}, so it runs with main, and a failure does not hold that back; {}",
-                           kFault, kExactOrder));
+  outcome.warn(
+      *task.item,
+      fmt::format(
+          "{}, so it runs with the ordinary objects, and its failure does not hold them back; {}",
+          kFault, kExactOrder));
   if (task.phase != Phase::main) {
     outcome.change(edits::Join{task.id, Phase::main});
   }

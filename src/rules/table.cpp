@@ -6,7 +6,8 @@ namespace hookfilter {
 std::span<const Rule> rules() {
   static const std::array table{
       Rule{.name = "unknown-event",
-           .explanation = "A hook lists an event that does not exist. Helm drops the whole object.",
+           .explanation = "A hook lists an event that does not exist, such as `post-upgarde`. Helm "
+                          "drops the whole object.",
            .repair = "Leaves it out as Helm does, and suggests the nearest event.",
            .fix = "Correct the event's name.",
            .checks = {{Pass::review, checks::unknown_event}}},
@@ -17,54 +18,59 @@ std::span<const Rule> rules() {
            .checks_deferred = true,
            .checks = {{Pass::review, checks::bad_weight}}},
       Rule{.name = "bad-policy",
-           .explanation = "A delete policy does not exist. Helm ignores it, and no longer applies "
-                          "the default, `before-hook-creation`.",
+           .explanation = "A hook has a delete policy that does not exist. Helm ignores it, and no "
+                          "longer applies the default, `before-hook-creation`.",
            .repair = "Warns, and reads it as Helm does.",
            .fix = "Use before-hook-creation, hook-succeeded or hook-failed.",
            .checks_deferred = true,
            .checks = {{Pass::review, checks::bad_policy}}},
-      Rule{.name = "unsafe-move",
-           .explanation =
-               "`--move` sends a Namespace, a CRD, a claim or a volume to `pre` or `post` "
-               "for Helm. Only a hook can be there. Helm deletes a hook before it runs "
-               "it again, and deletes an ordinary object that has become a hook.",
-           .repair = "Does not make the move, and stops with an error.",
-           .fix =
-               "Move it to main, or create it yourself and drop it with --move. If a release has "
-               "it already, first annotate the live object with helm.sh/resource-policy=keep.",
-           .checks = {{Pass::review, checks::unsafe_move}}},
+      Rule{
+          .name = "unsafe-move",
+          .explanation =
+              "`--move` asks Helm to create a Namespace, a CRD, a claim or a volume before or "
+              "after the ordinary objects. Only a hook can be there, and Helm deletes a hook "
+              "before it runs it again. It also deletes an ordinary object that has become a hook.",
+          .repair = "Does not make the move, and stops with an error.",
+          .fix = "Move it to main, or create it yourself and leave it out with --move "
+                 "'Kind/NAME=drop'. If a release has it already, first annotate the live object "
+                 "with helm.sh/resource-policy=keep.",
+          .checks = {{Pass::review, checks::unsafe_move}}},
       Rule{.name = "wait-deadlock",
-           .explanation = "Workloads cannot become ready until a post-install task has run, and a "
-                          "consumer that waits starts that task only once they are ready.",
-           .repair = "Runs the task and what it needs with main, which is no worse than Helm "
-                     "without `--wait`. The finding quotes its evidence, or says that it is a "
-                     "guess. A weak guess only warns.",
-           .fix = "Make the task an ordinary Job or a pre hook, or decide with "
-                  "--move 'Job/NAME=main' or =post.",
+           .explanation =
+               "The workloads and a post-install task wait for each other. The workloads need the "
+               "task, such as a migration, to become ready. A tool that waits, such as Argo CD or "
+               "`helm --wait`, starts the task only once they are ready.",
+           .repair = "Runs the task and what it needs together with the ordinary objects, much as "
+                     "Helm does without `--wait`. The finding quotes its evidence, or says that it "
+                     "is a guess. A weak guess only warns.",
+           .fix = "Make the task an ordinary Job whose name ends in a hash of its content. With "
+                  "the filter, --move 'Job/NAME=main' accepts the repair, and --move "
+                  "'Job/NAME=post' says that the workloads do not need the task.",
            .checks = {{Pass::tasks, checks::wait_deadlock},
                       {Pass::review, checks::possible_deadlock}}},
       Rule{.name = "sync-phase",
-           .explanation = "One `sync` output serves the install and every upgrade, but a task runs "
-                          "in another phase at each, or runs before an upgrade only and needs "
-                          "what the install creates. The first sync would hang.",
-           .repair =
-               "Runs a task of two phases with main. For Argo CD, a migration that needs "
-               "nothing of main but its database comes before main instead. A task for "
-               "upgrades alone stays before main, and what it needs comes ahead of it. Warns, "
-               "because none of these is Helm's order.",
-           .fix = "Use --event install, then --event upgrade, for Helm's exact order, or accept "
-                  "with --move 'Job/NAME=main'.",
+           .explanation = "A task depends on whether this is an install or an upgrade, and a tool "
+                          "that syncs cannot tell. It is, say, both `post-install` and "
+                          "`pre-upgrade`. Or it is only `pre-upgrade`, and needs something that "
+                          "the install creates. The first sync would hang.",
+           .repair = "A task of two phases runs with the ordinary objects. Under Argo CD, a "
+                     "migration that needs nothing but its database runs before them instead. A "
+                     "task for upgrades alone stays early, and what it needs comes before it. "
+                     "There is a warning, because none of these is Helm's order.",
+           .fix = "Give the task the same phase for install and upgrade, or run it with the "
+                  "ordinary objects by --move 'Job/NAME=main'. For Helm's exact order, use --event "
+                  "install once, and --event upgrade from then on.",
            .checks = {{Pass::tasks, checks::sync_phase}, {Pass::review, checks::first_sync}}},
       Rule{.name = "late-task",
            .explanation = "A task waits for another task that comes later, so both hang.",
-           .repair = "Moves the other task ahead, and so on along the chain.",
-           .fix = "Give the task that is waited for a lower weight.",
+           .repair = "Moves the other task ahead, and also any task that this one waits for.",
+           .fix = "Give the awaited task a lower weight than the one that waits.",
            .checks = {{Pass::tasks, checks::late_task}}},
       Rule{.name = "task-order",
-           .explanation = "A task has moved to main, and would overtake or race the tasks that "
-                          "Helm runs before it.",
-           .repair = "Moves those tasks too, and keeps Helm's order among them as far as the "
-                     "consumer can follow it.",
+           .explanation = "A repair runs a task earlier, with the ordinary objects. It would then "
+                          "overtake the tasks that Helm runs before it.",
+           .repair = "Moves those tasks too, and keeps Helm's order among them as far as the tool "
+                     "can follow it.",
            .fix =
                "Make the earlier task a pre hook, or keep it in place with --move 'Job/NAME=post'.",
            .checks = {{Pass::tasks, checks::task_order}}},
@@ -72,61 +78,64 @@ std::span<const Rule> rules() {
           .name = "lost-order",
           .explanation =
               "Helm runs two objects one after the other, and this output does not. Either the "
-              "consumer cannot express that order, or keeping it could make the consumer hang.",
+              "tool cannot express that order, or keeping it could make the tool hang.",
           .repair = "Warns, and names the order.",
           .fix =
               "Make each task wait for what it needs, in an init container, and then add --disable "
-              "lost-order. kapp and `hookfilter apply` can run the tasks of main in order.",
+              "lost-order. kapp and `hookfilter apply` can keep the order by themselves.",
           .checks = {{Pass::review, checks::lost_order},
                      {Pass::review, checks::lost_delete_order},
                      {Pass::review, checks::lost_callee}}},
       Rule{
           .name = "durable-hook",
-          .explanation = "A hook must outlive its event, such as a volume claim or a Secret that a "
-                         "workload uses. A reconciler would delete and re-create it at each sync, "
-                         "and a pruning tool would delete it at the first upgrade.",
-          .repair =
-              "Treats it as an ordinary object, no later than its first user; a claim shares "
-              "that wave, since it may not bind before. It stays in every later upgrade, "
-              "rollback and sync, unless it is an install-only Secret. For Argo CD it stays a "
-              "hook if creating it anew does no harm.",
-          .fix = "Make it an ordinary object, with helm.sh/resource-policy: keep if it holds data.",
+          .explanation =
+              "A hook has to outlive its event, such as a volume claim, or a Secret that a "
+              "Deployment uses. A tool that syncs would delete it and create it again each time. A "
+              "tool that prunes would delete it at the first upgrade.",
+          .repair = "Treats it as an ordinary object, which comes no later than its first user. A "
+                    "claim comes together with that user, since it may not bind before. It stays "
+                    "in every later upgrade, rollback and sync, unless it is a Secret for the "
+                    "install only. Under Argo CD it stays a hook if creating it anew does no harm.",
+          .fix = "Make it an ordinary object, with helm.sh/resource-policy: keep if it holds data. "
+                 "If a pre task needs it too, use the filter with --role 'Kind/NAME=durable'.",
           .checks = {{Pass::contents, checks::carry_durable_hooks},
                      {Pass::contents, checks::keep_durable_hooks},
                      {Pass::needs, checks::place_durable_hooks},
                      {Pass::lifetime, checks::report_durable_hooks}}},
-      Rule{
-          .name = "install-only",
-          .explanation = "Under `sync` an install-only task runs again and a random install-only "
-                         "Secret is rotated. Under `upgrade` and `rollback` that Secret is absent, "
-                         "so a pruning tool would delete it.",
-          .repair = "Creates it once where the consumer can, and warns elsewhere. For Argo CD, "
-                    "`--run-once` makes the task an ordinary Job. Leaving out a "
-                    "Secret that a workload uses is an error, since either choice can lose a key.",
-          .fix = "Make the task safe to repeat, or give the Secret a fixed value; then decide with "
-                 "--move 'Kind/NAME=pre' to keep it or =drop to leave it out.",
-          .checks = {{Pass::contents, checks::keep_install_secrets},
-                     {Pass::contents, checks::keep_watched_tasks},
-                     {Pass::lifetime, checks::run_once},
-                     {Pass::lifetime, checks::install_only}}},
-      Rule{.name = "late-service",
-           .explanation = "A task calls a Service of its own chart, such as its database, and a "
-                          "first install has that only later. The task hangs or fails.",
+      Rule{.name = "install-only",
+           .explanation =
+               "A hook is meant for the install only, but later runs meet it too. A sync runs such "
+               "a task again, and gives such a Secret a new random value. An upgrade or a rollback "
+               "leaves the Secret out, so a tool that prunes would delete it.",
            .repair =
-               "For `install` and `sync`, moves the Service and its workloads ahead where the "
-               "consumer allows it, and warns elsewhere. A mere mention of an address moves "
-               "nothing, and `lint` gives a note.",
-           .fix =
-               "Make the task a post-install hook, run it with main by --move 'Job/NAME=main', or "
-               "say what it needs with --needs.",
-           .checks = {{Pass::needs, checks::late_service}}},
+               "Creates it once where the tool can, and warns elsewhere. For Argo CD, `--run-once` "
+               "makes the task an ordinary Job. If an upgrade would leave out a Secret that a "
+               "workload uses, it stops with an error, since either choice can lose a key.",
+           .fix = "Make it safe to repeat, and add the upgrade event to its helm.sh/hook. A Secret "
+                  "is safe once its value is fixed. Or leave it out after the install, with --move "
+                  "'Kind/NAME=drop'.",
+           .checks = {{Pass::contents, checks::keep_install_secrets},
+                      {Pass::contents, checks::keep_watched_tasks},
+                      {Pass::lifetime, checks::run_once},
+                      {Pass::lifetime, checks::install_only}}},
+      Rule{
+          .name = "late-service",
+          .explanation = "A task calls a Service of its own chart, such as its database, and a "
+                         "first install creates that only after the task. The task hangs or fails.",
+          .repair = "For `install` and `sync`, moves the Service and its workloads ahead where the "
+                    "tool allows it, and warns elsewhere. If the task only has the address, and "
+                    "shows no sign of calling it, nothing moves and `lint` gives a note.",
+          .fix = "Make the task a post-install hook, or run it with the ordinary objects by --move "
+                 "'Job/NAME=main'.",
+          .checks = {{Pass::needs, checks::late_service}}},
       Rule{.name = "late-dependency",
            .explanation =
-               "A task needs an object that comes later, so it hangs. Likewise, an object "
-               "fails before its Namespace, and Kubernetes deletes a token Secret that "
-               "precedes its ServiceAccount.",
-           .repair = "Moves that object ahead where the consumer allows it, and warns elsewhere.",
-           .fix = "Make that object a hook with a lower weight than the task's.",
+               "A task needs an object that comes later, such as its ServiceAccount, so it hangs. "
+               "The same goes for an object that comes before its Namespace. Kubernetes also "
+               "deletes a token Secret that comes before its ServiceAccount.",
+           .repair = "Moves that object ahead where the tool allows it, and warns elsewhere.",
+           .fix = "Give the task that object, or a copy of it, as a hook with a lower weight than "
+                  "its own.",
            .checks_deferred = true,
            .checks = {{Pass::needs, checks::late_needs_of_workloads},
                       {Pass::needs, checks::late_needs_of_the_needed},
@@ -136,79 +145,82 @@ std::span<const Rule> rules() {
                       {Pass::review, checks::late_unknown_providers}}},
       Rule{.name = "early-webhook",
            .explanation = "A webhook or an APIService has to accept objects of its own chart, and "
-                          "they arrive before its backend is ready.",
-           .repair =
-               "Puts the webhook after its backend, and those objects after the webhook. What "
-               "the backend needs stays with it. Under Helm it warns.",
-           .fix = "Make those objects post-install hooks, or put them in a chart of their own.",
+                          "they arrive before the workload behind it is ready.",
+           .repair = "Puts the webhook after that workload, and those objects after the webhook. "
+                     "What the workload needs stays with it. Under Helm it warns.",
+           .fix = "Put those objects in a chart of their own, or make them post-install hooks.",
            .checks = {{Pass::later, checks::early_webhook}}},
       Rule{
           .name = "late-crd",
-          .explanation = "The CRD of a custom resource appears only at run time, from a task, an "
-                         "operator or a Subscription. For Helm, so does one among the templates.",
+          .explanation =
+              "The CRD of a custom resource appears only at run time, from a task, an operator or "
+              "a Subscription. For Helm, a CRD among the templates is too late as well.",
           .repair = "Puts the resource after what creates its CRD, and has Argo CD skip its first "
                     "dry run. Warns for Helm and kapp, which look up each kind before they start.",
-          .fix = "Install the CRD first, or put it in the chart's crds/ folder.",
+          .fix = "Put the CRD in the chart's crds/ folder, and render with --include-crds. If you "
+                 "install it beforehand, add --ignore 'Kind/NAME=late-crd'.",
           .checks = {{Pass::later, checks::late_crd}, {Pass::review, checks::crd_among_templates}}},
-      Rule{.name = "idle-claim",
-           .explanation = "Only a post task mounts an ordinary claim. Many storage classes bind a "
-                          "claim only once a Pod uses it, so a consumer that waits hangs.",
-           .repair = "Puts the claim in the wave of that task. Under Helm it warns. So it does for "
-                     "Argo CD and Flux if only a delete or test hook mounts the claim, or if it is "
-                     "a hook that nothing mounts.",
-           .fix = "Use a storage class that binds at once, or an ephemeral volume.",
-           .checks = {{Pass::later, checks::idle_claim}, {Pass::review, checks::unmounted_claim}}},
+      Rule{
+          .name = "idle-claim",
+          .explanation = "Only a post task mounts an ordinary claim. Many storage classes bind a "
+                         "claim only once a Pod uses it, so a tool that waits for the claim hangs.",
+          .repair = "Puts the claim in the wave of that task. Under Helm it warns. For Argo CD and "
+                    "Flux it also warns if only a delete or test hook mounts the claim, or if the "
+                    "claim is a hook that nothing mounts.",
+          .fix = "Give the task an ephemeral volume instead. If your storage class binds claims at "
+                 "once, add --ignore 'Kind/NAME=idle-claim'.",
+          .checks = {{Pass::later, checks::idle_claim}, {Pass::review, checks::unmounted_claim}}},
       Rule{.name = "unmet-need",
-           .explanation =
-               "`--needs` or `hookfilter/needs` asks for an order that this event or this "
-               "consumer cannot give.",
+           .explanation = "`--needs` or `hookfilter/needs` asks for an order that this event or "
+                          "this tool cannot give.",
            .repair = "Warns. Every other need is met, even if this rule is disabled.",
-           .fix = "Put the two in different phases with --move.",
+           .fix = "Put the two objects in different phases with --move, or remove the need.",
            .checks_deferred = true,
            .checks = {{Pass::review, checks::unmet_need}}},
       Rule{.name = "missing-dependency",
-           .explanation = "An object needs one that this event leaves out or has already deleted.",
+           .explanation =
+               "An object needs another that is not in the cluster at that moment. For example, a "
+               "post-delete task needs a ServiceAccount that the delete has already removed.",
            .repair = "Warns.",
-           .fix = "Add this event to the hook events of the missing object, or bring it in with "
-                  "--move.",
+           .fix = "Make the missing object, or a copy of it, a hook of this event too.",
            .checks_deferred = true,
            .checks = {{Pass::review, checks::missing_dependency}}},
       Rule{.name = "job-ttl",
-           .explanation = "`ttlSecondsAfterFinished` removes a Job before a waiting consumer has "
-                          "seen its result, and a reconciler re-creates it forever.",
-           .repair =
-               "Removes it from every Job under `sync` and under a reconciler, and from tasks "
-               "for consumers that wait.",
+           .explanation = "`ttlSecondsAfterFinished` removes a Job as soon as it is done. A tool "
+                          "that waits may then never see the result, and a tool that syncs creates "
+                          "the Job again and again.",
+           .repair = "Removes the TTL from every Job under `sync`, Argo CD, kapp and Flux, and "
+                     "from tasks for other tools that wait.",
            .fix = "Remove ttlSecondsAfterFinished; a hook can use hook-succeeded instead.",
            .checks_deferred = true,
            .checks = {{Pass::lifetime, checks::job_ttl}}},
       Rule{.name = "early-delete",
-           .explanation = "A support hook has `hook-succeeded`. Argo CD before 1.8 deletes it "
-                          "before the task that needs it starts; later versions delete it after a "
-                          "sync even if a delete hook needs it, and delete every hook before the "
-                          "post-delete hooks start. Any version can delete a finished "
-                          "task before a workload that polls for it has seen it.",
-           .repair =
-               "Where the consumer would delete it too early, it is deleted only before it "
-               "is created again. What a post-delete task needs, and Argo CD does not create for "
-               "it, gets `Delete=false`. Elsewhere the clean-up stays, since such RBAC is often "
-               "powerful, and `lint` gives a note.",
-           .fix = "Use only before-hook-creation on the hooks that a task or a workload needs.",
+           .explanation = "A hook is deleted while something still needs it. Argo CD deletes a "
+                          "hook with `hook-succeeded` after the sync, even if a delete hook needs "
+                          "it. Before version 1.8 it did so before the task had started. It also "
+                          "deletes every hook before the post-delete hooks start, and can delete a "
+                          "finished task before a workload that waits for it has seen it.",
+           .repair = "Where the tool would delete the hook too early, it is deleted only before it "
+                     "is created again. What a post-delete task needs gets `Delete=false`, unless "
+                     "Argo CD creates it for that task. Elsewhere the clean-up stays, since a "
+                     "task's RBAC is often powerful.",
+           .fix = "Use only before-hook-creation on the hooks that a task or a workload needs. Add "
+                  "post-delete to the events of what a post-delete task needs.",
            .checks = {{Pass::lifetime, checks::spare_support},
                       {Pass::lifetime, checks::spare_post_delete_support},
                       {Pass::lifetime, checks::spare_watched_tasks}}},
       Rule{.name = "leftover-hook",
-           .explanation = "Helm would delete this RBAC or workload after the event, and the "
-                          "consumer cannot.",
+           .explanation =
+               "Helm would delete this RBAC or workload after the event, and the tool cannot.",
            .repair = "Names it in a note.",
-           .fix = "Delete it after the event, or use `hookfilter apply`, which does.",
+           .fix = "Use `hookfilter apply`, which deletes it. Or delete it yourself after the "
+                  "event, and add --disable leftover-hook.",
            .checks = {{Pass::review, checks::leftover_hook}}},
       Rule{.name = "mesh-sidecar",
            .explanation = "Istio, Linkerd, Kuma or Consul injects a sidecar into a task's Pod. "
                           "Unless it is a native sidecar it never exits, so the task never ends.",
-           .repair =
-               "Warns if the input shows that injection is on. With `--no-sidecars`, opts the "
-               "Pods of every task out.",
+           .repair = "Warns if the input shows that injection is on. With `--no-sidecars`, turns "
+                     "injection off for the Pods of every task.",
            .fix = "Add --no-sidecars. If the task needs the mesh, use native sidecars and --ignore "
                   "'Job/NAME=mesh-sidecar'.",
            .checks_deferred = true,
@@ -218,30 +230,30 @@ std::span<const Rule> rules() {
           .explanation =
               "An object has `generateName` and no name. `kubectl apply` and kustomize "
               "refuse it. Argo CD adds up to 27 characters, which can make a Job's name too long.",
-          .repair = "Gives it a stable, unique name from its content. For a hook of Argo CD, "
-                    "shortens the prefix if it must.",
+          .repair = "Gives it a name with a hash of its content. For a hook of Argo CD, shortens "
+                    "the prefix if it must.",
           .fix = "Give it a name.",
           .checks_deferred = true,
           .checks = {{Pass::text, checks::generate_name}, {Pass::text, checks::fit_generate_name}}},
       Rule{.name = "immutable-job",
-           .explanation = "Applying a changed Job fails with `field is immutable`.",
-           .repair =
-               "For `upgrade`, `rollback` and `sync`, where the consumer cannot replace it: "
-               "adds a hash of the task and its ConfigMaps to its name, within 63 characters, "
-               "and rewrites each mention that surely means the task. If one is in doubt, it keeps "
-               "the name and warns; under Helm the task then stays a hook.",
-           .fix = "Write the mention as job/NAME. If it does not mean the task, add --ignore "
-                  "'Kind/NAME=immutable-job' for the object that has it.",
+           .explanation =
+               "Applying a changed Job over its old self fails with `field is immutable`.",
+           .repair = "For `upgrade`, `rollback` and `sync`, where the tool cannot replace the "
+                     "task, adds a hash of the task and its ConfigMaps to its name. References to "
+                     "the task get the new name. If one is in doubt, the task keeps its name and "
+                     "there is a warning. Under Helm it then stays a hook.",
+           .fix = "Add before-hook-creation to its delete policy. If the finding names an object "
+                  "that may refer to the task, write that reference as job/NAME, or annotate that "
+                  "object with hookfilter/ignore: immutable-job.",
            .checks = {{Pass::text, checks::immutable_job}}},
-      Rule{
-          .name = "immutable-hook",
-          .explanation = "Helm deletes a hook before it creates it again. A consumer that updates "
-                         "it instead fails if an immutable field has changed.",
-          .repair =
-              "Has kapp and Flux replace support, and the ConfigMaps and Secrets among the durable "
-              "hooks, when an update is refused. Elsewhere it warns about `immutable: true`.",
-          .fix = "Remove `immutable: true`, or put a hash of the content in the name.",
-          .checks = {{Pass::text, checks::immutable_hook}}},
+      Rule{.name = "immutable-hook",
+           .explanation = "Helm deletes a hook before it creates it again. A tool that updates it "
+                          "instead fails if an immutable field has changed.",
+           .repair = "When an update is refused, has kapp and Flux replace a support hook, or a "
+                     "durable ConfigMap or Secret. Elsewhere it warns about `immutable: true`.",
+           .fix = "Remove `immutable: true`. Or put a hash of the content in the name, and add "
+                  "--ignore 'Kind/NAME=immutable-hook'.",
+           .checks = {{Pass::text, checks::immutable_hook}}},
       Rule{
           .name = "skipped-task",
           .explanation = "kapp waits only for what changes. So repeating a failed deploy goes past "
@@ -250,13 +262,13 @@ std::span<const Rule> rules() {
                     "A task that has succeeded runs again when it or one of its ConfigMaps "
                     "changes, unless it is for the install only. Dropped objects go only after the "
                     "pre-upgrade tasks. `lint` gives a note.",
-          .fix = "Delete the failed Job before you deploy again.",
+          .fix = "Use the filter with -t kapp, or delete a failed Job before you deploy again. "
+                 "Then add --disable skipped-task to lint.",
           .checks = {{Pass::text, checks::skipped_task}}},
       Rule{.name = "early-prune",
-           .explanation =
-               "Argo CD prunes in the reverse order of the sync waves, among its applies. Once an "
-               "ordinary object has a negative wave, a dropped database can be deleted before its "
-               "backup task runs, and a dropped claim while it is mounted.",
+           .explanation = "Argo CD can prune too early once an ordinary object has a negative sync "
+                          "wave. A dropped database can then be deleted before its backup task "
+                          "runs, and a dropped claim while it is mounted.",
            .repair = "Adds the sync option `PruneLast=true` to every ordinary object.",
            .fix = "Set the sync option PruneLast=true on the Application, and then add --disable "
                   "early-prune.",
@@ -265,7 +277,8 @@ std::span<const Rule> rules() {
            .explanation = "Argo CD does not compare hooks with the cluster, so a change to a hook "
                           "alone starts no auto-sync.",
            .repair = "`lint` gives a note. It is a warning if a release has nothing but hooks.",
-           .fix = "Sync by hand after such a change.",
+           .fix = "Sync by hand after such a change, or put a checksum of the hook on an ordinary "
+                  "object. Then add --disable unsynced-hook.",
            .checks = {{Pass::review, checks::unsynced_hook}}},
       Rule{.name = "ordinary-job",
            .explanation =
@@ -273,7 +286,8 @@ std::span<const Rule> rules() {
                "its name ends in a date or a random part, each sync runs it again.",
            .repair = "Has kapp, Flux and `apply` replace it when it changes. Warns elsewhere, and "
                      "about such a name. It never renames the Job.",
-           .fix = "Make it a task with --role 'Job/NAME=task'.",
+           .fix = "End its name in a hash of its content, or use the filter with --role "
+                  "'Job/NAME=task'.",
            .checks = {{Pass::text, checks::changed_job}}},
       Rule{.name = "unawaited-task",
            .explanation =
@@ -283,36 +297,40 @@ std::span<const Rule> rules() {
            .fix = "Give kapp a wait rule for that kind, and then add --disable unawaited-task.",
            .checks = {{Pass::review, checks::unawaited_task}}},
       Rule{.name = "author-wave",
-           .explanation = "The chart gives an object an Argo CD sync wave that contradicts the "
-                          "plan, such as a wave after that of a task which needs the object.",
+           .explanation =
+               "The chart gives an object an Argo CD sync wave that is too early or too late. For "
+               "example, a ConfigMap has a later wave than the task that needs it.",
            .repair = "Writes the sync wave that the plan needs. If this rule is disabled, no other "
                      "rule moves an object that has a sync wave.",
-           .fix = "Correct the sync wave in the chart, or keep the object in place with --move.",
+           .fix = "Correct the sync wave in the chart. To keep it as it is, add --ignore "
+                  "'Kind/NAME=author-wave'.",
            .checks = {{Pass::text, checks::author_wave}}},
       Rule{.name = "duplicate-object",
-           .explanation = "Two objects share an identity and differ, or a task runs both before "
-                          "and after main. One stream holds each identity once.",
-           .repair = "Warns, and keeps one at the earlier place: the ordinary one, else the last "
-                     "of that phase. If a post hook replaces an ordinary object for good, the "
-                     "hook's version is kept.",
+           .explanation =
+               "Two different objects have the same kind, namespace and name, or a task runs both "
+               "before and after the ordinary objects. One stream can hold each object only once.",
+           .repair = "Warns, and keeps one, at the earlier place. That is the ordinary object if "
+                     "there is one, and else the last of that phase. If a post hook replaces an "
+                     "ordinary object for good, the hook's version is kept.",
            .fix = "Give each its own name, or use `hookfilter split` or `hookfilter apply`, which "
                   "run a hook in both phases.",
            .checks = {{Pass::review, checks::duplicate_object}}},
       Rule{.name = "unsupported-hook",
-           .explanation = "The consumer is given a delete hook that it will not run.",
+           .explanation = "This version of the tool will not run a delete hook that it is given.",
            .repair = "Warns.",
-           .fix = "Upgrade the consumer, or run `hookfilter --only pre-delete` or post-delete "
-                  "yourself.",
+           .fix = "Upgrade the tool, and say so with --argocd-version. Or run `hookfilter --only "
+                  "pre-delete` or post-delete yourself, and add --disable unsupported-hook.",
            .checks = {{Pass::review, checks::unsupported_hook}}},
       Rule{.name = "foreign-namespace",
-           .explanation = "The consumer applies everything to one namespace, and an object names "
+           .explanation = "The tool applies everything to one namespace, and an object names "
                           "another. It would be rejected forever.",
            .repair = "Warns once, with the number of such objects.",
-           .fix = "Render the chart for the consumer's namespace.",
+           .fix = "Render the chart for the tool's namespace.",
            .checks = {{Pass::review, checks::foreign_namespace}}},
       Rule{.name = "delete-hook",
-           .explanation = "Applied unfiltered, this render would create a delete hook at install.",
-           .repair = "Never makes it an ordinary object; `lint` gives a note.",
+           .explanation =
+               "A delete hook would run at install if this render were applied unfiltered.",
+           .repair = "Never makes it an ordinary object. `lint` gives a note.",
            .fix = "Pipe the render through hookfilter before applying it.",
            .checks = {{Pass::review, checks::delete_hook}}},
   };

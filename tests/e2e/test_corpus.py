@@ -179,7 +179,22 @@ def test_a_need_of_a_real_chart_is_met(name, first, then):
     ("jupyterhub", "leftover-hook", "DaemonSet/hook-image-puller"),
     ("openfga", "missing-dependency", "Job/demo-openfga-migrate")])
 def test_lint_finds_the_known_faults(name, rule, subject):
-    assert subject in found_by(on(name, "lint", "--format=json", code=1).json, rule)
+    report = on(name, "lint", "--format=json", "--argocd-version=1.7", code=1).json
+    assert subject in found_by(report, rule)
+
+
+@pytest.mark.parametrize("name", [
+    "argo-cd", "cert-manager", "elastic-kibana", "gatekeeper", "gitlab",
+    "ingress-nginx-static-0.34.1", "kube-prometheus-stack-crds", "old-kong", "old-pgadmin",
+    "old-prometheus-operator", "tigera-operator"])
+def test_lint_passes_a_sound_chart(name):
+    assert on(name, "lint", code=None).code == 0
+
+
+@pytest.mark.parametrize("name", ["airflow-community", "bitnami-airflow", "bitnami-kong",
+                                  "bitnami-mastodon", "cockroachdb", "openfga"])
+def test_lint_fails_a_chart_that_deadlocks(name):
+    assert ": warning: wait-deadlock\n" in on(name, "lint", code=1).out
 
 
 @pytest.mark.parametrize("name", ["old-etcd", "old-velero", "old-vsphere-cpi"])

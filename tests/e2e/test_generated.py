@@ -185,7 +185,8 @@ def test_values_are_found_again_in_a_list_or_a_text_that_has_changed(tmp_path, b
 
 @pytest.mark.parametrize("spelling", [
     "key: {0}", "key: '{0}'", 'key: "{0}"  # made', "key: |-\n    a={0}\n\n    b=1",
-    "key: >\n    a {0}\n    b", "key: &k {0}\n  copy: *k", "{{key: {0}, é: '1'}}", "key: !!str {0}"])
+    "key: >\n    a {0}\n    b", "key: &k {0}\n  copy: *k", "{{é: '1', key: {0}}}",
+    "key: !!str {0}"])
 @pytest.mark.parametrize("line_break", ["\n", "\r\n"])
 def test_a_kept_value_keeps_its_spelling(tmp_path, spelling, line_break):
     def chart():

@@ -1,8 +1,8 @@
-"""plan and lint."""
+"""plan, and what all reports share."""
 
 import re
 
-from objects import PRE, account, config_map, crd, deployment, job, secret
+from objects import PRE, account, config_map, crd, deployment, job
 from support import FIXTURES, hookfilter
 
 MIGRATION = FIXTURES / "migration.yaml"
@@ -44,30 +44,9 @@ def test_names_stay_text_in_every_format():
     plan = hookfilter("plan", "--format=json", stdin=chart).json
     assert plan["waves"][0]["objects"][0]["name"] == name
     assert "\x1b" not in hookfilter("plan", stdin=chart).out
-    assert "\x1b" not in hookfilter("lint", stdin=chart, code=1).out
+    said = hookfilter("lint", stdin=[job(name, PRE, ttl=0)], code=1).out
+    assert "[y](z)" in said and "\x1b" not in said
     labels = re.findall(r'\["(.*)"\]', hookfilter("plan", "--format=mermaid", stdin=chart).out)
     assert len(labels) == 2
     for text in labels:
         assert not set(re.sub(r"^<b>[^<]*</b>|<br/>|#\d+;", "", text)) & set('"<>[]`#;\x1b')
-
-
-def test_lint_gives_each_finding_its_place_consequence_and_fix():
-    found = hookfilter("lint", "--format=json", MIGRATION, code=1).json["findings"]
-    (ttl,) = [f for f in found if f["rule"] == "job-ttl"]
-    assert (ttl["severity"], ttl["object"], ttl["source"]) == (
-        "warning", "Job/shop-certs", "shop/templates/certs.yaml")
-    assert MIGRATION.read_text().splitlines()[ttl["line"] - 1] == "apiVersion: batch/v1"
-    assert "before its result is read" in ttl["message"] and "Remove" in ttl["fix"]
-
-    (run,) = hookfilter("lint", "--format=sarif", MIGRATION, code=1).json["runs"]
-    assert [(r["ruleId"], r["level"], r["locations"][0]["physicalLocation"]["region"]["startLine"])
-            for r in run["results"]] == [(f["rule"], f["severity"], f["line"]) for f in found]
-    assert {f["rule"] for f in found} <= {rule["id"] for rule in run["tool"]["driver"]["rules"]}
-
-
-def test_lint_passes_with_notes_alone_and_an_event_narrows_it():
-    assert "1 note" in hookfilter("lint", stdin=[job("uninstall", "pre-delete")]).out
-    assert hookfilter("lint", stdin=[deployment()]).out == "no findings\n"
-    assert hookfilter("lint", "-e", "install", stdin=[job("a", PRE)]).out == "no findings\n"
-    chart = [secret("key", "pre-install"), deployment(secret="key")]
-    assert "error: install-only" in hookfilter("lint", "-e", "upgrade", stdin=chart, code=1).out

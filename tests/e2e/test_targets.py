@@ -53,7 +53,7 @@ def test_argocd_leaves_a_task_that_a_workload_watches(events, removal):
 
 def test_lint_notes_a_watched_task_and_argocd_warns_if_it_would_block_a_delete():
     chart = [deployment(init=["job", "schema"]), job("schema", PRE + ",pre-delete", policy=CLEANED)]
-    assert "Deployment/web, which waits to see it" in hookfilter("lint", stdin=chart, code=1).out
+    assert "Deployment/web, which waits to see it" in hookfilter("lint", stdin=chart).out
     assert "takes for done" in hookfilter("-t", "argocd", stdin=chart).err
     assert "takes for done" not in hookfilter("-t", "argocd", stdin=chart[1:]).err
 

@@ -80,7 +80,7 @@ TEST_CASE("random texts are found again, whatever they happen to have in common"
         const std::string second = render();
         CAPTURE(text);
         CAPTURE(second);
-        CHECK(refilled(text, second, previous) == previous);
+        REQUIRE(refilled(text, second, previous) == previous);
       }
     }
   }

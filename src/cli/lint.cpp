@@ -1,0 +1,121 @@
+// The command that judges a chart's hooks.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/error.hpp"
+#include "cli/commands.hpp"
+#include "plan/words.hpp"
+#include "report/report.hpp"
+
+namespace hookfilter::commands {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Without a target, the least convenient of all consumers.
+Behaviour linted_behaviour(const Options& options) {
+  if (options.target != nullptr) {
+    return options.target->behaviour(options.consumer_options);
+  }
+  const Cleanup of_argo = consumer_named("argocd").behaviour(options.consumer_options).cleanup;
+  return {.cleanup = of_argo == Cleanup::early ? Cleanup::early : Cleanup::never,
+          .polls_tasks = true,
+          .defers = {Event::rollback, Event::remove, Event::test}};
+}
+
+/// Whether a consumer that runs hooks would never meet an older version of `task`.
+bool is_created_anew(const Item& task) {
+  const Hook& hook = task.as_hook();
+  return hook.policy.before_creation || hook.policy.on_success || task.given_role ||
+         without_passing_ending(task.object.name) != task.object.name;
+}
+
+/// The filter repairs whatever might go wrong. A warning of `lint` is for what will.
+void weigh(std::vector<Finding>& findings, const Options& options) {
+  const auto is_no_fault = [](const Finding& finding) {
+    return finding.rule == "immutable-job" && is_created_anew(*finding.item);
+  };
+  // These are repaired only because the user has followed the advice of the finding.
+  const auto is_asked_for = [&](const Finding& finding) {
+    return finding.rule == "mesh-sidecar" ||
+           (finding.rule == "install-only" && finding.item->is_task() &&
+            options.consumer_options.runs_tasks_once &&
+            options.target == &consumer_named("argocd"));
+  };
+  std::erase_if(findings, [&](const Finding& one) {
+    return (is_no_fault(one) || is_asked_for(one)) && !one.repair.empty();
+  });
+  for (Finding& finding : findings) {
+    if ((finding.is_mild || is_no_fault(finding)) && options.target == nullptr && !options.event) {
+      finding.severity = Severity::note;
+    }
+  }
+}
+
+/// Code scanning wants paths from the root of the repository, wherever we run.
+fs::path from_repository_root(const fs::path& directory) {
+  const fs::path whole = fs::canonical(directory);
+  fs::path root = whole;
+  while (root.has_relative_path() && !fs::exists(root / ".git")) {
+    root = root.parent_path();
+  }
+  return whole.lexically_relative(root.has_relative_path() ? root : fs::current_path());
+}
+
+TemplateFinder templates_in(const fs::path& chart) {
+  if (chart.empty()) {
+    return [](const std::string& /*source*/) { return std::string(); };
+  }
+  if (std::error_code error; !fs::is_regular_file(chart / "Chart.yaml", error)) {
+    throw Error(fmt::format("--chart-dir: {} has no Chart.yaml", chart.string()));
+  }
+  return [chart, prefix = from_repository_root(chart)](const std::string& source) -> std::string {
+    // Helm's path starts with the chart's name. A packed subchart has no files to point at.
+    const fs::path inner = fs::path(source.substr(source.find('/') + 1)).relative_path();
+    std::error_code error;
+    return (prefix / (fs::is_regular_file(chart / inner, error) ? inner : "Chart.yaml"))
+        .lexically_normal();
+  };
+}
+
+bool fails(const Cause& cause, FailOn level) {
+  return level == FailOn::unrepaired
+             ? cause.is_open()
+             : cause.severity() >= (level == FailOn::error ? Severity::error : Severity::warning);
+}
+
+}  // namespace
+
+int lint(Request& request) {
+  const Options& options = request.options;
+  Behaviour behaviour = linted_behaviour(options);
+  const std::span<const Event> events =
+      options.event ? std::span(&*options.event, 1) : request.target().linted_events;
+  if (options.event) {
+    behaviour.defers.clear();
+  }
+  request.take_inventory(behaviour);
+  Plan plan = request.plan(events.front(), behaviour);
+  for (const Event event : events.subspan(1)) {
+    add_findings(plan, request.plan(event, behaviour));
+  }
+  request.warn_of_refusal(plan);
+  request.warn(plan);
+
+  weigh(plan.findings, options);
+  const std::vector<Cause> causes = causes_of(plan.findings);
+  request.write_report(options.format == Format::json ? findings_as_json(causes)
+                       : options.format == Format::sarif
+                           ? findings_as_sarif(causes, templates_in(options.chart_dir))
+                           : findings_as_text(causes, request.palette()));
+  request.enforce_strict(plan);
+  return std::ranges::any_of(causes,
+                             [&](const Cause& cause) { return fails(cause, options.fail_on); })
+             ? 1
+             : 0;
+}
+
+}  // namespace hookfilter::commands
