@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t kFlagWidth = 30;
 constexpr std::size_t kLineWidth = 100;
-constexpr std::string_view kWords =
+constexpr std::string_view kTerms =
     "An ordinary object is one that is no hook. A REGEX has to match the whole of Kind/name.";
 
 std::string usage_of(const VerbInfo& info, std::string_view program) {
@@ -73,7 +73,7 @@ std::string help_text(Verb verb, std::string_view program) {
   }
   text += row("    --version", "Print the version") + row("-h, --help", "Print this help");
   if (contains(text, "REGEX")) {
-    text += fmt::format("\n{}\n", kWords);
+    text += fmt::format("\n{}\n", kTerms);
   }
   return text + "\nExamples:\n  " +
          replace_all(replace_all(info.examples, "@", program), "\n", "\n  ") + "\n";
@@ -91,7 +91,7 @@ std::string man_page() {
   }
   page += fmt::format(
       ".SH OPTIONS\nEach long option but \\-\\-config is also a key of the config file.\n{}\n",
-      kWords);
+      kTerms);
   for (const Option& option : all_options()) {
     std::vector<std::string> verbs;
     for (const VerbInfo& info : all_verbs()) {

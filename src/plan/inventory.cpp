@@ -146,7 +146,7 @@ Inventory take_inventory(std::vector<Object> objects, const InventoryOptions& op
   apply_hints(inventory, options.hints == nullptr ? Hints{} : *options.hints);
   assign_roles(inventory);
   if (std::ranges::any_of(inventory.items, may_change_order)) {
-    Passages passages(inventory);
+    Passages passages;
     find_waits(inventory, passages);
     find_calls(inventory, passages);
   }

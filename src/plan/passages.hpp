@@ -36,8 +36,6 @@ struct Passage {
 /// Lists the passages of workloads. They point into it, and it parses each source once.
 class Passages {
  public:
-  explicit Passages(const Inventory& inventory) : inventory_(&inventory) {}
-
   [[nodiscard]] std::vector<Passage> of(const Item& workload);
 
  private:
@@ -48,7 +46,6 @@ class Passages {
                        std::vector<Passage>& passages);
   void add_files(const Item& workload, const Item& source, std::vector<Passage>& passages);
 
-  const Inventory* inventory_;
   std::unordered_map<const Item*, Data> data_;
 };
 

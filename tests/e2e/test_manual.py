@@ -5,20 +5,51 @@ import re
 
 import pytest
 
-from support import FIXTURES, ROOT, hookfilter, load, recipe, run
+from support import CHARTS, FIXTURES, ROOT, files_in, hookfilter, label, load, recipe, run
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *ROOT.glob("docs/**/*.md")]
 COMMANDS = ["plan", "lint", "split", "apply", "diff", "delete", "test", "list", "template"]
 
 
-@pytest.mark.parametrize("page, marker", [("README.md", "filter"), ("README.md", "plan"),
+@pytest.mark.parametrize("page, marker", [("README.md", "filter"), ("docs/planning.md", "plan"),
+                                          ("docs/lint.md", "lint"),
                                           ("docs/split.md", "bundles"),
                                           ("docs/planning.md", "reasons")])
 def test_an_example_prints_what_is_shown(page, marker, tmp_path, use_tools):
     use_tools()
     (tmp_path / "fixtures").symlink_to(FIXTURES)
     command, shown = recipe(page, marker).removeprefix("$ ").split("\n", 1)
-    assert run("bash", "-c", command + " 2>&1", cwd=tmp_path).out == shown
+    assert run("bash", "-c", command + " 2>&1", cwd=tmp_path, code=None).out == shown
+
+
+def test_the_readme_shows_a_real_result_and_a_real_plan():
+    rows = recipe("README.md", "before-and-after").splitlines()[1:]
+    render = (FIXTURES / "uninstall-job.yaml").read_text()
+    assert [row.split()[0] for row in rows] == [label(item) for item in load(render)]
+    assert [row[44:] for row in rows if row[44:]] == hookfilter(stdin=render).labels
+    assert recipe("README.md", "picture") == hookfilter(
+        "plan", "--format=mermaid", FIXTURES / "migration.yaml").out
+
+
+@pytest.mark.parametrize("page, marker, source", [
+    ("generated", "auto", "generated"), ("generated", "split", "generated"),
+    ("recipes/other-tools", "chart", "generated"),
+    ("recipes/other-tools", "bundles", "waits-for-migration"),
+    ("lint", "sarif", "waits-for-migration")])
+def test_a_recipe_writes_the_same_files_each_time(page, marker, source, tmp_path, use_tools):
+    use_tools("helm3")
+    (tmp_path / "chart").symlink_to(CHARTS / source)
+    written = []
+    for _ in range(2):
+        run("bash", "-e", "-c", recipe(f"docs/{page}.md", marker), cwd=tmp_path)
+        written.append(files_in(tmp_path))
+    assert written[0] and written[0] == written[1]
+
+
+def test_the_gate_passes_a_deadlock_that_the_filter_repairs(tmp_path, use_tools):
+    use_tools("helm3")
+    (tmp_path / "chart").symlink_to(CHARTS / "waits-for-migration")
+    assert "wait-deadlock" in run("bash", "-c", recipe("docs/lint.md", "gate"), cwd=tmp_path).out
 
 
 def test_the_page_of_rules_is_the_table():
