@@ -47,6 +47,11 @@ bool has_same_data(const Node& root, const PreviousObject& previous) {
   });
 }
 
+bool is_updated_since(const PreviousObject& data, const PreviousObject& user) {
+  return !user.written.empty() && data.written > user.written &&
+         data.written > (*data.root)["metadata"]["creationTimestamp"].text;
+}
+
 bool does_same_work(const Node& root, const PreviousObject& previous) {
   const NodePtr before = child_of(*previous.root, "spec");
   const NodePtr now = child_of(root, "spec");

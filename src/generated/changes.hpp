@@ -8,6 +8,9 @@ namespace hookfilter {
 /// For a Secret or a ConfigMap.
 [[nodiscard]] bool has_same_data(const Node& root, const PreviousObject& previous);
 
+/// Whether a run has updated `data` in the cluster, and has stopped before it came to `user`.
+[[nodiscard]] bool is_updated_since(const PreviousObject& data, const PreviousObject& user);
+
 /// For an object that runs to completion.
 [[nodiscard]] bool does_same_work(const Node& root, const PreviousObject& previous);
 

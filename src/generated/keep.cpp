@@ -70,7 +70,8 @@ class Keeper {
     }
     for (const GeneratedObject& object : generated) {
       const Item& item = inventory_.items.at(object.index);
-      Draft& draft = drafts_[&item] = {&object, previous.find(item, object.name())};
+      Draft& draft = drafts_[&item] = {
+          &object, is_dropped(item) ? nullptr : previous.find(item, object.name())};
       for (const GeneratedValue& value : object.values) {
         const Slot& slot =
             draft.slots.emplace_back(Slot{&value, memory_of(value, object, draft.previous),
@@ -95,7 +96,7 @@ class Keeper {
     for (const auto& [item, draft] : drafts_) {
       keeping.objects.push_back(finished(*item, draft));
       for (const Slot& slot : draft.slots) {
-        if (!is_ignored(*item, draft.previous)) {
+        if (!is_ignored(*item)) {
           keeping.values.push_back({item, slot.value, slot.fate});
         }
       }
@@ -210,41 +211,55 @@ class Keeper {
     return is_immutable(item.object) && has_changed(item);
   }
 
-  /// Whether `workload` uses an object of some kind that has changed.
+  /// Whether `workload` uses an object of some kind that has changed since it was last written.
   [[nodiscard]] bool reads_changed(const Item& workload, bool (Object::*is_of_kind)() const) const {
+    const PreviousObject* user = previous_of(workload);
     return std::ranges::any_of(workload.referents, [&](const Item* used) {
-      return used != nullptr && (used->object.*is_of_kind)() && has_changed(*used);
+      if (used == nullptr || !(used->object.*is_of_kind)()) {
+        return false;
+      }
+      const PreviousObject* data = previous_of(*used);
+      return has_changed(*used) ||
+             (data != nullptr && user != nullptr && is_updated_since(*data, *user));
     });
   }
 
+  [[nodiscard]] const PreviousObject* previous_of(const Item& item) const {
+    if (const auto draft = drafts_.find(&item); draft != drafts_.end()) {
+      return draft->second.previous;
+    }
+    return is_dropped(item) ? nullptr : previous_.find(item, nullptr);
+  }
+
+  [[nodiscard]] bool is_dropped(const Item& item) const {
+    return left_out_.contains(&item) && left_out_.at(&item);
+  }
+
+  /// What `item` comes out as.
+  [[nodiscard]] NodePtr root_of(const Item& item) const {
+    const auto draft = drafts_.find(&item);
+    return draft == drafts_.end() ? parse(item.object.text).root : draft->second.root();
+  }
+
   /// Whether it is no part of the output: the user has dropped it, or it belongs to another event.
-  [[nodiscard]] bool is_ignored(const Item& item, const PreviousObject* previous) const {
-    const auto omission = left_out_.find(&item);
-    return omission != left_out_.end() && (omission->second || previous == nullptr);
+  [[nodiscard]] bool is_ignored(const Item& item) const {
+    return left_out_.contains(&item) && previous_of(item) == nullptr;
   }
 
   [[nodiscard]] bool has_changed(const Item& item) const {
-    const auto draft = drafts_.find(&item);
-    const bool is_generated = draft != drafts_.end();
-    const PreviousObject* previous =
-        is_generated ? draft->second.previous : previous_.find(item, nullptr);
-    if (is_ignored(item, previous) || previous == nullptr) {
-      return !is_ignored(item, previous) && item.role != Role::support;  // Support comes and goes.
+    if (is_ignored(item)) {
+      return false;
     }
-    return !has_same_data(*(is_generated ? draft->second.root() : parse(item.object.text).root),
-                          *previous);
+    const PreviousObject* previous = previous_of(item);
+    // Support comes and goes.
+    return previous == nullptr ? item.role != Role::support
+                               : !has_same_data(*root_of(item), *previous);
   }
 
   [[nodiscard]] bool changes_secret(const Item& item) const {
-    const PreviousObject* previous =
-        item.object.is_secret() ? previous_.find(item, nullptr) : nullptr;
-    if (previous == nullptr) {
-      return false;
-    }
-    const auto draft = drafts_.find(&item);
-    const NodePtr root =
-        draft == drafts_.end() ? parse(item.object.text).root : draft->second.root();
-    return !differing_keys(secret_data(*root), secret_data(*previous->root)).empty();
+    const PreviousObject* previous = item.object.is_secret() ? previous_of(item) : nullptr;
+    return previous != nullptr &&
+           !differing_keys(secret_data(*root_of(item)), secret_data(*previous->root)).empty();
   }
 
   /// A rule may name a task after its content, and drop or cut the random part of its name. The

@@ -82,10 +82,6 @@ void Previous::add_file(InputFile file) {
   }
 }
 
-void Previous::add_live(const NodePtr& live, std::set<std::string> foreign_keys) {
-  add({describe(*live), live, std::move(foreign_keys)});
-}
-
 void Previous::add(PreviousObject previous) {
   auto& of_kind = objects_[previous.object.kind];
   const std::string name = previous.object.given_name();

@@ -22,6 +22,7 @@ struct PreviousObject {
   Object object;  ///< Without a text if it is from the cluster.
   NodePtr root;
   std::set<std::string> foreign_keys;  ///< Those of its data that someone else has added.
+  std::string written;  ///< When a run last changed it in the cluster, as RFC 3339; or empty.
 
   [[nodiscard]] bool is_live() const { return object.text.empty(); }
 };
@@ -34,15 +35,13 @@ class Previous {
 
   /// Adds the objects of an earlier output. Throws an Error if it is encrypted, or no manifests.
   void add_file(InputFile file);
-  void add_live(const NodePtr& live, std::set<std::string> foreign_keys);
+  void add(PreviousObject previous);
 
   /// What `item` was, or nullptr. `name` is its name if that is generated. Throws an Error if a
   /// Secret has been sealed since.
   [[nodiscard]] const PreviousObject* find(const Item& item, const GeneratedValue* name) const;
 
  private:
-  void add(PreviousObject previous);
-
   std::string ns_;
   std::set<std::string> fixed_names_;  ///< The labels in the input. None is a former random name.
   /// By kind, and then by name.

@@ -24,6 +24,16 @@ std::set<std::string> foreign_keys_of(const Node& live) {
   return keys;
 }
 
+PreviousObject as_previous(const NodePtr& live) {
+  PreviousObject previous{describe(*live), live, foreign_keys_of(*live)};
+  for (const NodePtr& claim : (*live)["metadata"]["managedFields"].items) {
+    if ((*claim)["manager"].text == kOurManager) {
+      previous.written = std::max(previous.written, (*claim)["time"].text);
+    }
+  }
+  return previous;
+}
+
 /// A Job of another release may well have a name of the same form.
 bool may_be_of(const Owner& owner, const Node& live) {
   const Holder holder = holder_of(live);
@@ -60,13 +70,13 @@ void read_live_values(const Plan& plan, std::span<const GeneratedObject> generat
   }
   for (const NodePtr& live : session.get(named, Depth::with_managers)) {
     if (live) {
-      previous.add_live(live, foreign_keys_of(*live));
+      previous.add(as_previous(live));
     }
   }
   for (const auto& [place, step] : searched) {
     for (const NodePtr& live : session.cluster().list_like(*step)) {
       if (may_be_of(owner, *live)) {
-        previous.add_live(live, foreign_keys_of(*live));
+        previous.add(as_previous(live));
       }
     }
   }

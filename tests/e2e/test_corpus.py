@@ -179,8 +179,8 @@ def test_a_need_of_a_real_chart_is_met(name, first, then):
     ("jupyterhub", "leftover-hook", "DaemonSet/hook-image-puller"),
     ("openfga", "missing-dependency", "Job/demo-openfga-migrate")])
 def test_lint_finds_the_known_faults(name, rule, subject):
-    report = on(name, "lint", "--format=json", "--argocd-version=1.7", code=1).json
-    assert subject in found_by(report, rule)
+    flags = ["--argocd-version=1.7"] if rule == "early-delete" else []
+    assert subject in found_by(on(name, "lint", "--format=json", *flags, code=1).json, rule)
 
 
 @pytest.mark.parametrize("name", [

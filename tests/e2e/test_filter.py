@@ -7,8 +7,8 @@ import pytest
 
 from objects import (POST, PRE, account, config_map, crd, deployment, job, make, namespace, secret)
 from oracle import bare
-from support import (ARGO, BINARY, FIXTURES, HEEDING_SIGNALS, annotations, dump, hookfilter, label,
-                     on_a_terminal, run, wave)
+from support import (ARGO, BINARY, FIXTURES, HEEDING_SIGNALS, POSIX_ONLY, annotations, dump,
+                     hookfilter, label, on_a_terminal, run, wave)
 
 EVERY_EVENT = [job(name, name) for name in (
     "pre-install", "post-install", "pre-upgrade", "post-upgrade", "pre-rollback", "post-rollback",
@@ -195,6 +195,8 @@ def test_output_to_a_descriptor_adds_to_what_is_there(tmp_path, script):
     ["linkat:signal=TERM:when=2"], ["linkat:error=ENOENT", "fsync:signal=HUP:when=2"]],
     ids=lambda faults: faults[-1])
 def test_an_interrupted_output_leaves_no_other_file(tmp_path, faults):
+    if POSIX_ONLY and faults != ["fsync:signal=INT"]:
+        pytest.skip("it takes Linux's unnamed files")
     path = tmp_path / "app.yaml"
     path.write_text("old")
     result = run(*HEEDING_SIGNALS, "strace", "-o", os.devnull,

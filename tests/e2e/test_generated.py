@@ -4,10 +4,11 @@ import base64
 import json
 import random
 import string
+import time
 
 import pytest
 
-from objects import POST, config_map, deployment, job, make, secret
+from objects import POST, PRE, config_map, deployment, job, make, secret
 from support import CHARTS, dump, files_in, hookfilter, label, load, run, tool
 
 CHART = CHARTS / "generated"
@@ -304,3 +305,22 @@ def test_apply_and_diff_take_the_previous_values_from_the_cluster(cluster, tmp_p
     assert changes(before, live()) == {("Secret/login", "data.admin-password"),
                                        ("Deployment/app", CHECKSUM)}
     deploy("diff", flags=flags)
+
+
+def test_pods_restart_for_a_secret_that_a_failed_run_has_changed(cluster, tmp_path):
+    ns = cluster.namespace()
+
+    def deploy(password, image="example.com/app:1", **options):
+        def chart():
+            web = deployment(secret="db")
+            web["spec"]["template"]["metadata"]["annotations"] = {"checksum/db": word()}
+            return [secret("db", PRE, password, weight=-1), job("migrate", PRE, image=image), web]
+
+        keep(tmp_path, chart, "apply", "-n", ns, "--release=demo", **options)
+        return cluster.get(ns, "deploy/web")["spec"]["template"]["metadata"]["annotations"]
+
+    first = deploy("one")
+    time.sleep(1)  # The cluster's times have whole seconds.
+    assert deploy("two", "example.com/fail", code=1) == first
+    second = deploy("two")
+    assert second != first and deploy("two") == second

@@ -3,9 +3,11 @@
 import base64
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 
+from control_plane import wait_until
 from objects import PRE, config_map, crd, job, make, secret
 from support import BINARY, dump, hookfilter, on_a_terminal, run, tool, wrap_kubectl
 
@@ -155,3 +157,15 @@ def test_a_log_loses_the_values_that_only_the_cluster_has(cluster, tmp_path):
                             env=printing(tmp_path, "tried hunter2-kept and hunter2-own"))
         assert "tried [secret] and [secret]" in result.err
     assert "hunter2" not in (tmp_path / "log").read_text()
+
+
+def test_kubectl_ends_with_a_killed_run_and_never_sees_the_end_of_half_its_input(cluster, tmp_path):
+    env = wrap_kubectl(tmp_path, f"""if [ "$1" = apply ]; then
+      echo $$ >{tmp_path}/pid; head -c 100 >/dev/null; kill -9 $PPID; cat >/dev/null
+      touch {tmp_path}/applied; exit
+    fi""")
+    hookfilter("apply", "-n", cluster.namespace(), stdin=[config_map("a", value="x" * 900_000)],
+               env=env, code=-9)
+    status = Path("/proc") / (tmp_path / "pid").read_text().strip() / "cmdline"
+    wait_until(lambda: run("cat", status, code=None).out == "")
+    assert not (tmp_path / "applied").exists()

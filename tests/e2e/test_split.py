@@ -12,8 +12,8 @@ from control_plane import wait_until
 from objects import (POST, PRE, account, claim, config_map, crd, deployment, job, make, namespace,
                      secret)
 from oracle import bare
-from support import (BINARY, HEEDING_SIGNALS, annotations, dump, files_in, hookfilter, label, load,
-                     run, tool)
+from support import (BINARY, HEEDING_SIGNALS, POSIX_ONLY, annotations, dump, files_in, hookfilter,
+                     label, load, run, tool)
 
 FLUX = "kustomize.toolkit.fluxcd.io/"
 BOTH = f"{PRE},{POST}"
@@ -113,12 +113,12 @@ def test_the_run_after_a_kill_recovers(tmp_path, call):
 
 
 def test_an_interrupted_run_leaves_no_staged_secret(tmp_path):
-    run(*HEEDING_SIGNALS, "strace", "-o", "/dev/null", "--inject=syncfs:signal=INT", BINARY,
+    run(*HEEDING_SIGNALS, "strace", "-o", "/dev/null", "--inject=syncfs,fsync:signal=INT", BINARY,
         "split", "-o", tmp_path, stdin=CHART, code=-2)
     assert not (tmp_path / ".hookfilter-staging").exists()
 
 
-@pytest.mark.parametrize("call", ["mkdir", "syncfs"])
+@pytest.mark.parametrize("call", ["mkdir", "fsync" if POSIX_ONLY else "syncfs"])
 def test_runs_that_meet_in_a_new_directory_keep_each_others_add_ons(tmp_path, call):
     """The first run is stopped before it creates the directory, or while it holds it."""
     def flags(name, directory):
