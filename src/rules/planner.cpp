@@ -70,12 +70,13 @@ void withdraw_hollow_repairs(std::vector<Finding>& findings) {
 void trace_origins(Plan& plan) {
   std::unordered_map<const Item*, const Item*> origins;
   // A step comes before the one that has brought it ahead, so that one's origin is known by then.
-  for (auto step = plan.steps.rbegin(); step != plan.steps.rend(); ++step) {
-    if (step->cause) {
-      const auto known = origins.find(step->cause->then);
-      origins[step->item] = known == origins.end() ? step->cause->then : known->second;
+  std::for_each(plan.steps.rbegin(), plan.steps.rend(), [&](const Step& step) {
+    if (step.cause) {
+      const auto known = origins.find(step.cause->then);
+      const Item* origin = known == origins.end() ? step.cause->then : known->second;
+      origins[step.item] = origin;
     }
-  }
+  });
   for (Finding& finding : plan.findings) {
     const auto origin = origins.find(finding.item);
     finding.origin = origin == origins.end() ? finding.item : origin->second;
