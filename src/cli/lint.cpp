@@ -48,8 +48,11 @@ void weigh(std::vector<Finding>& findings, const Options& options) {
   std::erase_if(findings, [&](const Finding& one) {
     return (is_no_fault(one) || is_asked_for(one)) && !one.repair.empty();
   });
+  const bool is_general = options.target == nullptr && !options.event;
   for (Finding& finding : findings) {
-    if ((finding.is_mild || is_no_fault(finding)) && options.target == nullptr && !options.event) {
+    // A hash in its name is the cure for an ordinary Job, whatever the consumer.
+    if ((finding.is_mild || is_no_fault(finding)) &&
+        (is_general || finding.rule == "ordinary-job")) {
       finding.severity = Severity::note;
     }
   }

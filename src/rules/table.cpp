@@ -186,7 +186,7 @@ std::span<const Rule> rules() {
            .checks_deferred = true,
            .checks = {{Pass::review, checks::missing_dependency}}},
       Rule{.name = "job-ttl",
-           .explanation = "`ttlSecondsAfterFinished` removes a Job as soon as it is done. A tool "
+           .explanation = "`ttlSecondsAfterFinished` removes a finished Job. A tool "
                           "that waits may then never see the result, and a tool that syncs creates "
                           "the Job again and again.",
            .repair = "Removes the TTL from every Job under `sync`, Argo CD, kapp and Flux, and "

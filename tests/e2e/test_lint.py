@@ -65,12 +65,18 @@ def test_a_rollback_finds_what_the_install_has_left():
      [job("a", "post-install", args=["label"]), job("b", "post-upgrade", args=["other"])],
      "install-only"),
     ([config_map("c", PRE), deployment(config="c")], [claim("c", PRE), deployment(claim="c")],
-     "durable-hook"),
-    ([job("seed-5f3a9c1e")], [job("seed-2024-10-10-09-41")], "ordinary-job")])
+     "durable-hook")])
 def test_a_fault_that_is_unlikely_to_do_harm_is_a_note(mild, grave, rule):
     assert f": note: {rule}\n" in hookfilter("lint", stdin=mild).out
     assert f": warning: {rule}\n" in hookfilter("lint", "-e", "sync", stdin=mild, code=1).out
     assert f": warning: {rule}\n" in hookfilter("lint", stdin=grave, code=1).out
+
+
+@pytest.mark.parametrize("flags", ["", "-t argocd", "-t kapp", "-t flux", "-e sync"])
+def test_a_hash_in_the_name_of_an_ordinary_job_is_no_fault_but_a_date_is(flags):
+    assert warnings([job("seed-5f3a9c1e")], *flags.split()) == []
+    assert [one["rule"] for one in warnings([job("seed-20241010")], *flags.split())] == [
+        "ordinary-job"]
 
 
 def test_an_old_argo_cd_is_mentioned_only_on_request():
