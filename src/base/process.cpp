@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <climits>
 #include <csignal>
 
 #include "base/file.hpp"
@@ -113,8 +114,7 @@ Child execute(const std::vector<std::string>& arguments, const std::vector<std::
 
   Pipe failure;  // Closed by a successful exec; otherwise it carries errno.
   Child child([&] {
-    // If we are killed, the child must not go on to apply the half of its input that it has.
-    native::die_with_parent();
+    native::die_with_parent();  // It should not go on writing for a run that is gone.
     std::signal(SIGPIPE, SIG_DFL);
     for (std::size_t fd = 0; fd < streams.size(); ++fd) {
       ::dup2(streams.at(fd), static_cast<int>(fd));
@@ -133,9 +133,10 @@ Child execute(const std::vector<std::string>& arguments, const std::vector<std::
   return child;
 }
 
-/// Stands in for native::die_with_parent(): a process that kills `child` if we end first.
+/// A process that kills `child` if we end first, lest that apply the half of its input that it has.
 ///
-/// It has a copy of each of our descriptors. So while it lives, `child` never sees its input end.
+/// It has a copy of each of our descriptors, so `child` cannot see its input end before it is
+/// killed. native::die_with_parent() does not ensure that, since the kernel closes our files first.
 class Watchdog {
  public:
   explicit Watchdog(const Child& child)
@@ -223,13 +224,13 @@ CommandResult run_command(const Command& command) {
   out.write = Descriptor();
   err.write = Descriptor();
   ::fcntl(in.write.get(), F_SETFL, O_NONBLOCK);
+  std::string_view unsent = command.input.value_or("");
   std::optional<Watchdog> watchdog;
-  if (!native::kIsAvailable) {
+  if (unsent.size() > PIPE_BUF) {  // Less is written whole or not at all.
     watchdog.emplace(child);
   }
 
   CommandResult result;
-  std::string_view unsent = command.input.value_or("");
   std::size_t shown = 0;
   auto last_output = std::chrono::steady_clock::now();
   while (out.read || err.read) {
