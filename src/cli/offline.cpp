@@ -54,11 +54,13 @@ std::vector<InputFile> previous_output(const Options& options) {
            read_file(options.output, std::numeric_limits<std::size_t>::max()).value_or("")}};
 }
 
-void warn_of_drift(const Request& request, const Plan& plan) {
+void warn_of_drift(const Request& request, std::span<const Output> outputs) {
   try {
-    for (const std::string& warning :
-         secret_drift(previous_output(request.options), plan, request.options.ns)) {
-      request.log.warning(warning);
+    for (InputFile& file : previous_output(request.options)) {
+      for (const std::string& warning :
+           secret_drift(std::move(file), outputs, request.options.ns)) {
+        request.log.warning(warning);
+      }
     }
   } catch (const Error& error) {
     request.log.detail(error.what());  // We may be allowed to replace a file that we cannot read.
@@ -80,7 +82,7 @@ int filter(Request& request) {
       outputs_for(request.target(), plan, request.options.consumer_options);
   request.review(plan);
   if (!request.keeps_generated() && holds_secrets(outputs)) {
-    warn_of_drift(request, plan);
+    warn_of_drift(request, outputs);
   }
 
   std::vector<Text> documents = render(outputs, request.options.threads);

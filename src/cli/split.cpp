@@ -90,9 +90,8 @@ std::vector<InputFile> manifests_in(const Directory& directory,
   const RE2 manifest(R"(\d0-[^/]*\.yaml|hooks/.*\.hook|.*-[\da-f]{8}(\.\d+)?\.yaml)");
   std::vector<InputFile> files;
   for (const std::string& path : paths) {
-    if (const auto text = RE2::FullMatch(path, manifest) ? directory.read(path) : std::nullopt) {
-      files.push_back({directory.name_of(path),
-                       contains(path, "templates/") ? rendered_template(*text) : *text});
+    if (auto text = RE2::FullMatch(path, manifest) ? directory.read(path) : std::nullopt) {
+      files.push_back({directory.name_of(path), manifests_of(path, *std::move(text))});
     }
   }
   return files;
@@ -139,15 +138,14 @@ int split(Request& request) {
     for (const std::string& path : paths) {
       layout_request.old_stems.insert(std::filesystem::path(path).stem());
     }
-    const std::vector<InputFile> previous = manifests_in(directory, paths);
     if (request.keeps_generated()) {
-      keep_from_files(request, trial_plan(layout_request), previous);
+      keep_from_files(request, trial_plan(layout_request), manifests_in(directory, paths));
       request.take_inventory(behaviour);
     }
     tree = layout.build(layout_request);
     update = prepare_update(directory, tree);
     if (!request.keeps_generated()) {
-      std::ranges::move(secret_drift(previous, tree.plan, options.ns),
+      std::ranges::move(secret_drift(directory, update, options.ns),
                         std::back_inserter(tree.plan.warnings));
     }
     request.review(tree.plan);

@@ -90,7 +90,6 @@ void Previous::add(PreviousObject previous) {
 
 const PreviousObject* Previous::find(const Item& item, const GeneratedValue* name) const {
   const Object& object = item.object;
-  const auto ns_of = [&](const Object& one) { return one.ns.empty() ? ns_ : one.ns; };
   const auto is_former_name = [&](const Object& other) {
     return !former_name(*name, other).empty() &&
            (other.name == object.name || !fixed_names_.contains(other.label()));
@@ -109,8 +108,7 @@ const PreviousObject* Previous::find(const Item& item, const GeneratedValue* nam
       const bool has_name = name != nullptr ? is_former_name(other)
                                             : other.given_name() == object.given_name() ||
                                                   is_derived(other.name, item.stable_name());
-      if (has_name && (ns_of(other) == ns_of(object) || !item.is_namespaced ||
-                       ns_of(other).empty() || ns_of(object).empty())) {
+      if (has_name && (!item.is_namespaced || may_share_namespace(other, object, ns_))) {
         found.push_back(&next->second);
       }
     }
@@ -129,7 +127,7 @@ const PreviousObject* Previous::find(const Item& item, const GeneratedValue* nam
   }
   // Twins have one name, and the cluster may have a task of each earlier run.
   return *std::ranges::max_element(found, {}, [&](const PreviousObject* other) {
-    return std::tuple(ns_of(other->object) == ns_of(object),
+    return std::tuple(other->object.namespace_or(ns_) == object.namespace_or(ns_),
                       other->object.location.source == object.location.source,
                       is_marked_as_hook(other->object) == is_marked_as_hook(object),
                       (*other->root)["metadata"]["creationTimestamp"].text);

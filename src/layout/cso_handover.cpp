@@ -82,7 +82,7 @@ std::optional<std::string> cso_leftovers(const LayoutRequest& request, const std
     if (after.contains(file) || charts.begin()->ends_with("-task")) {
       continue;
     }
-    const std::string text = rendered_template(request.existing(path).value_or(""));
+    const std::string text = manifests_of(path, request.existing(path).value_or(""));
     for (const Object& object : read_manifests({path, text}).objects) {
       // Its file has another name if the chart has started to write its namespace.
       if (!rendered.contains(object.label())) {

@@ -84,8 +84,9 @@ void add_static_chart(std::vector<File>& files, const std::string& directory,
                         {"version", yaml::string("1.0.0+" + digest(join(digests, "")))}}))});
 }
 
-std::string rendered_template(std::string_view content) {
-  return replace_all(content, kOpenActionAsText, kOpenAction);
+std::string manifests_of(std::string_view path, std::string content) {
+  return contains(path, "templates/") ? replace_all(content, kOpenActionAsText, kOpenAction)
+                                      : std::move(content);
 }
 
 }  // namespace hookfilter

@@ -15,7 +15,8 @@ void add_static_chart(std::vector<File>& files, const std::string& directory,
                       const std::string& name, std::span<const Output> templates,
                       std::span<const Output> crds, const LayoutRequest& request);
 
-/// The text that one of such a chart's templates renders.
-[[nodiscard]] std::string rendered_template(std::string_view content);
+/// The manifests that a file of a layout stands for: what it renders, if it is a template of such a
+/// chart, and else its content.
+[[nodiscard]] std::string manifests_of(std::string_view path, std::string content);
 
 }  // namespace hookfilter

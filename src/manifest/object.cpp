@@ -63,6 +63,11 @@ bool Object::is_of_unknown_kind() const {
   return traits.custom == nullptr && !spec.is_workload() && !is_usually_installed(group());
 }
 
+bool may_share_namespace(const Object& a, const Object& b, std::string_view ns) {
+  return a.namespace_or(ns) == b.namespace_or(ns) || a.namespace_or(ns).empty() ||
+         b.namespace_or(ns).empty();
+}
+
 Object describe(const Node& root) {
   const auto require = [&](bool holds, const char* cause) {
     if (!holds) {

@@ -52,6 +52,9 @@ struct Object {
   [[nodiscard]] const std::string& given_name() const {
     return name.empty() ? generate_name : name;
   }
+  [[nodiscard]] std::string_view namespace_or(std::string_view usual) const {
+    return ns.empty() ? usual : ns;
+  }
   /// "Kind/name".
   [[nodiscard]] std::string label() const { return kind + "/" + given_name(); }
 
@@ -98,6 +101,10 @@ struct Object {
   /// Whether the chart asks that it survive an uninstall.
   [[nodiscard]] bool is_kept() const;
 };
+
+/// Whether two objects can be in one namespace. `ns` is that of objects that name none, or empty if
+/// it is unknown.
+[[nodiscard]] bool may_share_namespace(const Object& a, const Object& b, std::string_view ns);
 
 /// The object that `root` describes, without its text and location. Throws SyntaxError.
 [[nodiscard]] Object describe(const Node& root);

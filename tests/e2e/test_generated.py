@@ -324,3 +324,12 @@ def test_pods_restart_for_a_secret_that_a_failed_run_has_changed(cluster, tmp_pa
     assert deploy("two", "example.com/fail", code=1) == first
     second = deploy("two")
     assert second != first and deploy("two") == second
+
+
+def test_a_changed_secret_among_the_hooks_of_another_event_gets_a_warning(tmp_path):
+    def said(value):
+        return hookfilter("split", "-t", "kapp", "-o", tmp_path,
+                          stdin=[config_map("a"), secret("db", "pre-delete", value)]).err
+
+    said("one")
+    assert said("two").count("Secret/db differs from the last run") == 1
