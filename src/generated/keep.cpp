@@ -78,10 +78,10 @@ class Keeper {
                                           is_checksum(item, value), rotated.contains(&value)});
         if (slot.is_rotated && !slot.is_checksum) {
           renew(value, rotated_);
-          renew(value, renewed_);
         }
       }
     }
+    renewed_ = rotated_;
   }
 
   Keeping keep() {

@@ -117,12 +117,14 @@ const PreviousObject* Previous::find(const Item& item, const GeneratedValue* nam
 
   std::vector<const PreviousObject*> found = candidates(object.kind);
   std::erase_if(found, [&](const auto* other) { return other->object.group() != object.group(); });
-  if (found.empty()) {
-    if (const auto sealed = candidates("SealedSecret"); object.is_secret() && !sealed.empty()) {
+  if (found.empty() && object.is_secret()) {
+    if (const auto sealed = candidates("SealedSecret"); !sealed.empty()) {
       throw Error(fmt::format("{}: {} is encrypted as a SealedSecret; {}",
                               sealed.front()->object.location.str(), object.label(),
                               kDecryptFirst));
     }
+  }
+  if (found.empty()) {
     return nullptr;
   }
   // Twins have one name, and the cluster may have a task of each earlier run.

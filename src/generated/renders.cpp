@@ -57,11 +57,14 @@ std::vector<const Object*> partners_in(std::span<const Object> first,
       }
     }
     for (std::size_t i = 0; i < first.size(); ++i) {
+      if (partners[i] != nullptr) {
+        continue;
+      }
       std::list<std::size_t>& others = waiting[key_of(first[i])];
       const auto found = std::ranges::find_if(others, [&](std::size_t other) {
         return could_be_one_name(first[i].name, second[other].name);
       });
-      if (partners[i] == nullptr && found != others.end()) {
+      if (found != others.end()) {
         partners[i] = &second[*found];
         is_taken[*found] = true;
         others.erase(found);

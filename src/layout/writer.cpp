@@ -33,6 +33,16 @@ bool replaces(const std::string& owner, const std::string& other) {
   return owner.empty() || other.empty() || owner == other;
 }
 
+std::set<std::string> paths_replaced_by(const std::string& owner, const Ledger& ledger) {
+  std::set<std::string> replaced;
+  for (const auto& [other, paths] : ledger) {
+    if (replaces(owner, other)) {
+      replaced.insert(paths.begin(), paths.end());
+    }
+  }
+  return replaced;
+}
+
 Action action_for(const Directory& directory, const File& file, bool is_listed) {
   switch (directory.look(file.path)) {
     case Directory::Found::nothing:
@@ -96,18 +106,12 @@ void stage(Directory& directory, const Update& update) {
 }  // namespace
 
 std::set<std::string> owned_paths(const Directory& directory, const std::string& owner) {
-  std::set<std::string> ours;
-  for (const auto& [other, paths] : read_ledger(directory)) {
-    if (replaces(owner, other)) {
-      ours.insert(paths.begin(), paths.end());
-    }
-  }
-  return ours;
+  return paths_replaced_by(owner, read_ledger(directory));
 }
 
 Update prepare_update(const Directory& directory, const Tree& tree) {
   Update update{.during = read_ledger(directory)};
-  std::set<std::string> ours = owned_paths(directory, tree.owner);
+  std::set<std::string> ours = paths_replaced_by(tree.owner, update.during);
   update.after = update.during;
   std::erase_if(update.after, [&](const auto& entry) { return replaces(tree.owner, entry.first); });
   for (const File& file : tree.files) {

@@ -8,21 +8,24 @@
 namespace hookfilter {
 namespace {
 
-bool has_scalar(NodePtr node, const Graft& graft) {
-  for (const std::string& step : graft.path) {
-    node = node ? child_of(*node, step) : nullptr;
+/// nullptr if there is none.
+NodePtr node_at(NodePtr node, const Path& path) {
+  for (auto step = path.begin(); node && step != path.end(); ++step) {
+    node = child_of(*node, *step);
   }
+  return node;
+}
+
+bool has_scalar(const NodePtr& root, const Graft& graft) {
+  const NodePtr node = node_at(root, graft.path);
   return node && same_values(*node, *graft.scalar);
 }
 
 /// Changes `text` and its tree `root`, unless no spelling fits.
 void respell(std::string& text, NodePtr& root, const Graft& graft) {
-  NodePtr node = root;
-  for (const std::string& step : graft.path) {
-    node = child_of(*node, step);
-    if (!node) {
-      return;
-    }
+  const NodePtr node = node_at(root, graft.path);
+  if (!node) {
+    return;
   }
   std::vector<std::string> spellings = graft.spellings;
   spellings.push_back(quote(graft.scalar->text));

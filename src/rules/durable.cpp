@@ -175,10 +175,9 @@ Outcome report_durable_hooks(const Plan& plan) {
     }
   }
   const std::vector<const Step*> steps = durable_steps(plan);
-  if (steps.empty()) {
-    return outcome;
-  }
-  const Recreation recreation(*plan.inventory);
+  const auto recreation = plan.is_reapplied() && !steps.empty()
+                              ? std::optional<Recreation>(*plan.inventory)
+                              : std::nullopt;
   for (const Step* step : steps) {
     const Item& item = *step->item;
     const bool is_carried = !item.as_hook().lists(plan.event);
@@ -192,7 +191,7 @@ Outcome report_durable_hooks(const Plan& plan) {
       outcome.warn(item,
                    "must outlive its event, but a tool that syncs re-creates a hook at each sync",
                    "it is an ordinary object");
-      outcome.mark_mild_if(!recreation.harms(item) && !item.as_hook().policy.on_success);
+      outcome.mark_mild_if(!recreation->harms(item) && !item.as_hook().policy.on_success);
     } else if (is_carried && !step->is_fixed()) {
       outcome.warn(item, "must outlive its event, but a pruning tool deletes what an output lacks",
                    "it stays in the output");

@@ -201,7 +201,8 @@ Outcome install_only(const Plan& plan) {
   if (follows_install(plan.event) && !keeps_install_secrets(consumer)) {
     report_absent_secrets(plan, outcome);
   }
-  const std::set<std::string> upgrade_work = work_of_upgrades(*plan.inventory);
+  const auto upgrade_work =
+      plan.is_reapplied() ? work_of_upgrades(*plan.inventory) : std::set<std::string>();
   for (const Step& step : plan.steps) {
     const Item& item = *step.item;
     if (!is_for_install_only(step) || (item.is_task() && consumer.runs_argo_hooks())) {
