@@ -77,8 +77,9 @@ std::vector<std::string> labels_if(const Keeping& keeping, Predicate predicate) 
 }
 
 void report_fates(const Keeping& keeping, Log& log) {
-  constexpr std::array kFates{"kept", "new, because what it stands for has changed", "rotated",
-                              "new", "new, because its previous value could not be found"};
+  constexpr std::array kFates{
+      "kept", "new, because its object or something that it uses has changed", "rotated", "new",
+      "new, because its previous value could not be found"};
   for (const Settled& settled : keeping.values) {
     log.detail(fmt::format("generated: {}: {}", label_of(settled),
                            kFates.at(static_cast<std::size_t>(settled.fate))));
@@ -98,7 +99,7 @@ std::vector<std::string> warnings_of(const Keeping& keeping) {
   if (!replaced.empty()) {
     warnings.push_back(fmt::format(
         "the text around the generated part of {} has changed too much to find the previous "
-        "value, so it gets a new one; --rotate says that you mean it",
+        "value, so it gets a new one; if that is what you want, name it with --rotate",
         some_of(replaced, kMostNamed)));
   }
   const auto added = labels_if(
@@ -130,8 +131,8 @@ void caution(const Keeping& keeping, Log& log) {
   });
   if (keeping.changes_secret && !hashes.empty()) {
     log.warning(
-        fmt::format("a Secret has changed, but these password hashes are kept: {}; if one "
-                    "is of a password that has changed, --rotate it",
+        fmt::format("a Secret has changed, but these password hashes are kept: {}; if you have "
+                    "changed the password behind one, --rotate that hash",
                     some_of(hashes, kMostNamed)));
   }
 }

@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kFlagWidth = 30;
 constexpr std::size_t kLineWidth = 100;
 constexpr std::string_view kTerms =
-    "An ordinary object is one that is no hook. A REGEX has to match the whole of Kind/name.";
+    "An ordinary object is one that is not a hook. A REGEX has to match the whole of Kind/name.";
 
 std::string usage_of(const VerbInfo& info, std::string_view program) {
   return std::string(trim(

@@ -35,7 +35,7 @@ Tokens tokens_of(std::string_view text) {
 
 bool has_word(std::string_view text) { return std::ranges::any_of(text, is_alphanumeric); }
 
-/// Whether it is made of the characters of base64, UUIDs and password hashes.
+/// Whether `text` has only the characters of base64, UUIDs and password hashes.
 bool is_tame(std::string_view text) {
   return std::ranges::all_of(text, [](char c) {
     return is_alphanumeric(c) || contains("+/=._-", {&c, 1});
@@ -81,8 +81,8 @@ void add_blanks(std::span<const std::string_view> ours, std::span<const std::str
   }
 }
 
-/// Two random texts with punctuation may start or end with the same marks. So `blank` takes in
-/// those at its edges, within `room`.
+/// Two random texts may start or end with the same punctuation by chance, as `/ab` and `/cd` do. So
+/// `blank` takes in the punctuation at its edges, but stays within `room`.
 Blank widened(Blank blank, Blank room, std::string_view text) {
   const auto may_belong = [&](std::size_t at, std::size_t beyond) {
     const bool touches_word = beyond < text.size() && is_alphanumeric(text[beyond]);
@@ -116,7 +116,7 @@ bool is_all_generated(std::string_view text, std::span<const Blank> blanks) {
 }
 
 /// A blank, and the text on both sides of it. Neither side is empty.
-struct Setting {
+struct Context {
   std::string_view before;
   std::string_view value;
   std::string_view after;
@@ -129,9 +129,9 @@ struct Place {
   std::size_t agreement = 0;  ///< How many characters around it are the same.
 };
 
-/// How long a former `setting.value` would be that starts `rest`; 0 if `rest` starts with none.
-std::size_t former_size(const Setting& setting, std::string_view rest) {
-  const auto& [before, value, after, is_wild] = setting;
+/// The length of the blank's former value, if `rest` can start with that; and else 0.
+std::size_t former_size(const Context& context, std::string_view rest) {
+  const auto& [before, value, after, is_wild] = context;
   const std::string_view same = rest.substr(0, value.size());
   if (!has_pem(value) && rest.size() > value.size() &&
       (rest[value.size()] == after.front() || !is_alphanumeric(rest[value.size()])) &&
@@ -145,10 +145,10 @@ std::size_t former_size(const Setting& setting, std::string_view rest) {
   return fits ? token.size() : 0;
 }
 
-std::optional<Place> place_at(const Setting& setting, std::string_view previous,
+std::optional<Place> place_at(const Context& context, std::string_view previous,
                               std::size_t begin) {
-  const auto& [before, value, after, is_wild] = setting;
-  const Blank old{begin, former_size(setting, previous.substr(begin))};
+  const auto& [before, value, after, is_wild] = context;
+  const Blank old{begin, former_size(context, previous.substr(begin))};
   const std::string_view head = previous.substr(0, begin);
   const std::string_view left(
       std::mismatch(before.rbegin(), before.rend(), head.rbegin(), head.rend()).first.base(),
@@ -171,21 +171,21 @@ std::optional<Place> place_at(const Setting& setting, std::string_view previous,
                                       : std::nullopt;
 }
 
-std::optional<Place> best_place(const Setting& setting, std::string_view previous,
+std::optional<Place> best_place(const Context& context, std::string_view previous,
                                 std::string_view current) {
   std::optional<Place> best;
   for (std::size_t begin = 1; begin < previous.size(); ++begin) {
-    if (previous[begin - 1] != setting.before.back()) {
+    if (previous[begin - 1] != context.before.back()) {
       continue;
     }
-    const auto place = place_at(setting, previous, begin);
+    const auto place = place_at(context, previous, begin);
     if (!place || (best && place->agreement <= best->agreement)) {
       continue;
     }
     // What the chart still renders there is not a former value of this blank.
     const std::size_t line = previous.rfind('\n', begin - 1);
     if (!contains(current, previous.substr(line, place->old.end() + 1 - line)) ||
-        place->old.in(previous) == setting.value) {
+        place->old.in(previous) == context.value) {
       best = place;
     }
   }
@@ -230,7 +230,7 @@ std::vector<std::optional<std::string>> recall(std::string_view text, std::span<
   const std::string current = "\n" + std::string(text) + "\n";
   const std::string earlier = "\n" + std::string(previous) + "\n";
   std::vector<std::optional<Place>> places;
-  std::string before = "\n";  // With the former values in it, which lead on to the next ones.
+  std::string before = "\n";  // It holds the former values, as `previous` does.
   std::size_t done = 0;
   for (const Blank& blank : blanks) {
     before += text.substr(done, blank.begin - done);
@@ -241,7 +241,7 @@ std::vector<std::optional<std::string>> recall(std::string_view text, std::span<
     before += place ? place->old.in(earlier) : blank.in(text);
   }
 
-  // A blank that is new may have found the place of one that fits it better.
+  // If two blanks have found the same place, it belongs to the one that fits it better.
   std::vector<std::optional<std::string>> values;
   for (const auto& place : places) {
     const auto is_rival = [&](const std::optional<Place>& other) {

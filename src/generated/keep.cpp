@@ -26,7 +26,7 @@ bool is_checksum(const Item& item, const GeneratedValue& value) {
          (is_of_pods || contains(field, "checksum") || (is_in_metadata && contains(field, "hash")));
 }
 
-/// One generated value on its way.
+/// One generated value, what it was before, and what it will be.
 struct Slot {
   const GeneratedValue* value = nullptr;
   Memory memory;
@@ -36,6 +36,7 @@ struct Slot {
   Fate fate = Fate::kept;
 };
 
+/// An object that has generated values, while those are being decided.
 struct Draft {
   const GeneratedObject* generated = nullptr;
   const PreviousObject* previous = nullptr;
@@ -199,7 +200,7 @@ class Keeper {
 
   [[nodiscard]] bool is_outdated(const Item& item, const Draft& draft) const {
     if (draft.previous == nullptr) {
-      // It may have the same random word as an object that is still there.
+      // Its name is new, unless it shares its random word with an object that is still there.
       return std::ranges::any_of(draft.slots, [](const Slot& slot) {
         return slot.value->is_name() && slot.fate != Fate::kept;
       });
@@ -251,7 +252,7 @@ class Keeper {
       return false;
     }
     const PreviousObject* previous = previous_of(item);
-    // Support comes and goes.
+    // An object that was not there has changed, unless it is support, which each run deletes.
     return previous == nullptr ? item.role != Role::support
                                : !has_same_data(*root_of(item), *previous);
   }

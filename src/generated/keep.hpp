@@ -10,10 +10,11 @@
 
 namespace hookfilter {
 
-/// What has become of a generated value. Of several for its parts, the last counts.
+/// What has become of a generated value. If its parts differ in that, the one listed last counts.
 enum class Fate : std::uint8_t {
   kept,
-  follows,   ///< A checksum or a random name is new, because what it stands for has changed.
+  follows,   ///< A checksum or a random name is new, because its object or what that uses has
+             ///< changed.
   rotated,   ///< It is new on purpose.
   added,     ///< It had no value before.
   replaced,  ///< It had one, in which the generated part could not be found.

@@ -10,7 +10,8 @@
 namespace hookfilter {
 namespace {
 
-/// `spelling`, which is that of the text `from`, with the lines of `to`. So a block stays a block.
+/// Turns the YAML `spelling` of the text `from` into one of `to`, in the same style: a block scalar
+/// keeps its indentation, for example.
 std::string with_lines(std::string spelling, std::string_view from, std::string_view to) {
   if (const std::size_t at = spelling.find(from); at != std::string::npos) {
     return spelling.replace(at, from.size(), to);

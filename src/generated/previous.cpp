@@ -127,7 +127,8 @@ const PreviousObject* Previous::find(const Item& item, const GeneratedValue* nam
   if (found.empty()) {
     return nullptr;
   }
-  // Twins have one name, and the cluster may have a task of each earlier run.
+  // Several may fit: a hook and an ordinary object can share a name, and the cluster may still have
+  // the task of each earlier run.
   return *std::ranges::max_element(found, {}, [&](const PreviousObject* other) {
     return std::tuple(other->object.namespace_or(ns_) == object.namespace_or(ns_),
                       other->object.location.source == object.location.source,

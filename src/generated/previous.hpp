@@ -33,7 +33,8 @@ class Previous {
   /// `ns` is that of objects that name none, or empty if it is unknown. `input` is the new render.
   Previous(std::string ns, const Inventory& input);
 
-  /// Adds the objects of an earlier output. Throws an Error if it is encrypted, or no manifests.
+  /// Adds the objects of an earlier output. Throws an Error if it is encrypted, or is not
+  /// manifests.
   void add_file(InputFile file);
   void add(PreviousObject previous);
 

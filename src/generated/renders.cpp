@@ -44,7 +44,8 @@ std::vector<const Object*> partners_in(std::span<const Object> first,
   using Key = std::tuple<std::string_view, std::string_view, std::string_view, std::string_view>;
   std::vector<const Object*> partners(first.size());
   std::vector<bool> is_taken(second.size());
-  // Equal names first. The others are random, and their template and their order have to do.
+  // Objects with equal names are paired first. The others have random names, and are paired by
+  // their template and their order.
   for (const bool by_name : {true, false}) {
     const auto key_of = [&](const Object& object) {
       return Key(object.group(), object.kind, object.ns,

@@ -22,8 +22,8 @@ namespace hookfilter {
 /// One file that holds all of `outputs`.
 [[nodiscard]] File stream_file(std::string path, std::span<const Output> outputs, unsigned threads);
 
-/// One file in `directory` for each of `outputs`, in their order. A name depends on its object's
-/// identity alone, and is safe and distinct even where file names ignore case.
+/// One file in `directory` for each of `outputs`, in their order. A name depends on no other
+/// object, and is safe and distinct even where file names ignore case.
 [[nodiscard]] std::vector<File> object_files(const std::string& directory,
                                              std::span<const Output> outputs,
                                              const LayoutRequest& request);

@@ -21,7 +21,7 @@ class Lines {
     text_.append(printable(fmt::format(format, std::forward<Args>(args)...))).append("\n");
   }
 
-  /// Starts the next line, or goes on with its start, in a colour.
+  /// Adds coloured text to the start of the line that the next add() ends.
   void start(Colour colour, std::string_view text) { text_ += palette_(colour, printable(text)); }
 
   /// After an empty line.

@@ -214,8 +214,7 @@ Outcome unsafe_move(const Plan& plan) {
                           shell_word(label + "=main"))
             : fmt::format(
                   "can come before or after the ordinary objects only as a hook, and the next "
-                  "`helm "
-                  "upgrade` would then delete it with all that it holds; instead create it "
+                  "`helm upgrade` would then delete it with all that it holds; instead create it "
                   "yourself, with the annotation helm.sh/resource-policy=keep, and leave it "
                   "out with --move {}",
                   shell_word(label + "=drop")));

@@ -113,8 +113,8 @@ void settle_secrets(const Plan& plan, const SecretChoices& choices, Survey& surv
   if (!undecided.secrets.empty()) {
     survey.objections.push_back(fmt::format(
         "the input would change {}; `helm template` generates new passwords at each render, so "
-        "choose with --secrets keep or --secrets overwrite, or by key, as in --secrets {}; or let "
-        "--keep-generated tell which values are generated",
+        "choose with --secrets keep or --secrets overwrite, or by key, as in --secrets {}; or add "
+        "--keep-generated, which keeps only the generated values",
         join(undecided.secrets, ", "), undecided.example));
   }
   if (!kept.secrets.empty()) {
