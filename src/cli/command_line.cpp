@@ -18,7 +18,7 @@ using Words = std::span<const std::string>;
 bool is_option(const std::string& word) { return word.size() > 1 && word.starts_with('-'); }
 
 /// Has CLI11 read `words`, which hold no `--`, into `line`. They may name one of `commands`.
-void parse(Words words, std::span<const VerbInfo> commands, CommandLine& line) {
+void parse_words(Words words, std::span<const VerbInfo> commands, CommandLine& line) {
   CLI::App app;
   app.allow_extras()->require_subcommand(0, 1)->set_help_flag();
   const CLI::Option* help = app.add_flag("-h,--help");
@@ -50,7 +50,7 @@ void parse(Words words, std::span<const VerbInfo> commands, CommandLine& line) {
   }
   if (follows_input) {
     line = {};
-    parse(words, {}, line);
+    parse_words(words, {}, line);
     return;
   }
 
@@ -82,7 +82,7 @@ CommandLine read_command_line(Words words) {
   const Words before(words.begin(), dashes);
   const Words after(dashes == words.end() ? dashes : dashes + 1, words.end());
   CommandLine line;
-  parse(before, all_verbs().subspan(1), line);
+  parse_words(before, all_verbs().subspan(1), line);
   if (line.verb != Verb::render) {
     refuse_empty_values(before, line);
     line.operands.insert(line.operands.end(), after.begin(), after.end());
@@ -95,7 +95,7 @@ CommandLine read_command_line(Words words) {
   std::vector<std::string> ours(before.begin(), for_helm.begin() - 1);
   ours.insert(ours.end(), after.begin(), after.end());
   line = {.verb = Verb::render, .verb_position = position};
-  parse(ours, {}, line);
+  parse_words(ours, {}, line);
   refuse_empty_values(ours, line);
   if (!line.operands.empty() && line.error.empty() && line.unknown_options.empty()) {
     line.error =

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <set>
+
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/preparation.hpp"
@@ -15,14 +17,23 @@ void add_dropped(const Sweep& dropped, Preview& preview) {
   for (const Step* step : dropped.doomed) {
     preview.effects.push_back({Effect::Kind::prune, step});
   }
-  for (const auto& [reason, steps] : dropped.kept) {
-    for (const Step* step : steps) {
-      preview.effects.push_back({.kind = Effect::Kind::keep, .step = step, .reason = reason});
+  for (const auto* remains : {&dropped.kept, &dropped.disowned}) {
+    for (const auto& [reason, steps] : *remains) {
+      for (const Step* step : steps) {
+        preview.effects.push_back({.kind = Effect::Kind::keep, .step = step, .reason = reason});
+      }
     }
   }
-  for (const Step* step : dropped.disowned) {
-    preview.effects.push_back(
-        {.kind = Effect::Kind::keep, .step = step, .reason = std::string(kDisowned)});
+}
+
+/// A live object may hold a copy of a Secret that the render no longer has.
+void learn_secrets(const Plan& plan, const std::string& ns, Cluster& cluster) {
+  std::set<std::string> namespaces{ns};
+  for (const Step& step : plan.steps) {
+    namespaces.emplace(step.object().namespace_or(ns));
+  }
+  for (const std::string& one : namespaces) {
+    cluster.learn_secrets_in(one);
   }
 }
 
@@ -32,11 +43,12 @@ int compare(Request& request) {
   Cluster& cluster = run.session.cluster();
   const std::vector<Action> actions =
       actions_for(run.plan, run.survey, options.consumer_options.wait);
+  learn_secrets(run.plan, options.ns, cluster);
   Preview preview = foresee(actions, run.survey, cluster);
   preview.event = run.plan.event;
   preview.ns = options.ns;
   if (run.deploy) {
-    add_dropped(run.deploy->dropped(run.session), preview);
+    add_dropped(run.deploy->outlook(), preview);
   }
 
   std::vector<std::string> objections = run.survey.objections;

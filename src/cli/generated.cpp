@@ -158,12 +158,8 @@ void keep_generated(Request& request, const Plan& trial, const Previous& previou
   for (std::size_t i = 0; i < keeping.objects.size(); ++i) {
     request.objects[request.generated[i].index] = std::move(keeping.objects[i]);
   }
-  // What still differs from a live Secret is meant, unless a value was lost.
-  SecretPolicy& policy = request.options.secrets.usual;
-  if (policy == SecretPolicy::ask &&
-      std::ranges::count(keeping.values, Fate::replaced, &Settled::fate) == 0) {
-    policy = SecretPolicy::overwrite;
-  }
+  request.options.secrets.are_changes_meant =
+      std::ranges::count(keeping.values, Fate::replaced, &Settled::fate) == 0;
 }
 
 void keep_from_files(Request& request, const Plan& trial, std::span<const InputFile> files) {

@@ -96,6 +96,7 @@ CustomKind parse_kind_row(std::string_view text) {
     kind.scope = Kind::Scope::cluster;
   }
   kind.nature = is_set(row, "holds-data") ? Kind::Nature::database : Kind::Nature::active;
+  kind.is_disposable = !row["holds-data"].is_null() && !is_set(row, "holds-data");
   if (kind.is_task && kind.done.empty()) {
     kind.done = any_task().done;
     kind.failed = kind.failed.empty() ? any_task().failed : kind.failed;

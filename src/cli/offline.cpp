@@ -9,7 +9,7 @@
 #include "base/output.hpp"
 #include "cli/commands.hpp"
 #include "cli/generated.hpp"
-#include "layout/drift.hpp"
+#include "cli/last_output.hpp"
 #include "report/report.hpp"
 #include "report/resource_list.hpp"
 
@@ -54,36 +54,27 @@ std::vector<InputFile> previous_output(const Options& options) {
            read_file(options.output, std::numeric_limits<std::size_t>::max()).value_or("")}};
 }
 
-void warn_of_drift(const Request& request, std::span<const Output> outputs) {
-  try {
-    for (InputFile& file : previous_output(request.options)) {
-      for (const std::string& warning :
-           secret_drift(std::move(file), outputs, request.options.ns)) {
-        request.log.warning(warning);
-      }
-    }
-  } catch (const Error& error) {
-    request.log.detail(error.what());  // We may be allowed to replace a file that we cannot read.
-  }
-}
-
 }  // namespace
 
 int filter(Request& request) {
+  const std::vector<InputFile> previous = previous_output(request.options);
   if (request.keeps_generated()) {
     if (!writes_file(request.options)) {
       throw Error(
           "--keep-generated takes the previous values from the output, so it needs -o FILE");
     }
-    keep_from_files(request, chosen_plan(request), previous_output(request.options));
+    keep_from_files(request, chosen_plan(request), previous);
   }
-  const Plan plan = chosen_plan(request);
+  if (request.options.secrets.has(SecretPolicy::keep) && !writes_file(request.options)) {
+    request.log.warning("--secrets keeps nothing here, because only -o FILE has previous values");
+  }
+  Plan plan = chosen_plan(request);
+  if (guard_last_output(request, plan, Coverage::planned, previous)) {
+    plan = chosen_plan(request);
+  }
   const std::vector<Output> outputs =
       outputs_for(request.target(), plan, request.options.consumer_options);
   request.review(plan);
-  if (!request.keeps_generated() && holds_secrets(outputs)) {
-    warn_of_drift(request, outputs);
-  }
 
   std::vector<Text> documents = render(outputs, request.options.threads);
   if (const std::string_view appendix = request.target().appendix_for(plan); !appendix.empty()) {

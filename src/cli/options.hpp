@@ -9,12 +9,12 @@
 #include <vector>
 
 #include "generated/rotation.hpp"
+#include "generated/secret_choices.hpp"
 #include "kinds/custom.hpp"
 #include "layout/layout.hpp"
 #include "plan/hints.hpp"
 #include "plan/move.hpp"
 #include "run/connection.hpp"
-#include "run/secrets.hpp"
 
 namespace hookfilter {
 
@@ -79,6 +79,8 @@ struct Options {
   bool create_namespace = false;
   bool precheck = true;
   bool prune = true;
+  bool trust_render = false;
+  bool allow_crd_loss = false;
   bool all_namespaces = false;
   SecretChoices secrets;
   std::chrono::milliseconds timeout = std::chrono::minutes(5);

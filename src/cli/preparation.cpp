@@ -72,8 +72,13 @@ Preparation::Preparation(Request& request)
   if (!options.release.empty()) {
     const Plan deletion =
         hookfilter::make_plan(request.inventory, request.planning(Event::remove, plan.consumer));
-    deploy.emplace(plan, survey, deletion, remote.lease(),
-                   DeployOptions{options.consumer_options.wait, options.precheck, options.prune});
+    deploy.emplace(plan, survey, deletion, remote.lease(), session,
+                   DeployOptions{options.consumer_options.wait, options.precheck, options.prune,
+                                 options.kinds});
+    // Whatever else is objected to, a wrong render is its likely cause.
+    if (!deploy->objection().empty() && !options.trust_render) {
+      survey.objections = {deploy->objection()};
+    }
   }
 }
 
@@ -101,7 +106,7 @@ void Preparation::make_survey() {
       .secrets = options.secrets,
       .must_be_new = options.verb == Verb::apply && !options.event && options.release.empty(),
       .creates_namespace = options.create_namespace,
-      .compares = options.verb == Verb::diff};
+      .allows_crd_loss = options.allow_crd_loss};
   survey = {};
   remote.try_to([&] { survey = hookfilter::survey(plan, session, intent); });
 }
@@ -120,11 +125,10 @@ void Preparation::guess_event() {
 }
 
 void report_remains(const Sweep& sweep, Log& log) {
-  for (const auto& [reason, steps] : sweep.kept) {
-    log.info(fmt::format("{} (kept: {})", join(labels_of(steps), ", "), reason));
-  }
-  if (!sweep.disowned.empty()) {
-    log.info(fmt::format("{} (kept: {})", join(labels_of(sweep.disowned), ", "), kDisowned));
+  for (const auto* remains : {&sweep.kept, &sweep.disowned}) {
+    for (const auto& [reason, steps] : *remains) {
+      log.info(fmt::format("{} (kept: {})", join(labels_of(steps), ", "), reason));
+    }
   }
 }
 

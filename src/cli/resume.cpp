@@ -7,6 +7,7 @@
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "run/stopped.hpp"
+#include "run/stored_state.hpp"
 
 namespace hookfilter {
 namespace {
@@ -22,7 +23,7 @@ CommandWords flags_for_second_run(const Options& options, const Plan* plan) {
   if (options.release.empty() && !options.event) {
     flags = {"-e", std::string(name_of(plan->event))};
   }
-  if (options.secrets.usual == SecretPolicy::ask &&
+  if (options.secrets.usual == SecretPolicy::ask && !options.secrets.are_changes_meant &&
       std::ranges::any_of(plan->steps, is_updated_secret)) {
     flags.insert(flags.end(), {"--secrets", "keep"});  // A new render has new passwords.
   }

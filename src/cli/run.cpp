@@ -79,7 +79,7 @@ int run(Request& request) {
   Sweep dropped;
   run_resumably(request.invocation, options, &run.plan, run.remote, [&] {
     if (run.deploy) {
-      dropped = run.deploy->run(run.session);
+      dropped = run.deploy->run();
     } else {
       provide_namespace(run.plan, run.survey, options.ns, run.session);
       run_actions(actions_for(run.plan, run.survey, options.consumer_options.wait), run.session);

@@ -10,7 +10,7 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/generated.hpp"
-#include "layout/drift.hpp"
+#include "cli/last_output.hpp"
 #include "layout/static_chart.hpp"
 #include "layout/writer.hpp"
 #include "report/report.hpp"
@@ -138,16 +138,18 @@ int split(Request& request) {
     for (const std::string& path : paths) {
       layout_request.old_stems.insert(std::filesystem::path(path).stem());
     }
+    const std::vector<InputFile> previous = manifests_in(directory, paths);
     if (request.keeps_generated()) {
-      keep_from_files(request, trial_plan(layout_request), manifests_in(directory, paths));
+      keep_from_files(request, trial_plan(layout_request), previous);
       request.take_inventory(behaviour);
     }
     tree = layout.build(layout_request);
-    update = prepare_update(directory, tree);
-    if (!request.keeps_generated()) {
-      std::ranges::move(secret_drift(directory, update, options.ns),
-                        std::back_inserter(tree.plan.warnings));
+    const Coverage coverage = layout.has_every_hook ? Coverage::all_but_dropped : Coverage::planned;
+    if (guard_last_output(request, tree.plan, coverage, previous)) {
+      request.take_inventory(behaviour);
+      tree = layout.build(layout_request);
     }
+    update = prepare_update(directory, tree);
     request.review(tree.plan);
   };
   prepare();  // Before the directory is created, so that a run that is refused leaves none.

@@ -19,6 +19,8 @@ std::vector<Output> forms::flux(const Plan& plan, const ConsumerOptions& options
     }
     if (step.lifetime == Lifetime::create_once) {
       stamp.set_default("kustomize.toolkit.fluxcd.io/ssa", "IfNotPresent");
+    } else if (step.is_merged) {
+      stamp.set_default("kustomize.toolkit.fluxcd.io/ssa", "Merge");
     }
     if (step.is_task() || step.is_replaceable) {
       stamp.set_default("kustomize.toolkit.fluxcd.io/force", "enabled");

@@ -108,7 +108,7 @@ void add_outputs(const Steps& steps, const ConsumerOptions& options, std::vector
   } else if (step.is_placed_by_user() || step.is_task() || remaining_bundles(step).empty() ||
              under_helm::loses_data_as_hook(*step.item)) {
     Stamp stamp(step);
-    if (step.object().holds_data()) {
+    if (step.object().may_hold_data()) {
       stamp.set(kResourcePolicyKey, "keep");  // An uninstall would have left the hook.
     }
     outputs.push_back(stamp.flatten(options).done());

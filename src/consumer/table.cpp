@@ -62,7 +62,8 @@ Behaviour of_flux(const ConsumerOptions& /*options*/) {
           .replaces_tasks = true,
           .replaces_on_refusal = true,
           .replaces_only_jobs = true,
-          .creates_once = true};
+          .creates_once = true,
+          .undoes_writes = true};
 }
 
 Behaviour of_cso(const ConsumerOptions& /*options*/) {

@@ -9,6 +9,7 @@
 #include "hook/keys.hpp"
 #include "manifest/parse.hpp"
 #include "manifest/read.hpp"
+#include "manifest/secret.hpp"
 
 namespace hookfilter {
 namespace {
@@ -16,8 +17,8 @@ namespace {
 constexpr std::size_t kHashSize = 8;
 
 constexpr std::string_view kDecryptFirst =
-    "--keep-generated needs the previous values in clear, so decrypt the file before the run and "
-    "encrypt it afterwards";
+    "hookfilter needs the previous values in clear, so decrypt the file before the run and encrypt "
+    "it afterwards";
 
 /// `name` without the hash that a rule may have added to it.
 std::string_view without_hash(std::string_view name) {
@@ -59,14 +60,36 @@ std::string former_name(const GeneratedValue& name, const Object& previous) {
   return probe == former ? probe : "";
 }
 
-Previous::Previous(std::string ns, const Inventory& input) : ns_(std::move(ns)) {
+Previous::Previous(std::string ns, const Inventory& input) : input_(input), ns_(std::move(ns)) {
   for (const Item& item : input.items) {
     fixed_names_.insert(item.object.label());
   }
 }
 
-void Previous::add_file(InputFile file) {
-  if (contains(file.bytes, "ENC[AES256_GCM,")) {
+bool is_encrypted(const InputFile& file, const Inventory& input) {
+  constexpr std::string_view kCipherText = "ENC[AES256_GCM,";
+  if (!contains(file.bytes, kCipherText)) {
+    return false;
+  }
+  const auto has_sops = [&](const Object& object) {
+    return contains(object.text, kCipherText) && (*parse(object.text).root)["sops"].is_mapping();
+  };
+  const auto came_encrypted = [&](const Object& object) {
+    return object.kind == "SopsSecret" || std::ranges::any_of(input.items, [&](const Item& item) {
+             return item.object.label() == object.label() && has_sops(item.object);
+           });
+  };
+  try {
+    return std::ranges::any_of(read_manifests(file).objects, [&](const Object& object) {
+      return has_sops(object) && !came_encrypted(object);
+    });
+  } catch (const Error&) {
+    return true;  // SOPS has wrapped the whole file.
+  }
+}
+
+void Previous::add_file(InputFile file, Extent extent) {
+  if (is_encrypted(file, input_)) {
     throw Error(fmt::format("{} is encrypted with SOPS; {}", file.name, kDecryptFirst));
   }
   std::vector<Object> objects;
@@ -76,6 +99,9 @@ void Previous::add_file(InputFile file) {
     throw Error(fmt::format("{}\nthe previous output cannot be read; is it encrypted? {}",
                             error.what(), kDecryptFirst));
   }
+  std::erase_if(objects, [&](const Object& object) {
+    return extent == Extent::secrets && !object.kind.ends_with("Secret");
+  });
   for (Object& object : objects) {
     NodePtr root = parse(object.text).root;
     add({std::move(object), std::move(root)});
@@ -130,10 +156,12 @@ const PreviousObject* Previous::find(const Item& item, const GeneratedValue* nam
   // Several may fit: a hook and an ordinary object can share a name, and the cluster may still have
   // the task of each earlier run.
   return *std::ranges::max_element(found, {}, [&](const PreviousObject* other) {
-    return std::tuple(other->object.namespace_or(ns_) == object.namespace_or(ns_),
-                      other->object.location.source == object.location.source,
-                      is_marked_as_hook(other->object) == is_marked_as_hook(object),
-                      (*other->root)["metadata"]["creationTimestamp"].text);
+    return std::tuple(
+        other->object.namespace_or(ns_) == object.namespace_or(ns_),
+        object.is_secret() && secret_data(*other->root) == secret_data(*parse(object.text).root),
+        other->object.location.source == object.location.source,
+        is_marked_as_hook(other->object) == is_marked_as_hook(object),
+        (*other->root)["metadata"]["creationTimestamp"].text);
   });
 }
 

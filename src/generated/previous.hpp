@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <set>
 #include <string>
@@ -30,12 +31,14 @@ struct PreviousObject {
 /// All that the last run has left.
 class Previous {
  public:
+  enum class Extent : std::uint8_t { everything, secrets };
+
   /// `ns` is that of objects that name none, or empty if it is unknown. `input` is the new render.
   Previous(std::string ns, const Inventory& input);
 
   /// Adds the objects of an earlier output. Throws an Error if it is encrypted, or is not
   /// manifests.
-  void add_file(InputFile file);
+  void add_file(InputFile file, Extent extent = Extent::everything);
   void add(PreviousObject previous);
 
   /// What `item` was, or nullptr. `name` is its name if that is generated. Throws an Error if a
@@ -43,11 +46,16 @@ class Previous {
   [[nodiscard]] const PreviousObject* find(const Item& item, const GeneratedValue* name) const;
 
  private:
+  const Inventory& input_;
   std::string ns_;
   std::set<std::string> fixed_names_;  ///< The labels in the input. None is a former random name.
   /// By kind, and then by name.
   std::map<std::string, std::multimap<std::string, PreviousObject>> objects_;
 };
+
+/// Whether someone has encrypted an earlier output with SOPS. What `input` itself has in that form
+/// does not count.
+[[nodiscard]] bool is_encrypted(const InputFile& file, const Inventory& input);
 
 /// What the generated `name` was when `previous` was rendered; empty if it cannot have been that.
 [[nodiscard]] std::string former_name(const GeneratedValue& name, const Object& previous);

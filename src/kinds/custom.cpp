@@ -222,6 +222,8 @@ const CustomKind* find_row(std::span<const CustomKind> rows, std::string_view gr
 Kind described_by(Kind kind, const CustomKind& row) {
   kind.scope = row.scope;
   kind.nature = row.nature;
+  kind.is_disposable =
+      row.nature != Nature::database && (kind.is_disposable || row.is_disposable || row.is_task);
   kind.links = Kind::Links::custom;
   kind.custom = &row;
   return kind;

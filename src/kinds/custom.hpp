@@ -25,6 +25,7 @@ struct CustomKind {
   std::string name;
   Kind::Scope scope = Kind::Scope::namespaced;
   Kind::Nature nature = Kind::Nature::passive;
+  bool is_disposable = false;  ///< The user has said that it holds no data.
 
   std::vector<std::string> pods;        ///< The paths of mappings with the fields of a Pod spec.
   std::vector<std::string> containers;  ///< The paths of further containers.

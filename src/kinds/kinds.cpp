@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "kinds/custom.hpp"
+#include "kinds/data.hpp"
 
 namespace hookfilter {
 namespace {
@@ -97,9 +98,7 @@ Kind row_named(std::string_view name) {
   return kind;
 }
 
-}  // namespace
-
-Kind kind_of(std::string_view group, std::string_view name) {
+Kind row_of(std::string_view group, std::string_view name) {
   const Kind row = row_named(name);
   if (const CustomKind* custom =
           contains(group, ".") ? find_row(custom_kinds(), group, name) : nullptr) {
@@ -114,6 +113,20 @@ Kind kind_of(std::string_view group, std::string_view name) {
   return {.uninstall_rank = row.uninstall_rank,
           .links = keeps_links ? row.links : Links::pod_template,
           .install_rank = row.install_rank};
+}
+
+}  // namespace
+
+Kind kind_of(std::string_view group, std::string_view name) {
+  Kind kind = row_of(group, name);
+  if (!is_custom_group(group)) {
+    kind.is_disposable = kind.nature == active || kind.nature == passive;
+  } else if (is_data_kind(group, name)) {
+    kind.nature = database;
+  } else {
+    kind.is_disposable |= is_disposable_kind(group, name);
+  }
+  return kind;
 }
 
 std::optional<std::string_view> built_in_group(std::string_view name) {

@@ -63,6 +63,8 @@ struct Kind {
   Links links = Links::pod_template;
   Ready ready = Ready::at_once;
   std::uint8_t install_rank = 0;  ///< Its position in the table.
+  /// Deleting it is known to destroy no data. If neither this nor `nature` says, nobody knows.
+  bool is_disposable = false;
   const CustomKind* custom = nullptr;
 };
 

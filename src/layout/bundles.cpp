@@ -75,6 +75,6 @@ Tree build_bundles(const LayoutRequest& request) {
 
 }  // namespace
 
-const Layout kBundlesLayout{.name = "bundles", .build = build_bundles};
+const Layout kBundlesLayout{.name = "bundles", .has_every_hook = true, .build = build_bundles};
 
 }  // namespace hookfilter

@@ -1,8 +1,9 @@
 // For tools that embed Helm 3, whose post-renderers never see hooks: the helm target as a chart.
 
 #include "consumer/stamp.hpp"
+#include "layout/files.hpp"
 #include "layout/static_chart.hpp"
-#include "plan/under_helm.hpp"
+#include "manifest/stream.hpp"
 
 namespace hookfilter {
 namespace {
@@ -13,7 +14,12 @@ Tree build_chart(const LayoutRequest& request) {
   std::vector<Output> crds;
   for (Output& output : outputs_for(request.consumer, tree.plan, request.consumer_options)) {
     const Step& step = *output.step;
-    if (step.object().is_crd() && under_helm::is_in_crds_folder(step.object())) {
+    const bool is_of_crds =
+        step.object().is_crd() && is_in_crds_folder(step.object().location.source);
+    if (is_of_crds && request.existing("templates/" + file_stem(step, request) + ".yaml")) {
+      // The next upgrade would delete a CRD that has left templates/, unless the live one is kept.
+      templates.push_back(Stamp(step).remove_helm_hooks().set(kResourcePolicyKey, "keep").done());
+    } else if (is_of_crds) {
       crds.push_back(std::move(output));
     } else if (!step.item->hook && !step.moved && step.object().annotation(keys::kHelmHook)) {
       templates.push_back(Stamp(step).remove_helm_hooks().done());  // Helm drops `crd-install`.

@@ -44,6 +44,11 @@ std::string slug(std::string_view text, std::size_t limit) {
   return result.ends_with('-') ? result.substr(0, result.size() - 1) : result;
 }
 
+std::string label_value(const std::string& text) {
+  constexpr std::size_t kLongest = 63;
+  return slug(text, kLongest) == text ? text : slug(text, kLongest - 9) + "-" + digest(text);
+}
+
 std::vector<std::string> written_paths(const LayoutRequest& request, const std::string& owner) {
   const auto text = request.existing(std::string(kLedgerName));
   Ledger ledger = text ? parse_ledger(*text, kLedgerName) : Ledger{};

@@ -12,6 +12,9 @@ namespace hookfilter {
 /// `text` as lower-case letters, digits and inner dashes, at most `limit` of them. It may be empty.
 [[nodiscard]] std::string slug(std::string_view text, std::size_t limit);
 
+/// `text` as a label's value; hashed if it has to change.
+[[nodiscard]] std::string label_value(const std::string& text);
+
 /// The name of the file for the object of `step`, without its extension.
 [[nodiscard]] std::string file_stem(const Step& step, const LayoutRequest& request);
 

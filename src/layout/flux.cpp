@@ -18,12 +18,6 @@ namespace {
 
 using Steps = std::span<const Step>;
 
-/// `text` as a label's value, which a Kustomization's name becomes; hashed if it has to change.
-std::string label_value(const std::string& text) {
-  constexpr std::size_t kLongest = 63;
-  return slug(text, kLongest) == text ? text : slug(text, kLongest - 9) + "-" + digest(text);
-}
-
 /// A task keeps the name of its post phase when it goes ahead of main.
 std::string task_name(const Step& task) {
   return fmt::format("{}-{}", name_of(task.home == Phase::post ? task.home : task.phase),
@@ -120,7 +114,7 @@ class FluxBuilder {
     // `targetNamespace` would also rewrite the subjects of bindings, and the objects' own.
     const std::string& ns = request_.default_namespace;
     for (Output& output : outputs) {
-      handover_.place(*output.step, directory);
+      handover_.place(output, directory);
       if (!ns.empty() && lacks_namespace(*output.step)) {
         output.changes.push_back({{"metadata", "namespace"}, ns});
       }
@@ -152,7 +146,7 @@ class FluxBuilder {
     if (!previous_.empty()) {
       spec.emplace_back("dependsOn", yaml::sequence({mapping({{"name", word(previous_)}})}));
     }
-    previous_ = label_value(options.name + "-" + directory);
+    previous_ = kustomization_name(options, directory);
     NodePtr link = mapping({{"apiVersion", word("kustomize.toolkit.fluxcd.io/v1")},
                             {"kind", word("Kustomization")},
                             {"metadata", mapping({{"name", word(previous_)},

@@ -22,7 +22,36 @@ bool is_protected(const Object& object) {
   return lower(object.annotation(forms::kFluxPruneKey).value_or("")) == "disabled";
 }
 
+std::string directory_of(const Node& link) {
+  const std::string& path = link["spec"]["path"].text;
+  return path.substr(path.rfind('/') + 1);
+}
+
+bool is_renamed(const Node& link, const LayoutOptions& options) {
+  return link["metadata"]["name"].text != kustomization_name(options, directory_of(link)) ||
+         link["metadata"]["namespace"].text != options.flux_namespace;
+}
+
+bool deletes_its_objects(const Node& link) {
+  const std::string_view policy = link["spec"]["deletionPolicy"].string();
+  return policy.empty() || policy == "MirrorPrune" ? link["spec"]["prune"].is_true()
+                                                   : policy != "Orphan";
+}
+
+[[noreturn]] void refuse_handover(std::string_view danger) {
+  throw Failure(fmt::format(
+      "{}; nothing was written\n"
+      "1. run this command with --protect-moves, which only turns pruning off for what moves\n"
+      "2. commit that, and wait until Flux has applied it\n"
+      "3. run this command again, without the flag",
+      danger));
+}
+
 }  // namespace
+
+std::string kustomization_name(const LayoutOptions& options, const std::string& directory) {
+  return label_value(options.name + "-" + directory);
+}
 
 FluxHandover::FluxHandover(const LayoutRequest& request)
     : request_(request), paths_(written_paths(request, "")) {
@@ -31,9 +60,12 @@ FluxHandover::FluxHandover(const LayoutRequest& request)
     return;
   }
   for (const Object& link : objects_at(request, std::string(kFluxChainName))) {
-    const std::string path = (*old_links_.emplace_back(parse(link.text).root))["spec"]["path"].text;
-    const std::string directory = path.substr(path.rfind('/') + 1);
-    positions_.try_emplace(directory, positions_.size());
+    const Node& root = *old_links_.emplace_back(parse(link.text).root);
+    const std::string directory = directory_of(root);
+    // A Kustomization of another name has never waited for one of ours.
+    if (!is_renamed(root, request.options)) {
+      positions_.try_emplace(directory, positions_.size());
+    }
     staying_.insert(directory);
   }
   // A directory without objects was emptied by an earlier run, and stays. Others are decided later.
@@ -46,15 +78,24 @@ FluxHandover::FluxHandover(const LayoutRequest& request)
   }
 }
 
-void FluxHandover::place(const Step& step, const std::string& directory) {
+void FluxHandover::place(Output& output, const std::string& directory) {
+  const Step& step = *output.step;
+  const Object& object = step.object();
   filled_.insert(directory);
   const auto owner = owners_.find(file_stem(step, request_) + ".yaml");
-  if (owner == owners_.end() || owner->second == directory) {
+  const bool has_data = object.may_hold_data() || object.spec.deletes_claims;
+  if (owner == owners_.end() || (owner->second == directory && !has_data)) {
     return;
   }
   const std::string& former = owner->second;
   std::string path = fmt::format("{}/{}", former, owner->first);
-  if (std::ranges::all_of(objects_at(request_, path), is_protected)) {
+  const std::vector<Object> before = objects_at(request_, path);
+  const bool was_protected = std::ranges::all_of(before, is_protected);
+  if (has_data && !before.empty() && (was_protected || former != directory) &&
+      !object.annotation(forms::kFluxPruneKey)) {
+    output.changes.push_back(set_annotation(forms::kFluxPruneKey, "disabled"));
+  }
+  if (was_protected || former == directory) {
     return;
   }
   const bool has_waited = positions_.contains(directory) && positions_.contains(former) &&
@@ -80,7 +121,21 @@ std::vector<std::string> FluxHandover::former_owners() const {
   return directories;
 }
 
+bool FluxHandover::is_unsafely_renamed(const Node& link) const {
+  return is_renamed(link, request_.options) && deletes_its_objects(link);
+}
+
 void FluxHandover::refuse_unsafe_moves() const {
+  for (const NodePtr& link : old_links_) {
+    if (is_unsafely_renamed(*link)) {
+      const Node& metadata = (*link)["metadata"];
+      refuse_handover(fmt::format(
+          "the Kustomization {}/{} would become {}/{}, and Flux would delete the old one with all "
+          "its objects (is --name or --flux-namespace new?)",
+          metadata["namespace"].text, metadata["name"].text, request_.options.flux_namespace,
+          kustomization_name(request_.options, directory_of(*link))));
+    }
+  }
   if (unsafe_.empty()) {
     return;
   }
@@ -88,14 +143,23 @@ void FluxHandover::refuse_unsafe_moves() const {
   std::vector<std::string> others;
   std::transform(unsafe_.begin() + 1, unsafe_.end(), std::back_inserter(others),
                  [](const UnsafeMove& move) { return move.step->object().label(); });
-  throw Failure(fmt::format(
+  refuse_handover(fmt::format(
       "{}: {} would move from the Kustomization of {} to that of {}, and the first could prune it "
-      "on the way{}; nothing was written\n"
-      "1. run this command with --protect-moves, which only turns pruning off for what moves\n"
-      "2. commit that, and wait until Flux has applied it\n"
-      "3. run this command again, without the flag",
+      "on the way{}",
       first.step->object().location.str(), first.step->object().label(), first.from, first.to,
       others.empty() ? "" : fmt::format(" (likewise {})", some_of(others, 8))));
+}
+
+// An annotation would not reach an object that is created once, so the owner has to let go.
+std::string FluxHandover::chain_with_orphans() const {
+  std::vector<Text> texts;
+  const std::vector<Object> links = objects_at(request_, std::string(kFluxChainName));
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    texts.push_back(edit(links[i], is_unsafely_renamed(*old_links_[i])
+                                       ? Changes{{{"spec", "deletionPolicy"}, "Orphan"}}
+                                       : Changes{}));
+  }
+  return stream_text(texts);
 }
 
 std::vector<File> FluxHandover::with_moves_protected() const {
@@ -109,6 +173,8 @@ std::vector<File> FluxHandover::with_moves_protected() const {
         return edit(object, {set_annotation(forms::kFluxPruneKey, "disabled")});
       });
       content = stream_text(texts);
+    } else if (content && path == kFluxChainName) {
+      content = chain_with_orphans();
     }
     if (content) {
       files.push_back({path, *std::move(content), contains(path, "/secret-")});

@@ -12,17 +12,25 @@ namespace hookfilter {
 
 constexpr std::string_view kFluxChainName = "flux-kustomizations.yaml";
 
+/// The name of the Kustomization that applies a directory of the layout.
+[[nodiscard]] std::string kustomization_name(const LayoutOptions& options,
+                                             const std::string& directory);
+
 /// Compares a new Flux layout with the one in the directory.
 ///
 /// Each Kustomization prunes what has left its directory, unless another has taken that over by
 /// then. They all see a commit at once, with their old `dependsOn`. So a move is safe only if the
-/// old owner has always waited for the new one, or if the object may not be pruned.
+/// old owner has always waited for the new one, or if the object may not be pruned. A
+/// Kustomization that gets another name is deleted with all that it owns, unless it orphans that.
 class FluxHandover {
  public:
   explicit FluxHandover(const LayoutRequest& request);
 
-  /// Records that `step` is now in `directory`. Steps must come in the plan's order.
-  void place(const Step& step, const std::string& directory);
+  /// Records that `output` is now in `directory`. Outputs must come in the plan's order.
+  ///
+  /// Reverting a commit undoes a move with no check. So data that has ever moved, or has been
+  /// protected, is never pruned again.
+  void place(Output& output, const std::string& directory);
 
   /// The directories that hold nothing now, but whose Kustomizations have to stay: deleting one
   /// would prune what it has handed over. They stay until the user deletes them.
@@ -43,6 +51,10 @@ class FluxHandover {
     std::string from;
     std::string to;
   };
+
+  /// Whether the old Kustomization `link` is about to be deleted, and would take its objects along.
+  [[nodiscard]] bool is_unsafely_renamed(const Node& link) const;
+  [[nodiscard]] std::string chain_with_orphans() const;
 
   const LayoutRequest& request_;
   std::vector<std::string> paths_;

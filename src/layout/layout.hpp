@@ -58,6 +58,7 @@ struct Layout {
   std::string_view name;
   std::string_view consumer;  ///< The name of the only one that it serves; empty for any stream's.
   bool serves_every_event = false;  ///< `--event` means nothing to it.
+  bool has_every_hook = false;      ///< It also writes the hooks that its plan leaves out.
   bool is_shared = false;           ///< Each `--name` is the owner of a tree of its own.
   Tree (*build)(const LayoutRequest&) = nullptr;
 

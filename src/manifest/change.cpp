@@ -49,6 +49,13 @@ NodePtr child_of(const Node& node, const std::string& step) {
   return entry == nullptr ? nullptr : entry->value;
 }
 
+NodePtr node_at(NodePtr node, const Path& path) {
+  for (auto step = path.begin(); node && step != path.end(); ++step) {
+    node = child_of(*node, *step);
+  }
+  return node;
+}
+
 NodePtr with_child(const Node& parent, const std::string& step, const NodePtr& child) {
   Node copy = parent.is_scalar() ? Node{.shape = Node::Shape::mapping} : parent;
   if (copy.is_sequence()) {

@@ -29,6 +29,9 @@ using Changes = std::vector<Change>;
 /// The child of `node` that one step of a path names, or nullptr.
 [[nodiscard]] NodePtr child_of(const Node& node, const std::string& step);
 
+/// The same for a whole path.
+[[nodiscard]] NodePtr node_at(NodePtr node, const Path& path);
+
 /// A copy of `parent` with `child` at `step`; nullptr removes it. A scalar becomes a mapping.
 [[nodiscard]] NodePtr with_child(const Node& parent, const std::string& step, const NodePtr& child);
 

@@ -95,6 +95,11 @@ Labels labels_in(const Node& mapping) {
   return labels;
 }
 
+bool is_selected(const Labels& labels, const Labels& selector) {
+  return !selector.empty() &&
+         std::ranges::all_of(selector, [&](const auto& label) { return holds(labels, label); });
+}
+
 bool selects(const Node& selector, const Labels& labels) {
   return std::ranges::all_of(labels_in(selector["matchLabels"]),
                              [&](const auto& label) { return holds(labels, label); }) &&

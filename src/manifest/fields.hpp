@@ -22,6 +22,9 @@ using Labels = std::vector<std::pair<std::string, std::string>>;
 
 [[nodiscard]] Labels labels_in(const Node& mapping);
 
+/// Whether `labels` have each of `selector`, which is a Service's. An empty one selects nothing.
+[[nodiscard]] bool is_selected(const Labels& labels, const Labels& selector);
+
 /// Whether `labels` satisfy a selector with `matchLabels` and `matchExpressions`. Null selects all.
 [[nodiscard]] bool selects(const Node& selector, const Labels& labels);
 

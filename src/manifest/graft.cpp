@@ -8,14 +8,6 @@
 namespace hookfilter {
 namespace {
 
-/// nullptr if there is none.
-NodePtr node_at(NodePtr node, const Path& path) {
-  for (auto step = path.begin(); node && step != path.end(); ++step) {
-    node = child_of(*node, *step);
-  }
-  return node;
-}
-
 bool has_scalar(const NodePtr& root, const Graft& graft) {
   const NodePtr node = node_at(root, graft.path);
   return node && same_values(*node, *graft.scalar);

@@ -20,8 +20,9 @@ constexpr std::string_view kResourcePolicyKey = "helm.sh/resource-policy";
 
 struct Location {
   std::string file;
-  std::size_t line = 0;  ///< One-based, within the file.
-  std::string source;    ///< The chart template that rendered it, if known.
+  std::size_t line = 0;      ///< One-based, within the file.
+  std::string source;        ///< The chart template that rendered it, if known.
+  bool is_vendored = false;  ///< That file names a source of its own, outside the chart.
 
   /// "file:line", then " (source)" if that is known.
   [[nodiscard]] std::string str() const;
@@ -86,6 +87,8 @@ struct Object {
     return is_setup() || traits.nature == Kind::Nature::storage ||
            traits.nature == Kind::Nature::database;
   }
+  /// Whether it holds data, or is of a kind of which that is not known.
+  [[nodiscard]] bool may_hold_data() const { return !traits.is_disposable; }
   [[nodiscard]] bool is_active() const {
     return traits.nature == Kind::Nature::active || traits.nature == Kind::Nature::database;
   }

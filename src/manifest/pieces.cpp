@@ -32,7 +32,9 @@ void hand_over(std::vector<Chunk> chunks, const std::shared_ptr<const std::strin
 
 }  // namespace
 
-Location Piece::location(std::size_t line) const { return {file, chunk.line + line, chunk.source}; }
+Location Piece::location(std::size_t line) const {
+  return {file, chunk.line + line, chunk.source, chunk.is_vendored};
+}
 
 void Piece::fail(const SyntaxError& error) const {
   throw Error(fmt::format("{}: {}", location(error.line()).str(), error.what()));

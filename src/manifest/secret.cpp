@@ -52,6 +52,13 @@ std::map<std::string, std::string> text_data(const Node& root) {
   return data;
 }
 
+void set_secret_value(Changes& changes, const NodePtr& model, const std::string& key,
+                      const std::string& bytes) {
+  const bool is_text = model && (*model)["stringData"].find(key) != nullptr;
+  changes.push_back({{is_text ? "stringData" : "data", key}, is_text ? bytes : to_base64(bytes)});
+  changes.push_back({{is_text ? "data" : "stringData", key}, std::nullopt});
+}
+
 std::vector<std::string> differing_keys(const SecretData& a, const SecretData& b) {
   std::vector<std::string> keys;
   for (const auto& [key, value] : a) {

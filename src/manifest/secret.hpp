@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "manifest/node.hpp"
+#include "manifest/change.hpp"
 
 namespace hookfilter {
 
@@ -15,6 +15,11 @@ using SecretData = std::map<std::string, std::string>;
 
 /// The values of a Secret or a ConfigMap as text, by key.
 [[nodiscard]] std::map<std::string, std::string> text_data(const Node& root);
+
+/// Adds to `changes` what gives a Secret's key the value `bytes`. That goes in `stringData` if
+/// `model`, which may be nullptr, has the key there.
+void set_secret_value(Changes& changes, const NodePtr& model, const std::string& key,
+                      const std::string& bytes);
 
 /// The keys that both have, with different values.
 [[nodiscard]] std::vector<std::string> differing_keys(const SecretData& a, const SecretData& b);

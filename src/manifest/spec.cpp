@@ -156,6 +156,12 @@ Spec read_spec(const Kind& kind, const Node& root) {
       read_custom(*kind.custom, root, result);
       break;
   }
+  // Prometheus and its like have one template, and hand it to a StatefulSet.
+  result.makes_claims = !spec["volumeClaimTemplates"].items.empty() ||
+                        spec["storage"]["volumeClaimTemplate"].is_mapping();
+  result.deletes_claims =
+      result.makes_claims &&
+      spec["persistentVolumeClaimRetentionPolicy"]["whenDeleted"].text == "Delete";
   return result;
 }
 

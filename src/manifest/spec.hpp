@@ -62,6 +62,8 @@ struct Spec {
   /// A Service without a selector, which leads to something that the input does not hold.
   bool leads_outside = false;
   bool makes_pods = false;
+  bool makes_claims = false;    ///< It has templates for volume claims, as a StatefulSet may.
+  bool deletes_claims = false;  ///< Kubernetes deletes those claims together with it.
 
   [[nodiscard]] bool is_workload() const { return makes_pods; }
 

@@ -55,7 +55,8 @@ void drop_noise(Chunk& chunk) {
 
 /// The comments that a chunk starts with, and what follows them.
 struct Preamble {
-  std::string_view source;
+  std::string_view source;       ///< Of the first such comment that names a file.
+  std::string_view last_source;  ///< Of the last, which may be the file's own.
   std::string_view content;
 };
 
@@ -65,13 +66,27 @@ Preamble read_preamble(std::string_view text) {
     const std::string_view line = first_line(preamble.content);
     const std::string_view words = trim(line);
     if (words.starts_with(kSourceComment)) {
-      preamble.source = trim(words.substr(kSourceComment.size()));
+      // Helm's comment comes first. A chart's file may have one too, often with an address.
+      preamble.last_source = trim(words.substr(kSourceComment.size()));
+      if (preamble.source.empty() && !contains(preamble.last_source, "://")) {
+        preamble.source = preamble.last_source;
+      }
     } else if (!words.empty() && !words.starts_with('#')) {
       break;
     }
     preamble.content.remove_prefix(line.size());
   }
   return preamble;
+}
+
+std::string_view chart_of(std::string_view source) { return source.substr(0, source.find('/')); }
+
+/// Whether `source` is a comment of the file `outer` from crds/, and not one of Helm's. Such a file
+/// is often the render of some other chart.
+bool is_inner_source(std::string_view source, std::string_view outer, std::string_view content) {
+  return is_in_crds_folder(outer) && !is_in_crds_folder(source) &&
+         chart_of(source) != chart_of(outer) &&
+         (content.empty() || contains(content, "CustomResourceDefinition"));
 }
 
 /// Finds the lines that may be markers, counting the lines on the way.
@@ -134,16 +149,29 @@ class LineScanner {
 
 }  // namespace
 
+bool is_in_crds_folder(std::string_view source) {
+  const std::vector<std::string_view> parts = split(source, '/');
+  std::size_t folder = 1;
+  while (folder < parts.size() && parts[folder] == "charts") {
+    folder += 2;
+  }
+  return folder + 1 < parts.size() && parts[folder] == "crds";
+}
+
 void StreamSplitter::add(std::string_view text, std::vector<Chunk>& chunks) {
   Chunk chunk{text, line_};
   drop_noise(chunk);
   if (chunk.text.empty()) {
     return;
   }
-  const auto [source, content] = read_preamble(chunk.text);
-  chunk.source = source.empty() ? inherited_source_ : source;
+  const auto [source, last_source, content] = read_preamble(chunk.text);
+  const bool inherits = source.empty() || is_inner_source(source, inherited_source_, content);
+  chunk.source = inherits ? inherited_source_ : source;
+  chunk.is_vendored =
+      last_source.empty() ? is_in_vendored_file_ : chart_of(last_source) != chart_of(chunk.source);
   // Helm prints a file from crds/ as it is, so one comment heads all of its documents.
   inherited_source_ = content.empty() || contains(chunk.source, "/crds/") ? chunk.source : "";
+  is_in_vendored_file_ = chunk.is_vendored && !inherited_source_.empty();
 
   std::vector<std::string_view> objects = json_objects(chunk.text);
   if (!objects.empty() && follows_marker_ && has_odd_break(chunk.text)) {
@@ -159,7 +187,7 @@ void StreamSplitter::add(std::string_view text, std::vector<Chunk>& chunks) {
   for (const std::string_view object : objects) {
     chunk.line += static_cast<std::size_t>(std::count(counted, object.data(), '\n'));
     counted = object.data();
-    chunks.push_back({object, chunk.line, chunk.source, true});
+    chunks.push_back({object, chunk.line, chunk.source, true, chunk.is_vendored});
   }
 }
 

@@ -10,10 +10,15 @@ namespace hookfilter {
 /// The text between two document markers. It may be only comments.
 struct Chunk {
   std::string_view text;
-  std::size_t line = 1;  ///< Of its first byte, one-based.
-  std::string source;    ///< The template that Helm's `# Source:` comment names for it.
-  bool is_json = false;  ///< If so, `text` may lack its final line break.
+  std::size_t line = 1;      ///< Of its first byte, one-based.
+  std::string source;        ///< The template that Helm's `# Source:` comment names for it.
+  bool is_json = false;      ///< If so, `text` may lack its final line break.
+  bool is_vendored = false;  ///< Its file names a source of its own, outside the chart.
 };
+
+/// Whether `source` is `CHART/crds/...` or `CHART/charts/SUBCHART/crds/...`. Helm installs those
+/// before all else, and never upgrades them. `templates/crds/` is no such folder.
+[[nodiscard]] bool is_in_crds_folder(std::string_view source);
 
 /// Cuts decoded text into documents that can be parsed independently, while it is still arriving.
 ///
@@ -36,6 +41,7 @@ class StreamSplitter {
   std::size_t scanned_line_ = 1;  ///< The number of the line after those.
   bool follows_marker_ = false;
   std::string inherited_source_;
+  bool is_in_vendored_file_ = false;
 };
 
 }  // namespace hookfilter

@@ -80,6 +80,8 @@ struct Behaviour {
   bool creates_once = false;
   /// It cannot, but the user wants an install-only task as an ordinary object instead of a hook.
   bool runs_tasks_once = false;
+  /// Each reconcile removes what kubectl has written to an object, and resets its empty values.
+  bool undoes_writes = false;
   /// It honours only one event of a hook that lists both a delete event and another.
   bool one_event_per_delete_hook = false;
 

@@ -178,6 +178,9 @@ class HintReader {
     if (role == Role::support && object.holds_data() && (!item.hook || object.is_setup())) {
       throw Error("it holds data, and support is deleted each time that it runs");
     }
+    // Whoever gives it a role that is deleted at each run knows that its kind holds no data.
+    object.traits.is_disposable |=
+        !object.holds_data() && (role == Role::task || role == Role::support);
     item.given_role = item.role = role;
     if (role == Role::ordinary) {
       item.hook.reset();

@@ -62,7 +62,10 @@ bool is_durable(const Item& item, const Hook& hook, const Usage& usage) {
   if (!hook.is_deployed()) {
     return false;
   }
-  if (item.object.holds_data() || usage.by_lasting_workload) {
+  // An earlier run has settled the doubt about an unknown kind.
+  const bool has_data =
+      item.was_filtered() ? item.object.holds_data() : item.object.may_hold_data();
+  if (has_data || usage.by_lasting_workload) {
     return true;
   }
   // RBAC that Helm takes away again is a short loan to a task, even on a shared ServiceAccount.

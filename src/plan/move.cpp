@@ -43,9 +43,9 @@ void withdraw_unsafe(Plan& plan, std::vector<const Move*>& deciding) {
   }
 }
 
-/// A hook that holds data stops being a hook when it is moved, even to the phase that it is in.
+/// A hook that may hold data stops being a hook when it is moved, even to the phase that it is in.
 bool changes_in_place(const Item& item) {
-  return item.object.holds_data() && !item.was_filtered() &&
+  return item.object.may_hold_data() && !item.was_filtered() &&
          (item.hook || item.object.annotation(keys::kArgoHook));
 }
 

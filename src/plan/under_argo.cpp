@@ -117,7 +117,7 @@ bool keeps_written_hook(const Step& step) {
     return true;
   }
   if (!can_plan_argo_phases(*phases)) {
-    return !step.moved || !step.object().holds_data();
+    return !step.moved || !step.object().may_hold_data();
   }
   return step.item->was_filtered() && !step.moved;
 }

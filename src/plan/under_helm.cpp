@@ -58,20 +58,11 @@ void drop_replaced_runs(Plan& plan) {
 }
 
 bool loses_data_as_hook(const Item& item) {
-  if (!item.object.holds_data() || !is_helm_hook(item)) {
-    return item.object.holds_data();
+  if (!item.object.may_hold_data() || !is_helm_hook(item)) {
+    return item.object.may_hold_data();
   }
   const DeletePolicy policy = item.as_hook().policy;
   return !item.object.is_crd() && (policy.before_creation || policy.on_success);
-}
-
-bool is_in_crds_folder(const Object& object) {
-  const std::vector<std::string_view> parts = split(object.location.source, '/');
-  std::size_t folder = 1;
-  while (folder < parts.size() && parts[folder] == "charts") {
-    folder += 2;
-  }
-  return folder + 1 < parts.size() && parts[folder] == "crds";
 }
 
 }  // namespace hookfilter::under_helm

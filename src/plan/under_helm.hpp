@@ -32,12 +32,8 @@ struct Moment {
 /// Takes out of `plan.deferred` the runs of a task that its ordinary Job has replaced.
 void drop_replaced_runs(Plan& plan);
 
-/// Whether `item` holds data, and Helm would delete it if the output had it as a hook. Helm deletes
-/// a hook by its policy, and an ordinary object once an upgrade no longer has it as one.
+/// Whether `item` may hold data, and Helm would delete it if the output had it as a hook. Helm
+/// deletes a hook by its policy, and an ordinary object once an upgrade no longer has it as one.
 [[nodiscard]] bool loses_data_as_hook(const Item& item);
-
-/// Whether its source is `CHART/crds/...` or `CHART/charts/SUBCHART/crds/...`. Helm installs those
-/// before all else, and never upgrades them. `templates/crds/` is no such folder.
-[[nodiscard]] bool is_in_crds_folder(const Object& object);
 
 }  // namespace hookfilter::under_helm

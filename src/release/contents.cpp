@@ -25,6 +25,8 @@ constexpr auto kMemberFlags = std::to_array<std::pair<const char*, bool Member::
     {"kept", &Member::is_kept},
     {"pinned", &Member::is_pinned},
     {"data", &Member::holds_data},
+    {"noData", &Member::is_disposable},
+    {"opensData", &Member::opens_data},
     {"test", &Member::is_test},
     {"dropped", &Member::is_dropped},
 });
@@ -35,6 +37,9 @@ Json written(const Member& member) {
             {"namespace", member.ns},
             {"name", member.name},
             {"role", name_of(member.role)}};
+  if (!member.source.empty()) {
+    json["source"] = printable(member.source);
+  }
   for (const auto& [key, flag] : kMemberFlags) {
     if (member.*flag) {
       json[key] = true;
@@ -44,8 +49,12 @@ Json written(const Member& member) {
 }
 
 Member member_in(const Json& json) {
-  Member member{json.at("apiVersion"), json.at("kind"), json.at("namespace"), json.at("name"),
-                parse_role(json.at("role").get<std::string>())};
+  Member member{json.at("apiVersion"),
+                json.at("kind"),
+                json.at("namespace"),
+                json.at("name"),
+                parse_role(json.at("role").get<std::string>()),
+                json.value("source", "")};
   for (const auto& [key, flag] : kMemberFlags) {
     member.*flag = json.value(key, false);
   }
@@ -96,6 +105,13 @@ DeleteHook hook_in(const Json& json) {
 }
 
 }  // namespace
+
+Object object_of(const Member& member) {
+  Object object{
+      .api_version = member.api_version, .kind = member.kind, .ns = member.ns, .name = member.name};
+  object.traits = kind_of(object.group(), object.kind);
+  return object;
+}
 
 MemberKey key_of(const Member& member) {
   const Object object{.api_version = member.api_version};

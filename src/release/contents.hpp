@@ -18,12 +18,18 @@ struct Member {
   std::string ns;  ///< Empty if it is known to be cluster-scoped.
   std::string name;
   Role role = Role::ordinary;
-  bool is_kept = false;     ///< By `helm.sh/resource-policy`.
-  bool is_pinned = false;   ///< The user has called it durable.
-  bool holds_data = false;  ///< Only the user's `--kinds` may say so, which a delete lacks.
-  bool is_test = false;     ///< `test` may have created it without a mark.
-  bool is_dropped = false;  ///< The latest render lacks it.
+  std::string source;          ///< The template that has rendered it; empty if that is unknown.
+  bool is_kept = false;        ///< By `helm.sh/resource-policy`.
+  bool is_pinned = false;      ///< The user has called it durable.
+  bool holds_data = false;     ///< Only the user's `--kinds` may say so, which a delete lacks.
+  bool is_disposable = false;  ///< The same for a custom kind that holds none.
+  bool opens_data = false;     ///< It is or provides a Secret that something with data has used.
+  bool is_test = false;        ///< `test` may have created it without a mark.
+  bool is_dropped = false;     ///< The latest render lacks it.
 };
+
+/// An object that has the member's names and its kind's traits, but no text.
+[[nodiscard]] Object object_of(const Member& member);
 
 /// Group, kind, namespace and name. It stays when the API version changes.
 using MemberKey = std::tuple<std::string, std::string, std::string, std::string>;

@@ -24,6 +24,19 @@ void add_member(std::map<MemberKey, Member>& members, const Member& member) {
   known.is_test |= member.is_test;
 }
 
+/// What the user says of its kind now beats what was known when it was applied.
+Member as_dropped(Member member, std::span<const CustomKind> kinds) {
+  member.is_dropped = true;
+  if (const CustomKind* row = find_row(kinds, std::get<0>(key_of(member)), member.kind)) {
+    const bool holds_data = row->nature == Kind::Nature::database;
+    if (holds_data || row->is_disposable) {
+      member.holds_data = holds_data;
+      member.is_disposable = !holds_data;
+    }
+  }
+  return member;
+}
+
 std::vector<DeleteHook> hooks_of(const Plan& deletion) {
   std::vector<DeleteHook> hooks;
   std::unordered_map<StepId, std::size_t> positions;
@@ -70,14 +83,16 @@ Member member_of(const Step& step, const std::string& ns) {
                                     : object.ns,
           .name = step.new_name.empty() ? object.name : step.new_name,
           .role = item.role,
+          .source = object.location.source,
           .is_kept = object.is_kept(),
           .is_pinned = item.given_role == Role::durable,
           .holds_data = object.holds_data(),
+          .is_disposable = object.is_custom_resource() && !object.may_hold_data(),
           .is_test = item.hook && item.hook->lists(Event::test)};
 }
 
 Revision revise(const std::vector<Member>& recorded, const Plan& plan, const Plan& deletion,
-                const std::string& ns) {
+                const std::string& ns, std::span<const CustomKind> kinds) {
   std::map<MemberKey, Member> members;
   std::set<MemberKey> untouched;
   for (const Step& step : plan.steps) {
@@ -101,8 +116,10 @@ Revision revise(const std::vector<Member>& recorded, const Plan& plan, const Pla
   for (const Member& member : recorded) {
     if (const MemberKey key = key_of(member); untouched.contains(key)) {
       members.try_emplace(key, member);
-    } else if (!members.contains(key)) {
-      revision.dropped.emplace_back(member).is_dropped = true;
+    } else if (const auto rendered = members.find(key); rendered != members.end()) {
+      rendered->second.opens_data = member.opens_data;
+    } else {
+      revision.dropped.push_back(as_dropped(member, kinds));
     }
   }
   for (auto& [key, member] : members) {

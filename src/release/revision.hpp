@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,8 +22,10 @@ struct Revision {
 /// `ns` is the namespace of the release.
 [[nodiscard]] Member member_of(const Step& step, const std::string& ns);
 
-/// `plan` is what the run does, and `deletion` the plan of a delete from the same render.
+/// `plan` is what the run does, and `deletion` the plan of a delete from the same render. `kinds`
+/// are the user's rows.
 [[nodiscard]] Revision revise(const std::vector<Member>& recorded, const Plan& plan,
-                              const Plan& deletion, const std::string& ns);
+                              const Plan& deletion, const std::string& ns,
+                              std::span<const CustomKind> kinds);
 
 }  // namespace hookfilter

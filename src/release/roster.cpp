@@ -10,12 +10,7 @@ namespace hookfilter {
 Roster::Roster(Contents contents, const std::string& ns) : contents_(std::move(contents)) {
   inventory_.items.reserve(contents_.members.size() + contents_.hooks.size());
   for (const Member& member : contents_.members) {
-    Object object{.api_version = member.api_version,
-                  .kind = member.kind,
-                  .ns = member.ns,
-                  .name = member.name};
-    object.traits = kind_of(object.group(), object.kind);
-    const Item& item = add_item(std::move(object), member);
+    const Item& item = add_item(object_of(member), member);
     members_.push_back({.id = members_.size(), .item = &item, .event = Event::remove});
   }
   for (const DeleteHook& hook : contents_.hooks) {

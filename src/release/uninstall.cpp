@@ -72,7 +72,12 @@ bool Uninstall::is_mere_hook(const Step& member) const {
 }
 
 Sweep Uninstall::look_at(const Steps& members) const {
-  Sweep result = sweep(roster_, members, Occasion::remove, lease_.owner(), session_);
+  const std::vector<NodePtr> live = session_.get(members, Depth::with_managers);
+  Sweep result;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    result.add(members[i],
+               ruling_on({roster_.member(*members[i]), live[i]}, Occasion::remove, lease_.owner()));
+  }
   std::erase_if(result.doomed, [&](const Step* step) {
     const bool is_spared = spared_.contains(step->item->identity) && !is_mere_hook(*step);
     if (is_spared) {

@@ -12,7 +12,7 @@
 namespace hookfilter {
 namespace {
 
-/// `findings` are those of one rule.
+/// `findings` are those of one rule that have one fix.
 void add_rule(Lines& lines, std::span<const Finding* const> findings, std::string_view indent) {
   for (std::size_t i = 0; i < findings.size(); ++i) {
     const Finding& finding = *findings[i];
@@ -38,9 +38,9 @@ void add_cause(Lines& lines, const Cause& cause) {
   for (std::span rest(cause.findings); !rest.empty();) {
     const Finding& first = *rest.front();
     const std::span same(rest.begin(), std::ranges::find_if(rest, [&](const Finding* other) {
-                           return other->rule != first.rule;
+                           return other->rule != first.rule || other->fix != first.fix;
                          }));
-    const bool follows = &first != &lead;
+    const bool follows = first.rule != lead.rule;
     const std::string_view indent = follows ? "    " : "  ";
     if (follows) {
       lines.add("  leads to: {}", first.rule);

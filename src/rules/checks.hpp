@@ -59,7 +59,13 @@ Outcome carry_durable_hooks(const Plan& plan);
 Outcome keep_durable_hooks(const Plan& plan);
 Outcome place_durable_hooks(const Plan& plan);
 Outcome report_durable_hooks(const Plan& plan);
+
+// data_hooks.cpp
+Outcome data_hook(const Plan& plan);
 Outcome unsafe_move(const Plan& plan);
+
+// filled_values.cpp
+Outcome filled_value(const Plan& plan);
 
 // install_only.cpp
 Outcome keep_install_secrets(const Plan& plan);

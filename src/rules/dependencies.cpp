@@ -80,14 +80,14 @@ class Needs {
     }
     std::string message = fmt::format("needs {}, which comes later", needed.label());
     // As a pre hook, Helm would delete it under the workload.
-    const bool would_vanish =
-        is_in_main_for_good(user) && (needed.object().holds_data() || needed.policy().on_success);
+    const bool would_vanish = is_in_main_for_good(user) &&
+                              (needed.object().may_hold_data() || needed.policy().on_success);
     if (would_vanish || !can_come_first(plan_, needed, user)) {
-      outcome_.warn(*user.item, std::move(message));
+      report(needed, user, std::move(message), "");
       return;
     }
     brought_.insert(key);
-    outcome_.warn(*user.item, std::move(message), "that now comes first");
+    report(needed, user, std::move(message), "that now comes first");
     Edge edge = edge_of_use(needed, user);
     if (is_in_main_for_good(user)) {
       edge.until = Until::ready;  // Not in main: Helm refuses to adopt the old hook.
@@ -95,6 +95,13 @@ class Needs {
     edge.first = is_copied ? outcome_.add(needed) : needed.id;
     outcome_.change(edge);
     outcome_.change(edits::Float{edge.first});
+  }
+
+  void report(const Step& needed, const Step& user, std::string message, std::string repair) {
+    outcome_.warn(*user.item, std::move(message), std::move(repair));
+    if (needed.object().may_hold_data()) {
+      outcome_.advise(kCreateBeforehand);
+    }
   }
 
   const Plan& plan_;
@@ -180,6 +187,7 @@ Outcome late_namespaces(const Plan& plan) {
                    fmt::format("is in {}, which comes later; the install fails unless that exists "
                                "beforehand",
                                home->label()));
+      outcome.advise(kCreateBeforehand);
     }
   }
   return outcome;

@@ -84,6 +84,12 @@ std::optional<Recreation> recreation_in(const Plan& plan) {
                                          : std::nullopt;
 }
 
+/// Whether its author has Helm delete it, and only its unknown kind speaks against that.
+bool is_kept_in_doubt(const Item& item) {
+  return item.object.may_hold_data() && !item.object.holds_data() && !item.given_role &&
+         !item.was_filtered() && item.as_hook().policy.on_success;
+}
+
 void report_remaining_hook(const Step& step, Outcome& outcome) {
   const Item& item = *step.item;
   if (item.as_hook().policy.on_success) {
@@ -181,6 +187,13 @@ Outcome report_durable_hooks(const Plan& plan) {
   for (const Step* step : steps) {
     const Item& item = *step->item;
     const bool is_carried = !item.as_hook().lists(plan.event);
+    if (is_kept_in_doubt(item)) {
+      outcome.warn(item, "is of a kind that may hold data, and a hook gets deleted",
+                   fmt::format("it stays; if it holds none, say so with --role {}",
+                               shell_word(item.object.label() + "=support")));
+      outcome.mark_mild_if(true);
+      continue;
+    }
     if (item.was_filtered() || item.given_role || plan.consumer.upkeep == Upkeep::none ||
         (is_carried && follows_install(plan.event) && is_install_only_secret(item))) {
       continue;
@@ -198,26 +211,6 @@ Outcome report_durable_hooks(const Plan& plan) {
     } else if (step->moved && !step->is_fixed()) {
       outcome.warn(item, std::string(kIsLate), std::string(kComesInTime));
     }
-  }
-  return outcome;
-}
-
-Outcome unsafe_move(const Plan& plan) {
-  Outcome outcome(plan);
-  for (const Item* item : plan.unmoved) {
-    const std::string label = item->object.label();
-    outcome.report(
-        Severity::error, *item,
-        item->hook && item->hook->dialect == Dialect::helm
-            ? fmt::format("is moved as a hook that Helm deletes, with all that it holds; "
-                          "--move {} makes it an ordinary object that Helm keeps",
-                          shell_word(label + "=main"))
-            : fmt::format(
-                  "can come before or after the ordinary objects only as a hook, and the next "
-                  "`helm upgrade` would then delete it with all that it holds; instead create it "
-                  "yourself, with the annotation helm.sh/resource-policy=keep, and leave it "
-                  "out with --move {}",
-                  shell_word(label + "=drop")));
   }
   return outcome;
 }

@@ -14,11 +14,12 @@ namespace {
 constexpr std::string_view kNoSidecars = "no sidecars";
 
 /// A Secret counts only by its name, lest a public hash help to guess a password. So does an object
-/// whose name is new at each render.
+/// whose name is new at each render. Vendored files do not count, and to count them now would
+/// rename tasks.
 std::vector<std::string> release_digests(const Inventory& inventory) {
   std::vector<std::vector<std::string>> parts(inventory.releases.size());
   for (const Item& item : inventory.items) {
-    if (item.is_installed_or_upgraded()) {
+    if (item.is_installed_or_upgraded() && !item.object.location.is_vendored) {
       const bool is_opaque = item.object.is_secret() || item.passing_ending > 0;
       parts[item.release].push_back(
           digest(is_opaque ? std::string(item.stable_name()) : content_of(item.object)));

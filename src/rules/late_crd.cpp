@@ -9,8 +9,8 @@
 
 #include "base/text.hpp"
 #include "kinds/custom.hpp"
+#include "manifest/stream.hpp"
 #include "plan/permissions.hpp"
-#include "plan/under_helm.hpp"
 #include "plan/words.hpp"
 #include "rules/checks.hpp"
 #include "rules/postponement.hpp"
@@ -209,8 +209,8 @@ Outcome crd_among_templates(const Plan& plan) {
     }
     for (const Use& use : step.item->uses) {
       const Item* crd = plan.inventory->item_of(use.identity);
-      if (crd != nullptr && crd->object.is_crd() && !under_helm::is_in_crds_folder(crd->object) &&
-          reported.insert(crd).second) {
+      if (crd != nullptr && crd->object.is_crd() &&
+          !is_in_crds_folder(crd->object.location.source) && reported.insert(crd).second) {
         outcome.warn(
             *step.item,
             fmt::format(

@@ -17,6 +17,7 @@ struct Occurrence {
   /// The name has several words, no other object has it, and it is no command of the task's own.
   bool is_distinct = false;
   bool is_in_task_itself = false;
+  bool has_passing_ending = false;  ///< It ends in what may be a date or a random part.
 
   // What is known of its container; or, outside one, of its whole text.
   bool is_near_jobs = false;      ///< That speaks of Jobs.
@@ -27,10 +28,7 @@ struct Occurrence {
 
 [[nodiscard]] Meaning meaning_of(const Occurrence& word);
 
-/// Whether what follows `before` stands where kubectl or the API server takes the name of a Job.
-[[nodiscard]] bool leads_to_job(std::string_view before);
-
-/// Whether the word that ends `before`, flags aside, speaks of Jobs.
-[[nodiscard]] bool follows_job_word(std::string_view before);
+/// Whether `command` has `variable` where the name of a Job belongs.
+[[nodiscard]] bool passes_as_job(std::string_view command, std::string_view variable);
 
 }  // namespace hookfilter

@@ -18,7 +18,6 @@ constexpr auto kNamesOthers = std::to_array<std::string_view>(
     {"name", "generateName", "namespace", "secretName", "claimName", "serviceAccount",
      "serviceAccountName", "serviceName", "priorityClassName", "image", "key", "path", "mountPath",
      "subPath"});
-constexpr auto kLabelMaps = std::to_array<std::string_view>({"labels", "matchLabels", "selector"});
 
 using Names = std::unordered_set<std::string_view>;
 using NamesByRelease = std::set<std::pair<ReleaseId, std::string_view>>;
@@ -40,16 +39,6 @@ std::string command_of(const Node& container, const Node* end = nullptr) {
     }
   }
   return text;
-}
-
-/// Whether `command` has `variable` where the name of a Job belongs.
-bool passes_as_job(std::string_view command, std::string_view variable) {
-  std::size_t at = variable.empty() ? std::string_view::npos : command.find(variable);
-  while (at != std::string_view::npos && !leads_to_job(command.substr(0, at)) &&
-         !follows_job_word(command.substr(0, at))) {
-    at = command.find(variable, at + 1);
-  }
-  return at != std::string_view::npos;
 }
 
 /// Walks one object's tree.
@@ -111,8 +100,11 @@ class Finder {
     if (key(1) == "data" || key(1) == "stringData") {
       return meaning_in_text(word, is_itself);
     }
-    if (holds(kLabelMaps, key(1))) {
+    if (has_term(key(1), {"labels", "selector"})) {
       return task_if(key(0).ends_with("job-name") && !is_itself);
+    }
+    if (key(1) == "values" && key(3) == "matchExpressions") {
+      return task_if(above(2)["key"].text.ends_with("job-name") && !is_itself);
     }
     if (key(1) == "annotations") {
       // No output has our own annotation.
@@ -149,7 +141,8 @@ class Finder {
                                  ? command + container["name"].text + " " + container["image"].text
                                  : above(0).text;
     // The key of a script is the name of a file, which says nothing about one word of it.
-    const std::string_view field = contains(trim(above(0).text), "\n") ? "" : key(0);
+    const bool has_key = !contains(trim(above(0).text), "\n") && !is_argument();
+    const std::string_view field = !has_key ? "" : key(above(1).is_sequence() ? 1 : 0);
     Occurrence around{.key = is_variable() ? above(1)["name"].string() : field,
                       .is_near_jobs = has_term(text, {"job", "jobs"}),
                       .is_near_waiting = speaks_of_waiting(text) || contains(text, "kubectl"),
@@ -164,14 +157,17 @@ class Finder {
     }
     const std::string& text = above(0).text;
     const std::string_view start = before_word(text, word);
-    const bool continues_command = is_argument() && start.empty();
-    const std::string command = continues_command ? command_of(above(2), &above(0)) : "";
+    // An argument of one word continues the command. A longer one is a script of its own.
+    const bool continues_command = is_argument() && (start.empty() || !contains(text, " "));
+    const std::string command =
+        continues_command ? command_of(above(2), &above(0)).append(start) : "";
     Occurrence occurrence = *surroundings_;
     occurrence.before = continues_command ? command : start;
     occurrence.after = std::string_view(text).substr(start.size() + word.size());
     occurrence.is_whole_value = trim(text) == word;
     occurrence.is_distinct = !is_common(word);
     occurrence.is_in_task_itself = is_itself;
+    occurrence.has_passing_ending = without_passing_ending(word) != word;
     return meaning_of(occurrence);
   }
 

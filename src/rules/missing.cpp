@@ -10,6 +10,7 @@
 #include "plan/index.hpp"
 #include "plan/uses.hpp"
 #include "rules/checks.hpp"
+#include "rules/moves.hpp"
 
 namespace hookfilter::checks {
 namespace {
@@ -141,7 +142,9 @@ Outcome missing_dependency(const Plan& plan) {
     Gaps gaps(plan, index, twins, bundle.front().bundle());
     for (const Step& step : bundle) {
       std::vector<std::string> labels;
+      bool lacks_data = false;
       for (const Identity identity : gaps.of(*step.item)) {
+        lacks_data |= twins.first(identity)->object.may_hold_data();
         labels.push_back(twins.first(identity)->object.label());
       }
       if (labels.size() >= NeedSearch::kMost) {
@@ -153,6 +156,7 @@ Outcome missing_dependency(const Plan& plan) {
                                              is_deployed && !plan.consumer.runs_helm_hooks()
                                                  ? "this event leaves out"
                                                  : "will not be in the cluster when it runs"));
+        outcome.advise(lacks_data ? kCreateBeforehand : "");
       }
     }
   }

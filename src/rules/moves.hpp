@@ -10,6 +10,11 @@
 // What the rules that move steps have in common.
 namespace hookfilter {
 
+/// The fix for a task that lacks an object with data, which must never be made a hook.
+constexpr std::string_view kCreateBeforehand =
+    "Take that object out of the chart, and create it before the install. If a release has it "
+    "already, first annotate the live object with helm.sh/resource-policy=keep.";
+
 /// The edge that puts `needed` before `user`. In a hook phase it gets an earlier wave, unless it is
 /// a claim, which may not bind until its first user starts.
 [[nodiscard]] Edge edge_of_use(const Step& needed, const Step& user);

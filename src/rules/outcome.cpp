@@ -96,7 +96,7 @@ class Editor {
 void Outcome::apply_to(Plan& plan, std::string_view rule, std::string_view fix) && {
   for (Finding& finding : findings_) {
     finding.rule = rule;
-    finding.fix = fix;
+    finding.fix = finding.fix.empty() ? fix : finding.fix;
     if (!finding.item->ignores(rule)) {
       plan.findings.push_back(std::move(finding));
     }

@@ -82,6 +82,9 @@ class Outcome {
   /// Says of the last finding whether it is mild.
   void mark_mild_if(bool condition) { findings_.back().is_mild = condition; }
 
+  /// Gives the last finding a fix of its own, in place of the rule's. `fix` has to be a constant.
+  void advise(std::string_view fix) { findings_.back().fix = fix; }
+
   void change(std::convertible_to<Edit> auto edit) { edits_.emplace_back(std::move(edit)); }
 
   /// Adds a step, and returns the id that it will have.

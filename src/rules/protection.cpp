@@ -6,7 +6,7 @@ namespace {
 bool is_moved_data(const Step& step, const Behaviour& consumer) {
   const bool is_hook =
       step.item->hook || (consumer.runs_argo_hooks() && step.object().annotation(keys::kArgoHook));
-  return is_hook && step.moved && step.object().holds_data() && deploys(step.event);
+  return is_hook && step.moved && step.object().may_hold_data() && deploys(step.event);
 }
 
 /// Whether deleting the hook would delete `twin`, an installed object of the same identity.

@@ -37,7 +37,7 @@ bool Recreation::is_filled_in(const Item& item) const {
 
 bool Recreation::harms(const Item& item) const {
   const Object& object = item.object;
-  if (item.given_role || object.holds_data() || object.spec.is_token) {
+  if (item.given_role || object.may_hold_data() || object.spec.is_token) {
     return true;
   }
   if (object.holds_values()) {

@@ -41,19 +41,25 @@ Outcome immutable_hook(const Plan& plan) {
   }
   for (const Step& step : plan.steps) {
     const Item& item = *step.item;
-    const bool can_go =
+    const bool is_updated =
         item.role == Role::support || (item.role == Role::durable && item.object.holds_values() &&
                                        !item.object.spec.is_token && !item.is_made_hook());
-    if (!can_go || item.object.holds_data() || item.was_filtered() ||
+    if (!is_updated || item.object.may_hold_data() || item.was_filtered() ||
         step.lifetime == Lifetime::create_once || item.ignores("immutable-hook")) {
       continue;
     }
-    if (consumer.replaces_on_refusal) {
+    // kapp and Flux delete an object at any refusal, such as that of a bad label, and may then be
+    // unable to create it. So of what is in use, only a ConfigMap that has no other way may go.
+    const bool is_fixed = is_immutable(item.object);
+    const bool is_replaced =
+        consumer.replaces_on_refusal &&
+        (item.role == Role::support || (is_fixed && item.object.is_config_map()));
+    if (is_replaced) {
       outcome.change(edits::Ask{step.id, &Step::is_replaceable});
     }
-    if (deploys(plan.event) && is_immutable(item.object)) {
+    if (deploys(plan.event) && is_fixed) {
       outcome.warn(item, "is immutable, so it cannot be applied again once it changes",
-                   consumer.replaces_on_refusal ? "it is then deleted and created anew" : "");
+                   is_replaced ? "it is then deleted and created anew" : "");
     }
   }
   return outcome;

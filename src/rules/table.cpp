@@ -35,6 +35,14 @@ std::span<const Rule> rules() {
                  "'Kind/NAME=drop'. If a release has it already, first annotate the live object "
                  "with helm.sh/resource-policy=keep.",
           .checks = {{Pass::review, checks::unsafe_move}}},
+      Rule{.name = "data-hook",
+           .explanation = "A Namespace, a claim, a volume or a database is a hook. Helm deletes a "
+                          "hook before it runs it again, so each upgrade destroys what it holds. "
+                          "The same is assumed of a custom kind that hookfilter does not know.",
+           .repair = "Warns, under Helm. For the other tools `durable-hook` repairs it.",
+           .fix = "Make it an ordinary object with helm.sh/resource-policy: keep. If a pre hook "
+                  "needs it, take it out of the chart instead, and create it before the install.",
+           .checks = {{Pass::review, checks::data_hook}}},
       Rule{.name = "wait-deadlock",
            .explanation =
                "The workloads and a post-install task wait for each other. The workloads need the "
@@ -135,7 +143,8 @@ std::span<const Rule> rules() {
                "deletes a token Secret that comes before its ServiceAccount.",
            .repair = "Moves that object ahead where the tool allows it, and warns elsewhere.",
            .fix = "Give the task that object, or a copy of it, as a hook with a lower weight than "
-                  "its own.",
+                  "its own. Never do that with a Namespace, a claim or anything else that holds "
+                  "data, since Helm deletes hooks.",
            .checks_deferred = true,
            .checks = {{Pass::needs, checks::late_needs_of_workloads},
                       {Pass::needs, checks::late_needs_of_the_needed},
@@ -148,7 +157,8 @@ std::span<const Rule> rules() {
                           "they arrive before the workload behind it is ready.",
            .repair = "Puts the webhook after that workload, and those objects after the webhook. "
                      "What the workload needs stays with it. Under Helm it warns.",
-           .fix = "Put those objects in a chart of their own, or make them post-install hooks.",
+           .fix = "Put those objects in a chart of their own. Those that hold no data can be "
+                  "post-install hooks instead.",
            .checks = {{Pass::later, checks::early_webhook}}},
       Rule{
           .name = "late-crd",
@@ -182,7 +192,8 @@ std::span<const Rule> rules() {
                "An object needs another that is not in the cluster at that moment. For example, a "
                "post-delete task needs a ServiceAccount that the delete has already removed.",
            .repair = "Warns.",
-           .fix = "Make the missing object, or a copy of it, a hook of this event too.",
+           .fix = "Make the missing object, or a copy of it, a hook of this event too. Never do "
+                  "that with a claim or anything else that holds data, since Helm deletes hooks.",
            .checks_deferred = true,
            .checks = {{Pass::review, checks::missing_dependency}}},
       Rule{.name = "job-ttl",
@@ -194,21 +205,23 @@ std::span<const Rule> rules() {
            .fix = "Remove ttlSecondsAfterFinished; a hook can use hook-succeeded instead.",
            .checks_deferred = true,
            .checks = {{Pass::lifetime, checks::job_ttl}}},
-      Rule{.name = "early-delete",
-           .explanation = "A hook is deleted while something still needs it. Argo CD deletes a "
-                          "hook with `hook-succeeded` after the sync, even if a delete hook needs "
-                          "it. Before version 1.8 it did so before the task had started. It also "
-                          "deletes every hook before the post-delete hooks start, and can delete a "
-                          "finished task before a workload that waits for it has seen it.",
-           .repair = "Where the tool would delete the hook too early, it is deleted only before it "
-                     "is created again. What a post-delete task needs gets `Delete=false`, unless "
-                     "Argo CD creates it for that task. Elsewhere the clean-up stays, since a "
-                     "task's RBAC is often powerful.",
-           .fix = "Use only before-hook-creation on the hooks that a task or a workload needs. Add "
-                  "post-delete to the events of what a post-delete task needs.",
-           .checks = {{Pass::lifetime, checks::spare_support},
-                      {Pass::lifetime, checks::spare_post_delete_support},
-                      {Pass::lifetime, checks::spare_watched_tasks}}},
+      Rule{
+          .name = "early-delete",
+          .explanation = "A hook is deleted while something still needs it. Argo CD deletes a "
+                         "hook with `hook-succeeded` after the sync, even if a delete hook needs "
+                         "it. Before version 1.8 it did so before the task had started. It also "
+                         "deletes every hook before the post-delete hooks start, and can delete a "
+                         "finished task before a workload that waits for it has seen it.",
+          .repair = "Where the tool would delete the hook too early, it is deleted only before it "
+                    "is created again. What a post-delete task needs gets `Delete=false`, unless "
+                    "Argo CD creates it for that task. Elsewhere the clean-up stays, since a "
+                    "task's RBAC is often powerful.",
+          .fix =
+              "Use only before-hook-creation on the hooks that a task or a workload needs. Add "
+              "post-delete to the events of what a post-delete task needs, unless that holds data.",
+          .checks = {{Pass::lifetime, checks::spare_support},
+                     {Pass::lifetime, checks::spare_post_delete_support},
+                     {Pass::lifetime, checks::spare_watched_tasks}}},
       Rule{.name = "leftover-hook",
            .explanation =
                "Helm would delete this RBAC or workload after the event, and the tool cannot.",
@@ -250,10 +263,20 @@ std::span<const Rule> rules() {
            .explanation = "Helm deletes a hook before it creates it again. A tool that updates it "
                           "instead fails if an immutable field has changed.",
            .repair = "When an update is refused, has kapp and Flux replace a support hook, or a "
-                     "durable ConfigMap or Secret. Elsewhere it warns about `immutable: true`.",
+                     "durable ConfigMap with `immutable: true`. A durable Secret is never "
+                     "replaced. Where nothing is, it warns about `immutable: true`.",
            .fix = "Remove `immutable: true`. Or put a hash of the content in the name, and add "
                   "--ignore 'Kind/NAME=immutable-hook'.",
            .checks = {{Pass::text, checks::immutable_hook}}},
+      Rule{.name = "filled-value",
+           .explanation = "A task or a workload writes values to a Secret or a ConfigMap of the "
+                          "chart. At its next reconcile, Flux removes what kubectl has written, "
+                          "and resets each value that the chart leaves empty.",
+           .repair = "Has Flux leave the keys that others add. An object whose values are all "
+                     "empty is created once. Of any other, an empty key that the writer names is "
+                     "left out, unless a Pod cannot start without that key.",
+           .fix = "Leave the object out of the chart, and have the task create it.",
+           .checks = {{Pass::lifetime, checks::filled_value}}},
       Rule{
           .name = "skipped-task",
           .explanation = "kapp waits only for what changes. So repeating a failed deploy goes past "

@@ -4,8 +4,11 @@
 #include <unordered_set>
 #include <utility>
 
+#include "manifest/stream.hpp"
+#include "plan/permissions.hpp"
 #include "plan/teardown.hpp"
 #include "run/readiness.hpp"
+#include "run/status.hpp"
 
 namespace hookfilter {
 namespace {
@@ -69,13 +72,14 @@ class Script {
   }
 
   /// Objects of one wave go in one call. A task gets its own, since kubectl goes on after an error
-  /// and a task must not start without its support.
+  /// and a task must not start without its support. A CRD must not share one with its resources.
   [[nodiscard]] bool joins_last_call(const Manifest& manifest) const {
     if (actions_.empty() || manifest.step->is_task() || manifest.is_replaceable) {
       return false;
     }
     const Action& last = actions_.back();
     return last.kind == Action::Kind::apply && last.during->wave == during_->wave &&
+           (last.steps.back()->phase == Phase::setup) == (manifest.step->phase == Phase::setup) &&
            last.manifests.back().is_forced == manifest.is_forced &&
            last.manifests.back().is_patient == manifest.is_patient &&
            !last.manifests.back().is_replaceable;
@@ -118,16 +122,43 @@ class Script {
       if (step->item->hook && step->item->hook->expects_failure) {
         add(Action::Kind::skip, {step});
       } else if (!step->is_lasting()) {
+        update_definitions_for(*step);
         run_hook(*step);
+      } else if (is_updated_after_hooks(*step)) {
+        definitions_.push_back(step);
       } else if (is_updated_with_main(*step)) {
         postponed_.push_back(step);
       } else if (exists(*step) &&
                  (step->lifetime == Lifetime::create_once || !deploys(plan_.event))) {
         add(Action::Kind::keep, {step});
       } else {
+        update_definitions_for(*step);
         apply(*step);
       }
     }
+  }
+
+  /// Whether it is a CRD that exists, and that Helm would update with the ordinary objects. A pre
+  /// task can then still stop the upgrade, or migrate the resources under their old schema.
+  [[nodiscard]] bool is_updated_after_hooks(const Step& step) const {
+    return step.object().is_crd() && step.phase == Phase::setup && !step.item->hook &&
+           exists(step) && !is_in_crds_folder(step.object().location.source) &&
+           std::ranges::binary_search(plan_.steps, Phase::pre, {}, &Step::phase);
+  }
+
+  /// The new version of a resource, or of its operator, cannot do without that of its CRD.
+  void update_definitions_for(const Step& user) {
+    const Object& object = user.object();
+    const auto is_needed = [&](const Step* crd) {
+      const std::string_view defines = crd->object().spec.defines;
+      const std::string_view group = defines.substr(0, defines.find('/'));
+      return object.is(group, defines.substr(group.size() + 1)) ||
+             (object.spec.is_workload() && !user.item->hook &&
+              Permitted(*plan_.inventory, "watch", group, "").has(*user.item));
+    };
+    const auto later = std::ranges::stable_partition(definitions_, is_needed).begin();
+    std::for_each(definitions_.begin(), later, [&](const Step* crd) { apply(*crd); });
+    definitions_.erase(definitions_.begin(), later);
   }
 
   void await_preconditions(const Step& step) {
@@ -155,7 +186,7 @@ class Script {
     }
     const Node& live = *live_.at(hook.item->identity);
     const auto state = hook.is_task() ? readiness(hook, &live).state : Readiness::State::pending;
-    return hook.policy().before_creation || !live["metadata"]["deletionTimestamp"].is_null() ||
+    return hook.policy().before_creation || is_being_deleted(live) ||
            (state == Readiness::State::done && hook.policy().on_success) ||
            (state == Readiness::State::failed && survey_.owns_leftovers);
   }
@@ -198,8 +229,10 @@ class Script {
   void apply_main() {
     const Steps steps = steps_in(Phase::main);
     during_ = steps.empty() ? during_ : steps.front();
-    for (const Step* step : postponed_) {
-      apply(*step);
+    for (const Steps& updates : {std::exchange(definitions_, {}), postponed_}) {
+      for (const Step* step : updates) {
+        apply(*step);
+      }
     }
     run(steps);
   }
@@ -232,6 +265,7 @@ class Script {
   bool awaits_early_ = false;
   std::vector<Action> actions_;
   const Step* during_ = nullptr;
+  Steps definitions_;  ///< The CRDs whose update has been put off.
   Steps postponed_;
   Steps spent_;     ///< The hooks to delete when their phase ends.
   Steps expiring_;  ///< The finished Jobs that still lack their TTL.

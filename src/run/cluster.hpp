@@ -69,8 +69,9 @@ class Cluster {
   virtual bool lacks_namespace() = 0;
 
   virtual void create_namespace() = 0;
-  /// Either all are forced or none. The objects get the marks of the run's owner.
-  virtual void apply(std::span<const Manifest> manifests) = 0;
+  /// Either all are forced or none. The objects get the marks of the run's owner. Returns each
+  /// object as it is afterwards.
+  virtual std::vector<NodePtr> apply(std::span<const Manifest> manifests) = 0;
   /// Makes live objects those of the run's owner, without applying them.
   virtual void take_over(const Steps& steps) = 0;
   /// Starts to delete those that exist.
@@ -92,6 +93,8 @@ class Cluster {
   virtual std::string latest_events(const Node& live) = 0;
   /// What keeps an object or its Pods from getting on, in one line; empty if nothing shows.
   virtual std::string hindrance(const Step& step, const Node& live) = 0;
+  /// Reads the Secrets of a namespace that may be the release's, so that their values are blanked.
+  virtual void learn_secrets_in(const std::string& ns) = 0;
   /// `text` without the values of the Secrets that the run has seen.
   [[nodiscard]] virtual std::string redacted(std::string text) const = 0;
 };

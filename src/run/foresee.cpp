@@ -40,7 +40,10 @@ NodePtr masked(const NodePtr& value, bool is_secret, const Cluster& cluster) {
   }
   if (value->is_scalar()) {
     const bool is_text = type_of(*value) == ScalarType::string;
-    copy.text = is_secret ? "[secret]" : is_text ? cluster.redacted(value->text) : value->text;
+    const bool may_be_password = is_text || type_of(*value) == ScalarType::number;
+    copy.text = is_secret         ? "[secret]"
+                : may_be_password ? cluster.redacted(value->text)
+                                  : value->text;
     if (contains(copy.text, "\n")) {
       copy.style = Node::Style::literal;
     } else if (is_text && plain_type(copy.text) != ScalarType::string) {

@@ -39,7 +39,7 @@ class Kubectl final : public Cluster {
   void restore_ttl(const Step& job) override;
 
   // kubectl_apply.cpp
-  void apply(std::span<const Manifest> manifests) override;
+  std::vector<NodePtr> apply(std::span<const Manifest> manifests) override;
   std::vector<Manifest> suspects(std::span<const Manifest> manifests) override;
   std::string objection_to(const Manifest& manifest) override;
   std::vector<NodePtr> results_of(std::span<const Manifest> manifests) override;
@@ -48,6 +48,7 @@ class Kubectl final : public Cluster {
   std::string log_tail(const Step& task) override;
   std::string latest_events(const Node& live) override;
   std::string hindrance(const Step& step, const Node& live) override;
+  void learn_secrets_in(const std::string& ns) override;
   [[nodiscard]] std::string redacted(std::string text) const override {
     return redactor_.redacted(std::move(text));
   }

@@ -68,14 +68,17 @@ std::vector<std::string> Kubectl::apply_words(const Manifest& first) const {
   return words;
 }
 
-void Kubectl::apply(std::span<const Manifest> manifests) {
+std::vector<NodePtr> Kubectl::apply(std::span<const Manifest> manifests) {
   using Cause = ClusterError::Cause;
   const Steps steps = steps_of(manifests);
   const bool has_kinds = learn_scopes(steps);
+  std::vector<std::string> words = apply_words(manifests.front());
+  words.emplace_back("--output=json");
   try {
-    process_.run(about(
+    return match(
         steps,
-        {.words = apply_words(manifests.front()), .input = documents(manifests), .writes = true}));
+        process_.run(about(
+            steps, {.words = std::move(words), .input = documents(manifests), .writes = true})));
   } catch (const ClusterError& error) {
     const Objection objection = objection_in(error.what());
     if (!has_kinds || objection == Objection::no_webhook) {

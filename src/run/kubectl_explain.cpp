@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <set>
 
 #include "base/text.hpp"
 #include "manifest/json.hpp"
@@ -46,6 +47,31 @@ void Kubectl::learn_secrets_of(const Step& task) {
                         .patience = kShortPatience});
   for (const NodePtr& secret : whatever_in(result)) {
     redactor_.learn(*secret);
+  }
+}
+
+void Kubectl::learn_secrets_in(const std::string& ns) {
+  std::set<std::string_view> named;
+  for (const Item& item : inventory_.items) {
+    if (item.object.is_secret()) {
+      named.insert(item.object.name);
+    }
+    for (const Reference& reference : item.object.spec.references) {
+      if (reference.target.kind == "Secret") {
+        named.insert(reference.target.name);
+      }
+    }
+  }
+  const CommandResult result = process_.attempt(
+      {.words = {"get", "secrets", "--output=json", "--show-managed-fields", "--namespace=" + ns,
+                 "--field-selector=type!=helm.sh/release.v1,type!=hookfilter/release"}});
+  for (const NodePtr& secret : whatever_in(result)) {
+    // Helm leaves no mark on a hook, and without a record we leave none at all.
+    if (may_be_of(owner_, *secret) || holder_of(*secret) == Holder{Holder::Tool::helm} ||
+        (!owner_.has_record() && holder_of(*secret).tool != Holder::Tool::other) ||
+        named.contains((*secret)["metadata"]["name"].text)) {
+      redactor_.learn(*secret);
+    }
   }
 }
 

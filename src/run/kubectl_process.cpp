@@ -34,7 +34,7 @@ bool is_refusal(std::string_view errors) {
 NodePtr json_in(const std::string& output) {
   try {
     if (json_objects(output).size() == 1) {
-      return parse(json_as_yaml(output).value_or(output), Detail::without_bulk).root;
+      return parse(json_as_yaml(output).value_or(output)).root;
     }
   } catch (const SyntaxError&) {
     // Reported below, like any other answer that is not JSON.

@@ -5,40 +5,19 @@
 #include <set>
 #include <tuple>
 
+#include "run/managed_fields.hpp"
+
 namespace hookfilter {
 namespace {
 
-std::set<std::string> foreign_keys_of(const Node& live) {
-  std::set<std::string> keys;
-  for (const std::string field : {"data", "binaryData"}) {
-    for (const Entry& entry : live[field].entries) {
-      const auto is_our_claim = [&](const NodePtr& claim) {
-        return (*claim)["manager"].text == kOurManager &&
-               (*claim)["fieldsV1"]["f:" + field].find("f:" + entry.key->text) != nullptr;
-      };
-      if (std::ranges::none_of(live["metadata"]["managedFields"].items, is_our_claim)) {
-        keys.insert(entry.key->text);
-      }
-    }
-  }
-  return keys;
-}
-
 PreviousObject as_previous(const NodePtr& live) {
-  PreviousObject previous{describe(*live), live, foreign_keys_of(*live)};
+  PreviousObject previous{describe(*live), live, foreign_keys(*live, {std::string(kOurManager)})};
   for (const NodePtr& claim : (*live)["metadata"]["managedFields"].items) {
     if ((*claim)["manager"].text == kOurManager) {
       previous.written = std::max(previous.written, (*claim)["time"].text);
     }
   }
   return previous;
-}
-
-/// A Job of another release may well have a name of the same form.
-bool may_be_of(const Owner& owner, const Node& live) {
-  const Holder holder = holder_of(live);
-  return holder.is(owner) || holder.is_unrecorded_in(owner.ns) ||
-         (holder.tool == Holder::Tool::helm && holder.owner == owner);
 }
 
 }  // namespace

@@ -40,6 +40,12 @@ Holder holder_of(const Node& live) {
   return {helm_managers(live).empty() ? Holder::Tool::other : Holder::Tool::helm};
 }
 
+bool may_be_of(const Owner& owner, const Node& live) {
+  const Holder holder = holder_of(live);
+  return holder.is(owner) || holder.is_unrecorded_in(owner.ns) ||
+         (holder.tool == Holder::Tool::helm && holder.owner == owner);
+}
+
 bool asks_to_be_kept(const Node& live) {
   return lower(trim(live["metadata"]["annotations"][kResourcePolicyKey].text)) == "keep";
 }

@@ -45,6 +45,9 @@ struct Holder {
 /// Marks decide, and Helm's beat ours. Without any, the managers do, if `live` was read with them.
 [[nodiscard]] Holder holder_of(const Node& live);
 
+/// Whether `live` is the release's, or was under Helm or before it had a record.
+[[nodiscard]] bool may_be_of(const Owner& owner, const Node& live);
+
 /// The names under which Helm manages fields of `live`. It uses that of its own binary.
 [[nodiscard]] std::set<std::string> helm_managers(const Node& live);
 

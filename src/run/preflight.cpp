@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "manifest/parse.hpp"
 #include "run/adjust.hpp"
+#include "run/stored_state.hpp"
 
 namespace hookfilter {
 namespace {
@@ -31,19 +32,14 @@ std::vector<Step> bystanders_of(const Plan& plan, const Owner& owner) {
   return steps;
 }
 
-void read_live(const Plan& plan, Session& session, const Intent& intent, Survey& survey) {
-  const bool has_record = intent.claim.owner.has_record();
-  const bool reads_all = intent.compares || (has_record && intent.claim.takes_ownership);
+void read_live(const Plan& plan, Session& session, Survey& survey) {
   Steps steps;
   for (const auto* list : {&plan.steps, &std::as_const(survey.bystanders)}) {
     for (const Step& step : *list) {
-      if (reads_all || can_be_owned(step.object()) || step.item->hook || step.in_hook_phase()) {
-        steps.push_back(&step);
-      }
+      steps.push_back(&step);
     }
   }
-  const std::vector<NodePtr> live =
-      session.get(steps, has_record || intent.compares ? Depth::with_managers : Depth::fields);
+  const std::vector<NodePtr> live = session.get(steps, Depth::with_managers);
   for (std::size_t i = 0; i < steps.size(); ++i) {
     if (live[i]) {
       survey.live[steps[i]->item->identity] = live[i];
@@ -135,7 +131,7 @@ Survey survey(const Plan& plan, Session& session, const Intent& intent) {
   const Owner& owner = intent.claim.owner;
   Survey survey{.owns_leftovers = owner.has_record(), .bystanders = bystanders_of(plan, owner)};
   adjust(plan, owner, survey);
-  read_live(plan, session, intent, survey);
+  read_live(plan, session, survey);
   settle_ownership(plan, intent.claim, survey);
   if (!deploys(plan.event)) {
     return survey;
@@ -143,7 +139,12 @@ Survey survey(const Plan& plan, Session& session, const Intent& intent) {
   if (intent.must_be_new && survey.objections.empty()) {
     require_new(plan, survey);
   }
-  settle_secrets(plan, intent.secrets, survey);
+  refuse_vanishing_objects(plan, survey);
+  guard_secret_values(plan, intent.secrets, survey);
+  guard_filled_values(plan, survey);
+  if (!intent.allows_crd_loss) {
+    guard_schemas(plan, survey);
+  }
   require_namespace(plan, session, intent, survey);
   return survey;
 }

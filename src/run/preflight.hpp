@@ -1,7 +1,7 @@
 #pragma once
 
+#include "generated/secret_choices.hpp"
 #include "run/claims.hpp"
-#include "run/secrets.hpp"
 #include "run/session.hpp"
 #include "run/survey.hpp"
 
@@ -13,7 +13,7 @@ struct Intent {
   SecretChoices secrets;
   bool must_be_new = false;
   bool creates_namespace = false;
-  bool compares = false;  ///< It needs every live object, and whoever wrote it.
+  bool allows_crd_loss = false;
 };
 
 /// Throws an Error if the input has been filtered, and so has lost what a run needs.
@@ -23,7 +23,8 @@ void refuse_filtered(std::span<const Object> objects);
 void validate_names(const Plan& plan);
 
 /// Reads the cluster. The result has objections if the run would go beyond `intent`: an object is
-/// someone else's, the release exists already, the namespace does not, or a Secret would change.
+/// someone else's, the release exists already, the namespace does not, or something stored would be
+/// lost.
 [[nodiscard]] Survey survey(const Plan& plan, Session& session, const Intent& intent);
 
 /// Throws a Failure if there are objections.

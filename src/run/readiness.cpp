@@ -248,6 +248,9 @@ Readiness readiness(const Step& step, const Node* live) {
   if (live == nullptr) {
     return {State::failed, "it was deleted while it was being waited for"};
   }
+  if (!step.object().runs_to_completion() && is_being_deleted(*live)) {
+    return {State::failed, "it is being deleted"};
+  }
   if (const CustomKind* row = step.object().traits.custom) {
     return of_custom(*live, *row);
   }

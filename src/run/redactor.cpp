@@ -1,6 +1,6 @@
 #include "run/redactor.hpp"
 
-#include <nlohmann/json.hpp>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -8,23 +8,20 @@
 
 #include "base/text.hpp"
 #include "manifest/secret.hpp"
+#include "run/decoded_text.hpp"
 
 namespace hookfilter {
 namespace {
 
 constexpr std::size_t kShortestSecret = 4;
 
-/// `text` as it stands between the quotes of a string in JSON, or in a message of a Go program.
-std::string escaped(std::string_view text, bool ascii_only = false) {
-  const std::string quoted =
-      nlohmann::json(text).dump(-1, ' ', ascii_only, nlohmann::json::error_handler_t::replace);
-  return quoted.substr(1, quoted.size() - 2);
-}
-
-/// Go's JSON also escapes what means something in HTML.
-std::string escaped_by_go(std::string_view text) {
-  return replace_all(replace_all(replace_all(escaped(text), "<", "\\u003c"), ">", "\\u003e"), "&",
-                     "\\u0026");
+std::string as_hex(std::string_view bytes, bool is_upper) {
+  std::string digits;
+  for (const char byte : bytes) {
+    digits +=
+        fmt::format(fmt::runtime(is_upper ? "{:02X}" : "{:02x}"), static_cast<unsigned char>(byte));
+  }
+  return digits;
 }
 
 /// The API server prints a value of the wrong type in a form of its own, such as 1.2e+23.
@@ -38,32 +35,54 @@ void blank_mistyped_values(std::string& text) {
 }  // namespace
 
 void Redactor::learn(const Node& secret) {
+  static const RE2 password_of_url(R"(://[^\s:/@]*:([^\s/]+)@)", RE2::Latin1);
   for (const std::string& value : secret_values(secret)) {
     learn_text(value);
     if (contains(value, "\n")) {
       std::ranges::for_each(split(value, '\n'), [&](std::string_view line) { learn_text(line); });
+    }
+    re2::StringPiece rest(value);
+    for (std::string password; RE2::FindAndConsume(&rest, password_of_url, &password);) {
+      for (const DecodedText& reading : readings_of(password)) {
+        // Only a reading that covers all of it can be the password.
+        if (reading.origins.front().begin == 0 && reading.origins.back().end == password.size()) {
+          learn_text(reading.text);
+        }
+      }
     }
   }
 }
 
 void Redactor::learn_text(std::string_view text) {
   text = trim(text);
-  if (text.size() < kShortestSecret || !spellings_.emplace(text).second) {
+  if (text.size() < kShortestSecret) {
     return;
   }
-  for (const std::string& once : {escaped(text), escaped(text, true), escaped_by_go(text)}) {
-    spellings_.insert({once, escaped(once)});  // A message may quote a whole JSON object.
+  for (const std::string& spelling : {std::string(text), as_hex(text, false), as_hex(text, true)}) {
+    values_[spelling.substr(0, kShortestSecret)].insert(spelling);
   }
 }
 
 std::string Redactor::redacted(std::string text) const {
   blank_mistyped_values(text);
+  if (values_.empty()) {
+    return text;
+  }
   // All are found before any is replaced, so two values that overlap leave nothing of either.
   std::vector<bool> is_secret(text.size());
-  for (const std::string& spelling : spellings_) {
-    for (auto at = text.find(spelling); at != std::string::npos;
-         at = text.find(spelling, at + spelling.size())) {
-      std::fill_n(is_secret.begin() + static_cast<std::ptrdiff_t>(at), spelling.size(), true);
+  for (const auto& [reading, origins] : readings_of(text)) {
+    for (std::size_t at = 0; at + kShortestSecret <= reading.size(); ++at) {
+      const auto candidates = values_.find(reading.substr(at, kShortestSecret));
+      if (candidates == values_.end()) {
+        continue;
+      }
+      for (const std::string& value : candidates->second) {
+        if (std::string_view(reading).substr(at).starts_with(value)) {
+          const std::size_t begin = origins[at].begin;
+          std::fill_n(is_secret.begin() + static_cast<std::ptrdiff_t>(begin),
+                      origins[at + value.size() - 1].end - begin, true);
+        }
+      }
     }
   }
   std::string result;

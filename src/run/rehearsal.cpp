@@ -35,6 +35,9 @@ Rehearsal::Rehearsal(const Plan& plan, const Survey& survey, std::span<const Act
         (needs_setup ? after_setup_ : at_once_).push_back(manifest);
         precedents_[manifest.step] = workloads_.size();
       }
+      if (item.object.is_crd() && action.during->phase != Phase::setup) {
+        redefined_.insert(item.object.spec.defines);
+      }
     }
     if (action.kind == Action::Kind::apply) {
       std::ranges::copy_if(action.steps, std::back_inserter(workloads_), [](const Step* step) {
@@ -69,8 +72,10 @@ bool Rehearsal::may_be_redefined(const Manifest& manifest) const {
     return std::ranges::any_of(started_before(*manifest.step),
                                [&](const Step* earlier) { return permitted.has(*earlier->item); });
   };
-  return manifest.step->object().is_custom_resource() &&
-         (manifest.step->has_precondition(Reason::defines) || may("create") || may("patch") ||
+  const Object& object = manifest.step->object();
+  return object.is_custom_resource() &&
+         (redefined_.contains(std::string(object.group()) + "/" + object.kind) ||
+          manifest.step->has_precondition(Reason::defines) || may("create") || may("patch") ||
           may("update"));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -38,7 +39,8 @@ class Rehearsal {
   const Plan& plan_;
   std::vector<Manifest> at_once_;
   std::vector<Manifest> after_setup_;
-  Steps workloads_;                                          ///< In the order that they start.
+  std::set<std::string> redefined_;  ///< Each "group/Kind" whose CRD is updated after the setup.
+  Steps workloads_;                  ///< In the order that they start.
   std::unordered_map<const Step*, std::size_t> precedents_;  ///< How many of them start earlier.
 };
 

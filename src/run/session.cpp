@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "run/status.hpp"
 
 namespace hookfilter {
 namespace {
@@ -31,6 +32,23 @@ std::string in_turn(std::string_view state, std::string_view trouble) {
   return fmt::format("{}{}{}", state, state.empty() || trouble.empty() ? "" : "; then ", trouble);
 }
 
+/// Those of `manifests` whose results are being deleted.
+std::vector<Manifest> vanishing(std::span<const Manifest> manifests,
+                                std::span<const NodePtr> results) {
+  std::vector<Manifest> found;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (results[i] && is_being_deleted(*results[i])) {
+      found.push_back(manifests[i]);
+    }
+  }
+  return found;
+}
+
+/// Someone else may have created the object anew by the time that a poll looks.
+Readiness end_of_deletion(const Step& step, const Node* live) {
+  return absence(step, live != nullptr && is_being_deleted(*live) ? live : nullptr);
+}
+
 }  // namespace
 
 std::vector<NodePtr> Session::get(const Steps& steps, Depth depth) {
@@ -52,20 +70,26 @@ void Session::apply(std::span<const Manifest> manifests) {
   }
   Steps steps = steps_of(manifests);
   progress_.act(Act::apply, steps);
-  if (!dry_run_) {
-    send(manifests);
+  // A task may have begun to delete an object. That takes the update, and then vanishes.
+  for (std::vector<Manifest> rest(manifests.begin(), manifests.end());
+       !dry_run_ && !rest.empty();) {
+    rest = vanishing(rest, send(rest));
+    if (!rest.empty()) {
+      progress_.act(Act::await_absence, steps_of(rest));
+      await(Act::await_absence, steps_of(rest), end_of_deletion);
+      progress_.act(Act::apply, steps_of(rest));
+    }
   }
   std::erase_if(steps, [](const Step* step) { return !step->object().is_crd(); });
   await_ready(steps);
 }
 
-void Session::send(std::span<const Manifest> manifests) {
+std::vector<NodePtr> Session::send(std::span<const Manifest> manifests) {
   const Manifest& first = manifests.front();
   const Clock::Duration deadline = clock_.now() + timeout_;
   for (bool may_replace = first.is_replaceable;;) {
     try {
-      cluster_.apply(manifests);
-      return;
+      return cluster_.apply(manifests);
     } catch (const ClusterError& error) {
       if (error.cause() == ClusterError::Cause::immutable && std::exchange(may_replace, false)) {
         remove({first.step});

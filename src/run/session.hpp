@@ -41,7 +41,8 @@ class Session {
   [[nodiscard]] std::vector<NodePtr> get(const Steps& steps, Depth depth);
 
   void create_namespace(std::string_view name);
-  /// Applies in one call, and waits until the CRDs among them are established.
+  /// Applies in one call, and waits until the CRDs among them are established. An object that
+  /// is being deleted is applied again once it is gone.
   void apply(std::span<const Manifest> manifests);
   /// `act` is `take_over` or `adopt`.
   void take_over(Act act, const Steps& steps);
@@ -60,7 +61,7 @@ class Session {
   };
 
   /// Tries again for as long as the manifests allow.
-  void send(std::span<const Manifest> manifests);
+  std::vector<NodePtr> send(std::span<const Manifest> manifests);
   std::vector<Late> poll(const std::vector<Late>& late, Check check, Patience patience);
   void await(Act act, const Steps& steps, Check check);
   [[nodiscard]] std::string hindrance(const Late& late) const;

@@ -16,6 +16,10 @@ namespace hookfilter {
   return parse_integer<std::int64_t>(node.text).value_or(fallback);
 }
 
+[[nodiscard]] inline bool is_being_deleted(const Node& live) {
+  return !live["metadata"]["deletionTimestamp"].is_null();
+}
+
 /// The condition of this type if it has this status, else nullptr.
 [[nodiscard]] inline const Node* condition(const Node& live, std::string_view type,
                                            std::string_view status = "True") {

@@ -10,7 +10,6 @@ namespace hookfilter {
 
 /// What a run knows of the cluster when it starts. It may be moved, but a copy would point into it.
 struct Survey {
-  /// Ordinary Namespaces and CRDs are here only if the run has to know them.
   std::unordered_map<Identity, NodePtr> live;
   bool lacks_namespace = false;
   /// Every hook that exists is known to be the release's own, so a failed task may be replaced.

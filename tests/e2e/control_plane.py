@@ -118,6 +118,28 @@ class ControlPlane:
         return [event for event in events if event["responseStatus"]["code"] < 300
                 and "dryRun=" not in event["requestURI"]]
 
+    @contextlib.contextmanager
+    def unwritten(self):
+        """Checks that the client writes nothing meanwhile."""
+        before = len(self.writes())
+        yield
+        assert self.writes()[before:] == []
+
+    def define(self, *kinds, scope="Namespaced"):
+        """Installs a CRD that takes any field for each "GROUP/VERSION/Kind"."""
+        crds = []
+        for group, version, kind in (text.split("/") for text in kinds):
+            plural = kind.lower() + "s"
+            schema = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+            crds.append({
+                "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+                "metadata": {"name": f"{plural}.{group}"},
+                "spec": {"group": group, "scope": scope, "names": {"kind": kind, "plural": plural},
+                         "versions": [{"name": version, "served": True, "storage": True,
+                                       "schema": {"openAPIV3Schema": schema}}]}})
+        run(tool("kubectl"), "apply", "-f", "-", stdin=crds)
+        run(tool("kubectl"), "wait", "--for=condition=Established", "-f", "-", stdin=crds)
+
     def audit(self, namespace):
         """The client's creates and deletes in a namespace, in order."""
         actions = []

@@ -34,6 +34,10 @@ def uninstall(ns, *flags, **options):
     return hookfilter("delete", "--release=app", "-n", ns, "--yes", *flags, **options)
 
 
+def kubectl(ns, *words, **options):
+    return run(tool("kubectl"), "-n", ns, *words, **options)
+
+
 def standings(ns):
     """The latest run of each release in a namespace."""
     releases = hookfilter("list", "-n", ns, "--format=json").json["releases"]

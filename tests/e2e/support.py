@@ -171,6 +171,11 @@ def case(name):
     return (FIXTURES / "needs" / f"{name}.yaml").read_text()
 
 
+def loss(name):
+    """The text of one of fixtures/loss, whose first lines give the right result."""
+    return (FIXTURES / "loss" / f"{name}.yaml").read_text()
+
+
 def phases_and_findings(text, *flags, like=None, lines=None):
     """The phase of each object of a plan, and its findings.
 

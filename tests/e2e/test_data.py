@@ -8,7 +8,8 @@ import objects as make
 from generated import SEEDS
 from objects import CLEANED, POST, PRE
 from oracle import DATA, argo_moment, events, helm_moment
-from support import ARGO, annotations, files_in, hookfilter, label, load, run, tool, wave
+from support import (ARGO, annotations, files_in, findings, hookfilter, label, load, loss, run,
+                     tool, wave)
 
 EVENTS = [PRE, POST, "pre-install", "post-install", "pre-upgrade", "pre-delete", "test"]
 KAPP = "kapp.k14s.io/"
@@ -159,6 +160,47 @@ def test_helm_gets_a_warning_about_a_hook_that_precedes_its_namespace():
     assert not warns(make.namespace("mon"), "pre-upgrade,post-install", "-t", "helm")
     assert not warns(make.namespace("mon"), PRE, "-t", "helm", "-n", "mon")
     assert not warns(make.namespace("mon"), PRE)
+
+
+@pytest.mark.parametrize("chart", [
+    loss("namespace-advice-1"), loss("fix-for-a-namespace"),
+    [make.claim("data"), make.job("seed", PRE, claim="data")],
+    [make.claim("data"), make.job("wipe", "post-delete", claim="data")]], ids=range(4))
+def test_lint_never_advises_making_data_a_hook(chart):
+    found = hookfilter("lint", "-t", "helm", "--format=json", stdin=chart, code=1).json["findings"]
+    (fix,) = {one["fix"] for one in found if one["severity"] != "note"}
+    assert "create it before the install" in fix and "hook" not in fix
+    hookfilter("lint", "-t", "helm", stdin=(load(chart) if isinstance(chart, str) else chart)[1:])
+
+
+@pytest.mark.parametrize("chart, code", [
+    (loss("namespace-advice-2"), 1), ([make.namespace("n", "pre-install")], 1),
+    ([make.claim("c", "post-upgrade")], 1), ([make.claim("c", "pre-install", policy=CLEANED)], 1),
+    ([make.make("example.com/v1", "Ledger", "books", PRE)], 1),
+    ([make.claim("c", "pre-install")], 0), ([make.claim("c", "test")], 0)], ids=range(7))
+def test_lint_warns_of_data_that_helm_deletes_as_a_hook(chart, code):
+    out = hookfilter("lint", "-t", "helm", stdin=chart, code=code).out
+    assert ("warning: data-hook" in out) == bool(code)
+
+
+@pytest.mark.parametrize("api, kind", [("example.com/v1", "Ledger"),
+                                       ("kafka.strimzi.io/v1beta2", "KafkaTopic")])
+def test_no_target_deletes_a_hook_that_may_hold_data(api, kind, tmp_path):
+    chart = [make.make(api, kind, "books", PRE, policy=CLEANED), make.job("seed", PRE, weight=1)]
+
+    def notes(*flags):
+        return annotations(hookfilter(*flags, stdin=chart).find(kind))
+    assert ARGO + "hook" not in notes("-t", "argocd")
+    assert notes("-t", "argocd")[ARGO + "sync-options"].startswith("Prune=false")
+    assert KAPP + "update-strategy" not in notes("-t", "kapp")
+    assert notes("-t", "kapp")[KAPP + "delete-strategy"] == "orphan"
+    assert notes("-e", "rollback") and ("data-hook", f"{kind}/books", False) in findings(
+        chart, "-t", "helm")
+    hookfilter("split", "--layout=flux", "-o", tmp_path, stdin=chart)
+    (flux,) = [annotations(item) for _, item in objects_in(tmp_path) if item["kind"] == kind]
+    assert flux["kustomize.toolkit.fluxcd.io/prune"] == "disabled" and "force" not in str(flux)
+    row = f"--kinds={{group: {api.split('/')[0]}, kind: {kind}, holds-data: false}}"
+    assert "HookSucceeded" in notes("-t", "argocd", row)[ARGO + "hook-delete-policy"]
 
 
 @pytest.mark.parametrize("helm", ["helm3", "helm4"])

@@ -6,7 +6,7 @@ import pytest
 
 from objects import config_map, crd, make, secret
 from shop import deploy, diff, shop
-from support import BINARY, dump, hookfilter, run
+from support import BINARY, dump, hookfilter, loss, run
 
 
 def effects(report):
@@ -65,6 +65,13 @@ def test_the_values_of_secrets_are_masked(cluster, form):
     diff(ns, [secret("db", value="hunter2-two")], "--secrets=keep")
 
 
+def test_it_shows_a_change_to_the_schema_of_a_crd(cluster):
+    ns = cluster.namespace()
+    old, new = (loss(f"crd-before-check-{n}").replace("example.com", "diff.test") for n in "12")
+    deploy(ns, old)
+    assert "spec.properties.colour" in diff(ns, new, code=1).out
+
+
 def test_it_has_colour_on_a_terminal(cluster, tmp_path):
     (tmp_path / "a.yaml").write_text(dump([config_map("a")]))
     command = ("script", "-qec", '"$HOOKFILTER" diff -q "$INPUT"', "/dev/null")
@@ -77,3 +84,18 @@ def test_it_has_colour_on_a_terminal(cluster, tmp_path):
 def test_trouble_does_not_pass_for_a_difference(cluster):
     env = {"KUBECONFIG": cluster.write_kubeconfig("nobody")}
     assert "forbidden" in diff(cluster.namespace(), [config_map("a")], env=env, code=2).err
+
+
+@pytest.mark.parametrize("form", ["text", "json"])
+@pytest.mark.parametrize("flags", [["--release=app"], []])
+@pytest.mark.parametrize("before, after, hidden, shown", [
+    (None, "diff-url-encoded", "quince", "@db-host/app"),
+    ("diff-renamed-secret-1", "diff-renamed-secret-2", "plum", "env[PASSWORD]"),
+    ("diff-config-copy-1", "diff-config-copy-2", "fig-1234", "requirepass [secret]")])
+def test_a_copy_of_any_secret_of_the_release_is_masked(cluster, form, flags, before, after, hidden,
+                                                       shown):
+    ns = cluster.namespace()
+    if before:
+        hookfilter("apply", "-n", ns, *flags, stdin=loss(before))
+    result = hookfilter("diff", "-n", ns, *flags, "--format", form, stdin=loss(after), code=1)
+    assert hidden not in result.out + result.err and shown in result.out

@@ -262,20 +262,6 @@ def test_a_use_that_could_keep_nothing_is_refused(tmp_path, words, says):
                               env={"HELM_BIN": tool("helm3")}).err
 
 
-@pytest.mark.parametrize("command", [
-    "", "split", "split --per-object", "split --layout=flux", "split --layout=chart"])
-def test_without_the_option_a_changed_secret_gets_a_warning(tmp_path, command):
-    def said(value, **options):
-        return hookfilter(*command.split(), "-o", tmp_path / "out", "-n", "app",
-                          stdin=[secret("db", value=value, **options)]).err
-
-    assert "differs" not in said("one") + said("one")
-    names = set(files_in(tmp_path))
-    assert "Secret/db differs from the last run in password" in said("two", ns="app")
-    assert set(files_in(tmp_path)) == names
-    assert "Secret/db differs" in said("three")
-
-
 @pytest.mark.parametrize("release", [["--release=demo"], []], ids=["record", "no record"])
 def test_apply_and_diff_take_the_previous_values_from_the_cluster(cluster, tmp_path, release):
     ns = cluster.namespace()
@@ -324,12 +310,3 @@ def test_pods_restart_for_a_secret_that_a_failed_run_has_changed(cluster, tmp_pa
     assert deploy("two", "example.com/fail", code=1) == first
     second = deploy("two")
     assert second != first and deploy("two") == second
-
-
-def test_a_changed_secret_among_the_hooks_of_another_event_gets_a_warning(tmp_path):
-    def said(value):
-        return hookfilter("split", "-t", "kapp", "-o", tmp_path,
-                          stdin=[config_map("a"), secret("db", "pre-delete", value)]).err
-
-    said("one")
-    assert said("two").count("Secret/db differs from the last run") == 1

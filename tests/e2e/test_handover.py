@@ -5,9 +5,10 @@ import shutil
 import pytest
 
 from objects import POST, PRE, claim, config_map, deployment, job, make, secret, service
-from support import annotations, case, files_in, hookfilter, load
+from support import annotations, case, files_in, hookfilter, label, load, loss
 
-PRUNE = "kustomize.toolkit.fluxcd.io/prune"
+FLUX = "kustomize.toolkit.fluxcd.io/"
+PRUNE = FLUX + "prune"
 
 
 @pytest.fixture
@@ -78,6 +79,55 @@ def test_an_object_that_returns_to_main_keeps_its_old_owner_until_the_user_remov
     shutil.rmtree(tmp_path / "post-main")
     split("flux", chart, "--disable=late-crd")
     assert "post-main" not in (tmp_path / "flux-kustomizations.yaml").read_text()
+
+
+def written(folder, name):
+    (item,) = [item for path in folder.glob("*/*-*.yaml") for item in load(path.read_text())
+               if label(item) == name]
+    return item
+
+
+@pytest.mark.parametrize("flag", ["--name=shop", "--flux-namespace=apps"])
+def test_a_chain_is_renamed_only_once_the_old_one_orphans_its_objects(split, tmp_path, flag):
+    chart = loss("renamed-chain")
+    split("flux", chart, "--name=app")
+    before = files_in(tmp_path)
+    assert "--protect-moves" in split("flux", chart, "--name=app", flag, code=1).err
+    assert files_in(tmp_path) == before
+    split("flux", chart, "--name=app", flag, "--protect-moves")
+    assert {(link["metadata"]["name"], link["spec"]["deletionPolicy"])
+            for link in load((tmp_path / "flux-kustomizations.yaml").read_text())} == {
+                ("app-pre-seed", "Orphan"), ("app-main", "Orphan")}
+    split("flux", chart, "--name=app", flag)
+    assert "Orphan" not in (tmp_path / "flux-kustomizations.yaml").read_text()
+
+
+def test_data_that_has_moved_is_safe_from_a_revert(split, tmp_path):
+    for version in "122":
+        split("flux", loss(f"revert-prunes-claim-{version}"))
+        assert annotations(written(tmp_path, "PersistentVolumeClaim/data"))[PRUNE] == "disabled"
+    assert list(tmp_path.glob("main/persistentvolumeclaim-*"))
+
+
+def test_a_durable_secret_is_never_replaced_by_force(split, tmp_path):
+    for version in "12":
+        chart = loss(f"force-deletes-secret-{version}")
+        split("flux", chart)
+        assert FLUX + "force" not in annotations(written(tmp_path, "Secret/key"))
+        assert "force" not in (tmp_path / "flux-kustomizations.yaml").read_text()
+        assert "fallback-on-replace" not in hookfilter("-t", "kapp", stdin=chart).out
+
+
+@pytest.mark.parametrize("data, ssa, left", [
+    ("", "Merge", None), ("data: {token: ''}", "IfNotPresent", {"token": ""}),
+    ("data: {token: '', other: '', user: YQ==}", "Merge", {"other": "", "user": "YQ=="})])
+def test_flux_leaves_what_a_task_writes_to_a_secret(split, tmp_path, data, ssa, left):
+    chart = loss("secret-filled-by-kubectl").replace("{name: token}", "{name: token}\n" + data)
+    split("flux", chart)
+    token = written(tmp_path, "Secret/token")
+    assert (annotations(token)[FLUX + "ssa"], token.get("data")) == (ssa, left)
+    # An object that is created once keeps its first owner, which must never prune it.
+    assert (PRUNE in annotations(token)) == (ssa == "IfNotPresent")
 
 
 def test_support_may_change_its_kustomization(split):

@@ -7,7 +7,7 @@ import pytest
 
 from support import CHARTS, FIXTURES, ROOT, files_in, hookfilter, label, load, recipe, run
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *ROOT.glob("docs/**/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
 COMMANDS = ["plan", "lint", "split", "apply", "diff", "delete", "test", "list", "template"]
 
 

@@ -5,7 +5,7 @@ import pytest
 from models.cso import INSTALL, UPGRADE, read_cso
 from objects import POST, PRE, account, config_map, deployment, job, make, role, service
 from oracle import events, pod_of
-from support import FIXTURES, dump, findings, hookfilter, label, load, run, tool
+from support import FIXTURES, dump, findings, hookfilter, label, load, loss, run, tool
 
 SCRIPT = "#!/bin/sh\nset -e\n%s\necho done\n"
 
@@ -32,6 +32,9 @@ def chart_with(name, *others):
     init("kubectl", "wait", "job", "-n", "app", "@"),
     init("sh", "-c", "kubectl wait --for=condition=complete job/@ && kubectl logs jobs.batch/@"),
     init("--job-name=@"),
+    init("wait", "--job", "@"),
+    init("sh", "-c", 'NAME=@; kubectl wait "job/$NAME"'),
+    deployment(env={"DEPENDENCY_JOBS_JSON": '[{"name": "@"}]'}),
     deployment(args=["sh", "-c", "kubectl get pods -l job-name=@"]),
     deployment(args=["curl", "https://api/apis/batch/v1/namespaces/app/jobs/@"]),
     deployment(env={"WAIT_FOR_JOBS": "other,@"}),
@@ -56,6 +59,16 @@ def test_a_sure_mention_follows_the_new_name(name, speaker):
     ("db-migrate", deployment(args=["kubectl", "get", "cronjob/@"])),
     ("db-migrate", rule("configmaps")),
     ("db-migrate", deployment(account="@")),
+    ("db-migrate", init("sh", "-c", "kubectl wait --for=condition=complete job -l app=@")),
+    ("db-migrate", init("kubectl", "get", "jobs", "--selector=tier=db,app=@")),
+    ("db-migrate", init("job", "-lapp.kubernetes.io/name=@")),
+    ("db-migrate", init("sh", "-c", "kubectl get job -l 'app in (a, @)'")),
+    ("db-migrate", init("curl", "https://api/apis/batch/v1/jobs?labelSelector=app%3D@")),
+    ("db-migrate", deployment(env={"JOB_SELECTOR": "app=@"})),
+    ("db-migrate", init("sh", "-c", "kubectl get jobs; kubectl get secret @")),
+    ("db-migrate", init("sh", "-c", "kubectl logs job/other -c @")),
+    ("db-job", make("policy/v1", "PodDisruptionBudget", "p", spec={"selector": {
+        "matchExpressions": [{"key": "app", "operator": "In", "values": ["@"]}]}})),
 ])
 def test_a_word_that_only_equals_the_name_is_no_mention(name, speaker):
     chart = chart_with(name, speaker)
@@ -67,6 +80,10 @@ def test_a_word_that_only_equals_the_name_is_no_mention(name, speaker):
     ("migrate", [init("wait.sh", "@")]),
     ("migrate", [deployment(env={"JOB_TYPE": "@"})]),
     ("app-seed", [init("sh", "-c", "poll --retries 3 @")]),
+    ("app-seed", [deployment(env={"JOB_QUEUE": "@"})]),
+    ("app-seed", [deployment(args=["run-jobs", "--queue", "@"])]),
+    ("app-seed", [deployment(args=["worker", "--job-queue=@"])]),
+    ("app-seed", [config_map("c", value="jobs:\n  queue: @\n")]),
     ("app-seed", [rule("jobs", "services"), service("@")]),
     ("app-seed", [job("ordinary", args=["job", "@"])]),
     ("app-seed", [config_map("c", value="job/@", immutable=True)]),
@@ -76,6 +93,11 @@ def test_a_doubtful_mention_or_one_that_cannot_change_keeps_the_name(name, other
     assert ("immutable-job", f"Job/{name}", False) in findings(chart, "-e", "sync")
     assert ("immutable-job", f"Job/{name}", True) in findings(
         chart, "-e", "sync", f"--ignore={label(others[0])}=immutable-job")
+
+
+def test_a_selector_and_a_queue_that_are_named_like_the_task_stay():
+    chart = loss("rename-selector")
+    assert hookfilter("-e", "sync", stdin=chart).find("Deployment/") == load(chart)[1]
 
 
 def test_a_mention_in_another_namespace_counts_only_if_it_names_that_of_the_task():

@@ -12,16 +12,12 @@ import pytest
 from control_plane import wait_until
 from objects import (POST, PRE, RBAC, account, binding, cluster_role, config_map, crd, deployment,
                      job, make, role, secret)
-from shop import (AFTER_INSTALL, AFTER_UPGRADE, KEPT, deploy, diff, lifecycle, shop, standings,
-                  uninstall)
+from shop import (AFTER_INSTALL, AFTER_UPGRADE, KEPT, deploy, diff, kubectl, lifecycle, shop,
+                  standings, uninstall)
 from support import (BINARY, CHARTS, FIXTURES, dump, hookfilter, load, on_a_terminal, recipe, run,
                      tool, wrap_kubectl)
 
 RECORD = "secret/hookfilter.release.app"
-
-
-def kubectl(ns, *words, **options):
-    return run(tool("kubectl"), "-n", ns, *words, **options)
 
 
 def test_a_release_is_installed_upgraded_and_deleted_by_name(cluster):

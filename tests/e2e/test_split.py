@@ -141,15 +141,16 @@ def test_runs_that_meet_in_a_new_directory_keep_each_others_add_ons(tmp_path, ca
 
 
 @pytest.mark.parametrize("layout", ["bundles", "flux", "cso", "chart"])
-def test_secrets_are_private_and_a_changed_one_gets_a_warning(tmp_path, layout):
+def test_secrets_are_private_and_a_changed_one_stops_the_run(tmp_path, layout):
     def chart(value):
         return [secret("db", value=value), job("a", PRE)]
-    assert "differs" not in split(tmp_path, "--layout", layout, chart=chart("{{hunter2-one")).err
+    for _ in range(2):
+        split(tmp_path, "--layout", layout, chart=chart("{{hunter2-one"))
     for path, content in files_in(tmp_path).items():
         mode = stat.S_IMODE((tmp_path / path).stat().st_mode)
         assert (mode == 0o600) == (b"hunter2" in content)
-    result = split(tmp_path, "--layout", layout, chart=chart("{{hunter2-two"))
-    assert "Secret/db differs from the last run in password" in result.err
+    result = split(tmp_path, "--layout", layout, chart=chart("{{hunter2-two"), code=1)
+    assert "would change Secret/db (password)" in result.err
     assert "hunter2" not in result.err + result.out
 
 

@@ -68,6 +68,21 @@ TEST_CASE("an ordinary object that a pre task needs is created ahead, but update
         "apply a; await a; apply x web");
 }
 
+TEST_CASE("a CRD of the templates is updated after the pre hooks, or for its first resource") {
+  const std::string crd = document("apiextensions.k8s.io/v1", "CustomResourceDefinition", "ants",
+                                   "", "spec: {group: example.com, names: {kind: Ant}}");
+  const std::string rest = task("a", "pre-upgrade") + workload("web");
+  const auto upgrade = [](const std::string& text, const std::vector<std::string>& existing) {
+    return script_of(text, Event::upgrade, WorkloadWait::never, existing);
+  };
+  CHECK(upgrade(crd + rest, {}) == "apply ants; apply a; await a; apply web");
+  CHECK(upgrade(crd + rest, {"ants"}) == "apply a; await a; apply ants; apply web");
+  CHECK(upgrade("# Source: app/crds/ants.yaml\n" + crd + rest, {"ants"}) ==
+        "apply ants; apply a; await a; apply web");
+  CHECK(upgrade(crd + rest + document("example.com/v1", "Ant", "z", hook("pre-upgrade")),
+                {"ants"}) == "apply a; await a; apply ants; apply z; apply web");
+}
+
 TEST_CASE("a Job gets its TTL once nothing can still be looking for it") {
   const std::string text =
       document("batch/v1", "Job", "a", hook("post-install"), "spec: {ttlSecondsAfterFinished: 0}") +

@@ -37,7 +37,8 @@ struct Scripted final : Cluster, Clock, Progress {
   std::vector<NodePtr> list_like(const Step& /*step*/) override { return {}; }
   bool lacks_namespace() override { return false; }
   void create_namespace() override {}
-  void apply(std::span<const Manifest> /*manifests*/) override {}
+  std::vector<NodePtr> apply(std::span<const Manifest> /*manifests*/) override { return {}; }
+  void learn_secrets_in(const std::string& /*ns*/) override {}
   void take_over(const Steps& /*steps*/) override {}
   void remove(const Steps& /*steps*/) override {}
   void restore_ttl(const Step& /*job*/) override {}

@@ -1,13 +1,11 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "plan/pattern.hpp"
-#include "run/survey.hpp"
 
 namespace hookfilter {
 
@@ -24,15 +22,14 @@ struct SecretChoices {
 
   SecretPolicy usual = SecretPolicy::ask;
   std::vector<Exception> exceptions;  ///< The last that matches counts.
+  /// The generated values are kept already, so a value that still differs was changed on purpose.
+  bool are_changes_meant = false;
 
   /// Takes `CHOICE`, `Secret/NAME=CHOICE` or `Secret/NAME/KEY=CHOICE`. Throws an Error.
   void add(std::string_view text);
+
+  /// Whether it is the usual choice, or that for some Secret.
+  [[nodiscard]] bool has(SecretPolicy policy) const;
 };
-
-/// Whether it is a Secret whose values a run changes in place.
-[[nodiscard]] bool is_updated_secret(const Step& step);
-
-/// Makes the Secrets keep what the user wants kept, and objects to a change that is undecided.
-void settle_secrets(const Plan& plan, const SecretChoices& choices, Survey& survey);
 
 }  // namespace hookfilter
