@@ -83,9 +83,12 @@ TEST_CASE("a dropped object is pruned only if no data goes with it") {
            {key, "", "Secret/key: pruned"},
            {key + with_claims, "",
             "Secret/key: it may be the key to data that stays; StatefulSet/db: pruned"},
-           {document("v1", "Secret", "cipher") + document("apps/v1", "Deployment", "web", "",
-                pod("volumes: [{secret: {secretName: key}}, {secret: {secretName: cipher}}]")),
-            key + with_claims, "Secret/cipher: it may be the key to data that stays; Deployment/web: pruned"},
+           {document("v1", "Secret", "cipher") +
+                document(
+                    "apps/v1", "Deployment", "web", "",
+                    pod("volumes: [{secret: {secretName: key}}, {secret: {secretName: cipher}}]")),
+            key + with_claims,
+            "Secret/cipher: it may be the key to data that stays; Deployment/web: pruned"},
            {document("external-secrets.io/v1", "ExternalSecret", "key"), with_claims,
             "ExternalSecret/key: it may be the key to data that stays"},
            {key, document("example.com/v1", "Ledger", "l", "", "spec: {login: key}"),
