@@ -43,7 +43,7 @@ HOOKFILTER_SEEDS=8 ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
   HOOKFILTER_BINARY=$root/build/sanitize/hookfilter \
   pytest tests/e2e/test_{filter,input,rules,reports,targets,split,properties,order}.py \
   tests/e2e/test_{data,apply,ownership,kubectl,needs,jobs,hints,handover,argocd,names,layouts}.py \
-  tests/e2e/test_{diff,release,generated,lint}.py \
+  tests/e2e/test_{diff,release,generated,lint,pruning,upgrades,last_output}.py \
   -k 'not real_charts and not as_under_helm and not killed_at_any_step and not refusal_that_lasts'
 
 echo "== End-to-end tests, on the release"

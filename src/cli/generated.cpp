@@ -158,8 +158,10 @@ void keep_generated(Request& request, const Plan& trial, const Previous& previou
   for (std::size_t i = 0; i < keeping.objects.size(); ++i) {
     request.objects[request.generated[i].index] = std::move(keeping.objects[i]);
   }
-  request.options.secrets.are_changes_meant =
-      std::ranges::count(keeping.values, Fate::replaced, &Settled::fate) == 0;
+  request.options.secrets.generated =
+      std::ranges::count(keeping.values, Fate::replaced, &Settled::fate) == 0
+          ? GeneratedValues::kept
+          : GeneratedValues::partly_lost;
 }
 
 void keep_from_files(Request& request, const Plan& trial, std::span<const InputFile> files) {

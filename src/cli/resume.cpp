@@ -23,7 +23,8 @@ CommandWords flags_for_second_run(const Options& options, const Plan* plan) {
   if (options.release.empty() && !options.event) {
     flags = {"-e", std::string(name_of(plan->event))};
   }
-  if (options.secrets.usual == SecretPolicy::ask && !options.secrets.are_changes_meant &&
+  if (options.secrets.usual == SecretPolicy::ask &&
+      options.secrets.generated != GeneratedValues::kept &&
       std::ranges::any_of(plan->steps, is_updated_secret)) {
     flags.insert(flags.end(), {"--secrets", "keep"});  // A new render has new passwords.
   }

@@ -72,7 +72,16 @@ bool is_encrypted(const InputFile& file, const Inventory& input) {
     return false;
   }
   const auto has_sops = [&](const Object& object) {
-    return contains(object.text, kCipherText) && (*parse(object.text).root)["sops"].is_mapping();
+    if (!contains(object.text, kCipherText)) {
+      return false;
+    }
+    const NodePtr root = parse(object.text).root;
+    const auto is_cipher = [&](const Entry& one) {
+      return one.value->text.starts_with(kCipherText);
+    };
+    return (*root)["sops"].is_mapping() ||
+           (object.is_secret() && (std::ranges::any_of((*root)["data"].entries, is_cipher) ||
+                                   std::ranges::any_of((*root)["stringData"].entries, is_cipher)));
   };
   const auto came_encrypted = [&](const Object& object) {
     return object.kind == "SopsSecret" || std::ranges::any_of(input.items, [&](const Item& item) {

@@ -12,6 +12,13 @@ namespace hookfilter {
 /// What to do if the input would change a value of a Secret that exists.
 enum class SecretPolicy : std::uint8_t { ask, keep, overwrite };
 
+/// What has become of the values that the chart generates.
+enum class GeneratedValues : std::uint8_t {
+  unknown,
+  kept,  ///< So a value that still differs was changed on purpose.
+  partly_lost,
+};
+
 /// All that `--secrets` has said.
 struct SecretChoices {
   struct Exception {
@@ -22,8 +29,7 @@ struct SecretChoices {
 
   SecretPolicy usual = SecretPolicy::ask;
   std::vector<Exception> exceptions;  ///< The last that matches counts.
-  /// The generated values are kept already, so a value that still differs was changed on purpose.
-  bool are_changes_meant = false;
+  GeneratedValues generated = GeneratedValues::unknown;
 
   /// Takes `CHOICE`, `Secret/NAME=CHOICE` or `Secret/NAME/KEY=CHOICE`. Throws an Error.
   void add(std::string_view text);

@@ -24,6 +24,11 @@ struct KeyList {
       example = shell_word(fmt::format("{}/{}=overwrite", secret.label(), keys.front()));
     }
   }
+
+  [[nodiscard]] std::string how_to_choose() const {
+    return "choose with --secrets keep or --secrets overwrite, or by key, as in --secrets " +
+           example;
+  }
 };
 
 class SecretGuard {
@@ -63,7 +68,7 @@ class SecretGuard {
         set_secret_value(ruling_.changes[&item], secret.stored, key, from_base64(stored));
       } else if (policy == SecretPolicy::ask && value.empty()) {
         lacked.push_back(key);
-      } else if (policy == SecretPolicy::ask && !choices_.are_changes_meant) {
+      } else if (policy == SecretPolicy::ask && choices_.generated != GeneratedValues::kept) {
         changed.push_back(key);
       }
     }
@@ -74,18 +79,19 @@ class SecretGuard {
 
   SecretRuling finish(const Inventory& inventory, std::span<const Replacement> replacements) {
     if (!changed_.secrets.empty()) {
+      const bool has_tried = choices_.generated == GeneratedValues::partly_lost;
       ruling_.objections.push_back(fmt::format(
-          "the input would change {}; `helm template` generates new passwords at each render, so "
-          "choose with --secrets keep or --secrets overwrite, or by key, as in --secrets {}; or "
-          "add --keep-generated, which keeps only the generated values",
-          join(changed_.secrets, ", "), changed_.example));
+          "the input would change {}; {}, so {}{}", join(changed_.secrets, ", "),
+          has_tried ? "--keep-generated could not keep every value"
+                    : "`helm template` generates new passwords at each render",
+          changed_.how_to_choose(),
+          has_tried ? "" : "; or add --keep-generated, which keeps only the generated values"));
     }
     if (!lacked_.secrets.empty()) {
       ruling_.objections.push_back(fmt::format(
           "the input has no value for {}, so the stored one would be lost; a chart may write a "
-          "value only at its install, so choose with --secrets keep or --secrets overwrite, or by "
-          "key, as in --secrets {}",
-          join(lacked_.secrets, ", "), lacked_.example));
+          "value only at its install, so {}",
+          join(lacked_.secrets, ", "), lacked_.how_to_choose()));
     }
     if (!kept_.secrets.empty()) {
       ruling_.warnings.push_back(fmt::format(

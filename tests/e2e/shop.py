@@ -10,6 +10,8 @@ LASTING = {"ConfigMap/settings", "Secret/login", "Deployment/web", "Job/migrate"
 KEPT = {"ConfigMap/licence", "PersistentVolumeClaim/cache"}
 AFTER_INSTALL = LASTING | KEPT | {"Deployment/scanner", "ServiceAccount/runner"}
 AFTER_UPGRADE = LASTING | KEPT | {"ServiceAccount/web"}
+# Only the first revision has this key.
+DROP_TOKEN = "--secrets=Secret/login/token=overwrite"
 
 
 @functools.cache

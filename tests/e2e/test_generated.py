@@ -209,15 +209,19 @@ def test_a_kept_value_stays_text_in_a_place_without_quotes(tmp_path, value):
     assert written[0]["stringData"] == {"password": value}
 
 
-def test_a_lost_value_and_a_kept_password_hash_get_warnings(tmp_path):
+def test_a_lost_value_needs_a_decision_and_a_kept_password_hash_gets_a_warning(tmp_path):
     def chart(form, password):
         return [secret("url", value=form.format(word())), secret("given", value=password),
                 secret("hash", value="admin:$2a$10$" + word(53))]
 
     write(tmp_path, lambda: chart("old://{}/one", "a"))
-    said = write(tmp_path, lambda: chart("token = {} # new", "b"))[0].err
-    assert "generated part of Secret/url (stringData.password) has changed too much" in said
-    assert "password hashes are kept: Secret/hash" in said
+    before = (tmp_path / "out.yaml").read_text()
+    for flags, code in (([], 1), (["--secrets=overwrite"], 0)):
+        said = write(tmp_path, lambda: chart("token = {} # new", "b"), *flags, code=code)[0].err
+        assert "generated part of Secret/url (stringData.password) has changed too much" in said
+        assert "password hashes are kept: Secret/hash" in said
+        assert "add --keep-generated" not in said
+        assert ((tmp_path / "out.yaml").read_text() == before) == (code == 1)
 
 
 @pytest.mark.parametrize("second, says", [

@@ -243,9 +243,11 @@ def test_a_provider_that_a_workload_needs_is_kept_and_a_database_always():
 
 
 def test_under_helm_a_hook_that_would_vanish_is_not_moved_ahead_of_its_workload():
-    for hook in (claim("x", POST), secret("x", POST, policy="hook-succeeded")):
+    for hook, others in ((claim("x", POST), {("data-hook", "PersistentVolumeClaim/x", False)}),
+                         (secret("x", POST, policy="hook-succeeded"), set())):
         chart = [hook, deployment(claim="x", secret="x")]
-        assert findings(chart, "-t", "helm") == {("late-dependency", "Deployment/web", False)}
+        assert findings(chart, "-t", "helm") == {("late-dependency", "Deployment/web", False),
+                                                 *others}
 
 
 def test_an_unknown_kind_with_the_name_of_a_missing_secret_gets_a_warning():

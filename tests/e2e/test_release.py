@@ -12,8 +12,8 @@ import pytest
 from control_plane import wait_until
 from objects import (POST, PRE, RBAC, account, binding, cluster_role, config_map, crd, deployment,
                      job, make, role, secret)
-from shop import (AFTER_INSTALL, AFTER_UPGRADE, KEPT, deploy, diff, kubectl, lifecycle, shop,
-                  standings, uninstall)
+from shop import (AFTER_INSTALL, AFTER_UPGRADE, DROP_TOKEN, KEPT, deploy, diff, kubectl, lifecycle,
+                  shop, standings, uninstall)
 from support import (BINARY, CHARTS, FIXTURES, dump, hookfilter, load, on_a_terminal, recipe, run,
                      tool, wrap_kubectl)
 
@@ -32,7 +32,8 @@ def test_a_release_is_installed_upgraded_and_deleted_by_name(cluster):
     diff(ns, shop(1))
     diff(ns, shop(2), code=1)
 
-    said = deploy(ns, shop(2)).err
+    assert "Secret/login (token)" in deploy(ns, shop(2), code=1).err
+    said = deploy(ns, shop(2), DROP_TOKEN).err
     assert cluster.contents(ns) == AFTER_UPGRADE | foreign
     assert all(label in said for label in KEPT | (AFTER_INSTALL - AFTER_UPGRADE))
     assert standings(ns) == {"app": "upgrade finished", "other": "install finished"}
@@ -69,8 +70,10 @@ def killing_after(step, tmp_path):
 
 
 def test_runs_that_are_killed_at_any_step_and_repeated_end_the_same(cluster, tmp_path):
-    runs = [(partial(deploy, stdin=shop(1)), AFTER_INSTALL),
-            (partial(deploy, stdin=shop(2)), AFTER_UPGRADE), (uninstall, KEPT)]
+    def upgrade(ns, **options):
+        return deploy(ns, shop(2), DROP_TOKEN, **options)
+    runs = [(partial(deploy, stdin=shop(1)), AFTER_INSTALL), (upgrade, AFTER_UPGRADE),
+            (uninstall, KEPT)]
     for step in itertools.count(1):
         ns, codes = cluster.namespace(), set()
         for command, outcome in runs:
@@ -153,7 +156,8 @@ def test_a_change_of_api_version_is_no_removal(cluster):
 def test_what_a_run_without_a_record_wrote_is_adopted_but_not_the_users_own(cluster):
     ns = cluster.namespace()
     hookfilter("apply", "-n", ns, stdin=shop(1))
-    assert "upgrade finished" in deploy(ns, shop(1).replace("token: hunter2-old", "")).err
+    without_token = shop(1).replace("token: hunter2-old", "")
+    assert "upgrade finished" in deploy(ns, without_token, DROP_TOKEN).err
     assert set(cluster.get(ns, "secret/login")["data"]) == {"password"}
     deploy(ns, shop(2))
     assert cluster.contents(ns) == AFTER_UPGRADE
@@ -216,7 +220,7 @@ def test_a_role_in_the_namespace_is_enough(cluster):
     wait_until(lambda: kubectl(ns, "auth", "can-i", "get", "cm", env=env, code=None).code == 0)
     deploy(ns, shop(1), "--create-namespace", env=env)
     diff(ns, shop(2), env=env, code=1)
-    deploy(ns, shop(2), env=env)
+    deploy(ns, shop(2), DROP_TOKEN, env=env)
     assert "upgrade finished" in hookfilter("list", "-n", ns, env=env).out
     uninstall(ns, env=env)
     assert cluster.contents(ns) == KEPT | {"Role/ci", "RoleBinding/ci"}

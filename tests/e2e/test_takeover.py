@@ -2,7 +2,7 @@
 
 import pytest
 
-from shop import AFTER_UPGRADE, SHOP, deploy, shop, standings
+from shop import AFTER_UPGRADE, DROP_TOKEN, SHOP, deploy, shop, standings
 from support import recipe, run, tool
 
 COMPARED = ("cm/settings", "secret/login", "deploy/web")
@@ -31,9 +31,9 @@ def test_a_takeover_and_two_upgrades_end_like_a_fresh_install(cluster, helm, fir
     assert "Helm release app" in said and "--take-ownership" in said
     assert len(cluster.writes()) == before
 
-    said = deploy(ns, shop(first), "--take-ownership").err
+    said = deploy(ns, shop(first), "--take-ownership", DROP_TOKEN).err
     assert "upgrade finished" in said and "`helm uninstall app` would delete" in said
-    deploy(ns, shop(2))
+    deploy(ns, shop(2), DROP_TOKEN)
     deploy(ns, shop(3))
     deploy(fresh, shop(3))
     assert fields(cluster, ns) == fields(cluster, fresh)

@@ -47,7 +47,7 @@ def test_a_crd_of_the_templates_is_updated_after_the_pre_upgrade_hooks(cluster):
     assert "colour" not in str(cluster.get(ns, "crd/gadgets.example.com")["spec"])
     gadget = make("example.com/v1", "Gadget", "g", spec={"colour": "red"})
     deploy(ns, [*load(loss("crd-before-check-2")), gadget])
-    assert cluster.get(ns, "gadgets/g")["spec"] == {"colour": "red"}
+    assert cluster.get(ns, "gadgets.example.com/g")["spec"] == {"colour": "red"}
 
 
 @pytest.mark.parametrize("choice, keys", [
