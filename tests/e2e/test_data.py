@@ -162,24 +162,25 @@ def test_helm_gets_a_warning_about_a_hook_that_precedes_its_namespace():
     assert not warns(make.namespace("mon"), PRE)
 
 
-@pytest.mark.parametrize("chart", [
+@pytest.mark.parametrize("render", [
     loss("namespace-advice-1"), loss("fix-for-a-namespace"),
     [make.claim("data"), make.job("seed", PRE, claim="data")],
     [make.claim("data"), make.job("wipe", "post-delete", claim="data")]], ids=range(4))
-def test_lint_never_advises_making_data_a_hook(chart):
-    found = hookfilter("lint", "-t", "helm", "--format=json", stdin=chart, code=1).json["findings"]
+def test_lint_never_advises_making_data_a_hook(render):
+    found = hookfilter("lint", "-t", "helm", "--format=json", stdin=render, code=1).json["findings"]
     (fix,) = {one["fix"] for one in found if one["severity"] != "note"}
     assert "create it before the install" in fix and "hook" not in fix
-    hookfilter("lint", "-t", "helm", stdin=(load(chart) if isinstance(chart, str) else chart)[1:])
+    objects = load(render) if isinstance(render, str) else render
+    hookfilter("lint", "-t", "helm", stdin=objects[1:])
 
 
-@pytest.mark.parametrize("chart, code", [
+@pytest.mark.parametrize("render, code", [
     (loss("namespace-advice-2"), 1), ([make.namespace("n", "pre-install")], 1),
     ([make.claim("c", "post-upgrade")], 1), ([make.claim("c", "pre-install", policy=CLEANED)], 1),
     ([make.make("example.com/v1", "Ledger", "books", PRE)], 1),
     ([make.claim("c", "pre-install")], 0), ([make.claim("c", "test")], 0)], ids=range(7))
-def test_lint_warns_of_data_that_helm_deletes_as_a_hook(chart, code):
-    out = hookfilter("lint", "-t", "helm", stdin=chart, code=code).out
+def test_lint_warns_of_data_that_helm_deletes_as_a_hook(render, code):
+    out = hookfilter("lint", "-t", "helm", stdin=render, code=code).out
     assert ("warning: data-hook" in out) == bool(code)
 
 

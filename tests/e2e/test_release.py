@@ -163,7 +163,8 @@ def test_what_a_run_without_a_record_wrote_is_adopted_but_not_the_users_own(clus
     assert cluster.contents(ns) == AFTER_UPGRADE
     assert "--release app" in hookfilter("delete", "-y", "-n", ns, stdin=shop(2), code=1).err
     kubectl(ns, "create", "configmap", "mine")
-    assert "ConfigMap/mine belongs to someone else" in deploy(ns, [config_map("mine")], code=1).err
+    with_mine = shop(2) + "\n---\n" + dump([config_map("mine")])
+    assert "ConfigMap/mine belongs to someone else" in deploy(ns, with_mine, code=1).err
 
 
 def test_two_runs_do_not_interleave_and_a_dead_one_blocks_nothing(cluster, tmp_path):
