@@ -203,6 +203,7 @@ std::string objection_to_render(const PruningFacts& facts, std::span<const Rulin
                           most_objects, missing_workloads, missing_end}) {
     if (const std::string cause = sign(shortfall); !cause.empty()) {
       std::vector<std::string> labels;
+      labels.reserve(shortfall.pruned.size());
       for (const Observed* one : shortfall.pruned) {
         labels.push_back(object_of(one->member).label());
       }

@@ -125,26 +125,26 @@ TEST_CASE("a wrong render is told from an upgrade") {
   const std::string second = from_template("shop/templates/2.yaml", config_maps("e"));
   const std::string third = from_template("shop/templates/3.yaml", config_maps("f"));
   const std::string hooks = from_template("shop/templates/4.yaml", task("t", "pre-install"));
-  for (const Case& c : std::initializer_list<Case>{
-           {config_maps("abcdef"), config_maps("abc"), ""},
-           {config_maps("abcde"), config_maps("ab"), "more than half"},
-           {config_maps("ab"), config_maps("c"), ""},
-           {config_maps("a") + document("v1", "Secret", "s"), config_maps("c"), "none of them"},
-           {home + config_maps("d"), home + config_maps("d", "namespace: monitoring"), ""},
-           {home + config_maps("d"), home + config_maps("d", "namespace: default"),
-            "without -n app"},
-           {config_maps("abcd"), config_maps("abc") + config_maps("d", "namespace: dev"),
-            "without -n app"},
-           {first, replace_all(first, "shop/", "wiki/"), "of the chart wiki"},
-           {first + second, first, ""},
-           {first + second + third, first, "--show-only"},
-           {first + second + third + hooks, first + second, "no hook left"},
-           {first + second + third + hooks, first + second + hooks, ""},
-           {home + served + web + workload("b"), home + served + workload("b"),
-            "not Deployment/web behind it"},
-           {home + served + web + workload("b"), home + workload("b"), ""},
-           {home + served + web, home, "no workload left"},
-       }) {
+  const std::vector<Case> cases = {
+      {config_maps("abcdef"), config_maps("abc"), ""},
+      {config_maps("abcde"), config_maps("ab"), "more than half"},
+      {config_maps("ab"), config_maps("c"), ""},
+      {config_maps("a") + document("v1", "Secret", "s"), config_maps("c"), "none of them"},
+      {home + config_maps("d"), home + config_maps("d", "namespace: monitoring"), ""},
+      {home + config_maps("d"), home + config_maps("d", "namespace: default"), "without -n app"},
+      {config_maps("abcd"), config_maps("abc") + config_maps("d", "namespace: dev"),
+       "without -n app"},
+      {first, replace_all(first, "shop/", "wiki/"), "of the chart wiki"},
+      {first + second, first, ""},
+      {first + second + third, first, "--show-only"},
+      {first + second + third + hooks, first + second, "no hook left"},
+      {first + second + third + hooks, first + second + hooks, ""},
+      {home + served + web + workload("b"), home + served + workload("b"),
+       "not Deployment/web behind it"},
+      {home + served + web + workload("b"), home + workload("b"), ""},
+      {home + served + web, home, "no workload left"},
+  };
+  for (const Case& c : cases) {
     const std::string objection = upgrade_from(c.before, c.after).objection;
     CAPTURE(c.after);
     CAPTURE(objection);
