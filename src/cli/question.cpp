@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace hookfilter {
