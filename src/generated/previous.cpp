@@ -16,6 +16,9 @@ namespace {
 
 constexpr std::size_t kHashSize = 8;
 
+/// How each value starts that SOPS has encrypted.
+constexpr std::string_view kCipherText = "ENC[AES256_GCM,";
+
 constexpr std::string_view kDecryptFirst =
     "hookfilter needs the previous values in clear, so decrypt the file before the run and encrypt "
     "it afterwards";
@@ -39,6 +42,17 @@ bool is_derived(std::string_view name, std::string_view rendered) {
 bool is_marked_as_hook(const Object& object) {
   return object.annotation(keys::kHelmHook) || object.annotation(keys::kHook) ||
          object.annotation(keys::kArgoHook);
+}
+
+/// Whether the object has the metadata of SOPS, or is a Secret with an encrypted value.
+bool has_sops(const Object& object) {
+  if (!contains(object.text, kCipherText)) {
+    return false;
+  }
+  const NodePtr root = parse(object.text).root;
+  const auto is_cipher = [](std::string_view value) { return value.starts_with(kCipherText); };
+  return (*root)["sops"].is_mapping() ||
+         (object.is_secret() && std::ranges::any_of(secret_values(*root), is_cipher));
 }
 
 }  // namespace
@@ -67,22 +81,9 @@ Previous::Previous(std::string ns, const Inventory& input) : input_(input), ns_(
 }
 
 bool is_encrypted(const InputFile& file, const Inventory& input) {
-  constexpr std::string_view kCipherText = "ENC[AES256_GCM,";
   if (!contains(file.bytes, kCipherText)) {
     return false;
   }
-  const auto has_sops = [&](const Object& object) {
-    if (!contains(object.text, kCipherText)) {
-      return false;
-    }
-    const NodePtr root = parse(object.text).root;
-    const auto is_cipher = [&](const Entry& one) {
-      return one.value->text.starts_with(kCipherText);
-    };
-    return (*root)["sops"].is_mapping() ||
-           (object.is_secret() && (std::ranges::any_of((*root)["data"].entries, is_cipher) ||
-                                   std::ranges::any_of((*root)["stringData"].entries, is_cipher)));
-  };
   const auto came_encrypted = [&](const Object& object) {
     return object.kind == "SopsSecret" || std::ranges::any_of(input.items, [&](const Item& item) {
              return item.object.label() == object.label() && has_sops(item.object);
