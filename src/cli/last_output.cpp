@@ -97,7 +97,7 @@ bool guard_last_output(Request& request, const Plan& plan, Coverage coverage,
   }
   const SecretRuling ruling = guard_secrets(inventory, replacements, choices);
   if (!ruling.objections.empty()) {
-    request.warn(plan);  // That names each generated value which could not be kept.
+    request.warn(plan);  // The warnings name each generated value that could not be kept.
     throw Failure(join(ruling.objections, "\n") + "\nnothing was written");
   }
   for (const std::string& warning : ruling.warnings) {

@@ -12,11 +12,11 @@ namespace hookfilter {
 /// What to do if the input would change a value of a Secret that exists.
 enum class SecretPolicy : std::uint8_t { ask, keep, overwrite };
 
-/// What has become of the values that the chart generates.
+/// What `--keep-generated` has done with the values that the chart generates.
 enum class GeneratedValues : std::uint8_t {
-  unknown,
-  kept,  ///< So a value that still differs was changed on purpose.
-  partly_lost,
+  unknown,      ///< It has not run, so any value that differs may be a generated one.
+  kept,         ///< It kept them all, so a value that still differs was changed on purpose.
+  partly_lost,  ///< It could not keep at least one.
 };
 
 /// All that `--secrets` has said.

@@ -79,13 +79,8 @@ class SecretGuard {
 
   SecretRuling finish(const Inventory& inventory, std::span<const Replacement> replacements) {
     if (!changed_.secrets.empty()) {
-      const bool has_tried = choices_.generated == GeneratedValues::partly_lost;
-      ruling_.objections.push_back(fmt::format(
-          "the input would change {}; {}, so {}{}", join(changed_.secrets, ", "),
-          has_tried ? "--keep-generated could not keep every value"
-                    : "`helm template` generates new passwords at each render",
-          changed_.how_to_choose(),
-          has_tried ? "" : "; or add --keep-generated, which keeps only the generated values"));
+      ruling_.objections.push_back(fmt::format("the input would change {}; {}",
+                                               join(changed_.secrets, ", "), advice_on_changes()));
     }
     if (!lacked_.secrets.empty()) {
       ruling_.objections.push_back(fmt::format(
@@ -111,6 +106,16 @@ class SecretGuard {
   }
 
  private:
+  [[nodiscard]] std::string advice_on_changes() const {
+    if (choices_.generated == GeneratedValues::partly_lost) {
+      return "--keep-generated could not keep every value, so " + changed_.how_to_choose();
+    }
+    return fmt::format(
+        "`helm template` generates new passwords at each render, so {}; or add --keep-generated, "
+        "which keeps only the generated values",
+        changed_.how_to_choose());
+  }
+
   SecretPolicy policy_for(const Item& secret, const std::string& key) {
     SecretPolicy policy = choices_.usual;
     for (const Exception* exception : exceptions_[&secret]) {

@@ -10,7 +10,7 @@ LASTING = {"ConfigMap/settings", "Secret/login", "Deployment/web", "Job/migrate"
 KEPT = {"ConfigMap/licence", "PersistentVolumeClaim/cache"}
 AFTER_INSTALL = LASTING | KEPT | {"Deployment/scanner", "ServiceAccount/runner"}
 AFTER_UPGRADE = LASTING | KEPT | {"ServiceAccount/web"}
-# Only the first revision has this key.
+# Only the chart's first revision has a token, so an upgrade needs this flag to drop it.
 DROP_TOKEN = "--secrets=Secret/login/token=overwrite"
 
 
