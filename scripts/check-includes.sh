@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../src"
 
-folders=(base kinds manifest hook plan generated rules consumer report layout run release cli)
+folders=(base kinds manifest model infer plan generated rules output targets cluster run cli)
 status=0
 for index in "${!folders[@]}"; do
   for later in "${folders[@]:index+1}"; do

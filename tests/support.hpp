@@ -5,8 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "consumer/consumer.hpp"
+#include "infer/infer.hpp"
 #include "manifest/read.hpp"
+#include "targets/table.hpp"
 
 /// Small inputs for the unit tests.
 namespace hookfilter::test {
@@ -15,8 +16,12 @@ inline std::vector<Object> objects_of(std::string text) {
   return read_manifests({"test", std::move(text)}).objects;
 }
 
-inline Inventory inventory_of(std::string text, std::string ns = "") {
-  return take_inventory(objects_of(std::move(text)), {.default_namespace = std::move(ns)});
+inline Inventory inventory_of(std::string text, std::string ns = "",
+                              ArgoHooks argo_hooks = ArgoHooks::translated) {
+  Inventory inventory = take_inventory(
+      objects_of(std::move(text)), {.default_namespace = std::move(ns), .argo_hooks = argo_hooks});
+  infer(inventory);
+  return inventory;
 }
 
 /// One document in flow style. `metadata` and `rest` are further entries of their mappings.
@@ -53,21 +58,20 @@ inline std::string workload(std::string_view name, std::string_view awaited = ""
                   pod(fmt::format("initContainers: [{{args: [job, '{}']}}]", awaited)));
 }
 
-/// An input, and its plan for one consumer.
+/// An input, and its plan for one target.
 struct Planned {
-  Planned(std::string text, std::string_view target, std::optional<Event> event = {},
-          ConsumerOptions chosen = {})
-      : consumer(consumer_named(target)),
+  Planned(std::string text, std::string_view name, std::optional<Event> event = {},
+          TargetOptions chosen = {})
+      : target(target_named(name)),
         options(std::move(chosen)),
-        inventory(take_inventory(objects_of(std::move(text)),
-                                 {.argo_hooks = consumer.behaviour(options).argo_hooks()})),
-        plan(consumer.plan(
-            inventory, {event.value_or(consumer.default_event), consumer.behaviour(options)})) {}
+        inventory(inventory_of(std::move(text), "", target.describe(options).argo_hooks)),
+        plan(target.plan(inventory,
+                         {event.value_or(target.default_event), target.describe(options)})) {}
   Planned(const Planned&) = delete;
   Planned& operator=(const Planned&) = delete;
 
-  const Consumer& consumer;
-  ConsumerOptions options;
+  const TargetEntry& target;
+  TargetOptions options;
   Inventory inventory;
   Plan plan;
 };

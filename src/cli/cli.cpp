@@ -14,7 +14,7 @@
 #include "cli/commands.hpp"
 #include "cli/completion.hpp"
 #include "cli/help.hpp"
-#include "report/report.hpp"
+#include "output/report/report.hpp"
 
 namespace hookfilter {
 namespace {

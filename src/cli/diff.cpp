@@ -7,8 +7,8 @@
 #include "base/text.hpp"
 #include "cli/commands.hpp"
 #include "cli/preparation.hpp"
-#include "run/foresee.hpp"
-#include "run/rehearsal.hpp"
+#include "run/diff_with_live.hpp"
+#include "run/server_dry_run.hpp"
 
 namespace hookfilter::commands {
 namespace {
@@ -42,9 +42,9 @@ int compare(Request& request) {
   Preparation run(request);
   Cluster& cluster = run.session.cluster();
   const std::vector<Action> actions =
-      actions_for(run.plan, run.survey, options.consumer_options.wait);
+      actions_for(run.plan, run.survey, options.target_options.wait);
   learn_secrets(run.plan, options.ns, cluster);
-  Preview preview = foresee(actions, run.survey, cluster);
+  Preview preview = diff_with_live(actions, run.survey, cluster);
   preview.event = run.plan.event;
   preview.ns = options.ns;
   if (run.deploy) {
@@ -53,7 +53,7 @@ int compare(Request& request) {
 
   std::vector<std::string> objections = run.survey.objections;
   if (objections.empty() && options.precheck) {
-    objections = Rehearsal(run.plan, run.survey, actions).at_once(cluster).lines;
+    objections = ServerDryRun(run.plan, run.survey, actions).at_once(cluster).lines;
   }
   for (const std::string& objection : objections) {
     request.log.warning("apply would stop: " + replace_all(objection, "\n", "; "));

@@ -10,7 +10,6 @@
 
 #include "base/text.hpp"
 #include "cli/input.hpp"
-#include "consumer/forms.hpp"
 #include "generated/keep.hpp"
 
 namespace hookfilter {
@@ -145,7 +144,7 @@ std::vector<GeneratedObject> find_generated(const Request& request) {
     (source == "auto" ? render_again : read_second_file)(request, take);
   };
   Manifests second = read_manifests(produce, request.options.threads);
-  std::erase_if(second.objects, forms::is_kapp_config);
+  std::erase_if(second.objects, is_appendix);
   return compare_renders(request.objects, second.objects,
                          source == "auto" ? "Helm's second output" : source);
 }

@@ -7,30 +7,19 @@
 
 #include "base/error.hpp"
 #include "cli/commands.hpp"
-#include "plan/words.hpp"
-#include "report/report.hpp"
+#include "model/words.hpp"
+#include "output/report/report.hpp"
 
 namespace hookfilter::commands {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Without a target, the least convenient of all consumers.
-Behaviour linted_behaviour(const Options& options) {
-  if (options.target != nullptr) {
-    return options.target->behaviour(options.consumer_options);
-  }
-  const Cleanup of_argo = consumer_named("argocd").behaviour(options.consumer_options).cleanup;
-  return {.cleanup = of_argo == Cleanup::early ? Cleanup::early : Cleanup::never,
-          .polls_tasks = true,
-          .defers = {Event::rollback, Event::remove, Event::test}};
-}
-
-/// Whether a consumer that runs hooks would never meet an older version of `task`.
+/// Whether a target that runs hooks would never meet an older version of `task`.
 bool is_created_anew(const Item& task) {
   const Hook& hook = task.as_hook();
   return hook.policy.before_creation || hook.policy.on_success || task.given_role ||
-         without_passing_ending(task.object.name) != task.object.name;
+         without_volatile_suffix(task.object.name) != task.object.name;
 }
 
 /// The filter repairs whatever might go wrong. A warning of `lint` is for what will.
@@ -38,19 +27,12 @@ void weigh(std::vector<Finding>& findings, const Options& options) {
   const auto is_no_fault = [](const Finding& finding) {
     return finding.rule == "immutable-job" && is_created_anew(*finding.item);
   };
-  // These are repaired only because the user has followed the advice of the finding.
-  const auto is_asked_for = [&](const Finding& finding) {
-    return finding.rule == "mesh-sidecar" ||
-           (finding.rule == "install-only" && finding.item->is_task() &&
-            options.consumer_options.runs_tasks_once &&
-            options.target == &consumer_named("argocd"));
-  };
   std::erase_if(findings, [&](const Finding& one) {
-    return (is_no_fault(one) || is_asked_for(one)) && !one.repair.empty();
+    return (is_no_fault(one) || one.is_asked_for) && !one.repair.empty();
   });
   const bool is_general = options.target == nullptr && !options.event;
   for (Finding& finding : findings) {
-    // A hash in its name is the cure for an ordinary Job, whatever the consumer.
+    // A hash in its name is the cure for an ordinary Job, whatever the target.
     if ((finding.is_mild || is_no_fault(finding)) &&
         (is_general || finding.rule == "ordinary-job")) {
       finding.severity = Severity::note;
@@ -94,16 +76,17 @@ bool fails(const Cause& cause, FailOn level) {
 
 int lint(Request& request) {
   const Options& options = request.options;
-  Behaviour behaviour = linted_behaviour(options);
+  Target described = options.target == nullptr ? any_target(options.target_options)
+                                               : options.target->describe(options.target_options);
   const std::span<const Event> events =
       options.event ? std::span(&*options.event, 1) : request.target().linted_events;
   if (options.event) {
-    behaviour.defers.clear();
+    described.defers.clear();
   }
-  request.take_inventory(behaviour);
-  Plan plan = request.plan(events.front(), behaviour);
+  request.take_inventory(described);
+  Plan plan = request.plan(events.front(), described);
   for (const Event event : events.subspan(1)) {
-    add_findings(plan, request.plan(event, behaviour));
+    add_findings(plan, request.plan(event, described));
   }
   request.warn_of_refusal(plan);
   request.warn(plan);

@@ -11,7 +11,7 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "report/report.hpp"
+#include "output/report/report.hpp"
 
 namespace hookfilter {
 namespace {

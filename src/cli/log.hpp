@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "cli/options.hpp"
+#include "output/report/colour.hpp"
 #include "plan/plan.hpp"
-#include "report/colour.hpp"
 
 namespace hookfilter {
 

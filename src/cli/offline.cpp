@@ -10,8 +10,8 @@
 #include "cli/commands.hpp"
 #include "cli/generated.hpp"
 #include "cli/last_output.hpp"
-#include "report/report.hpp"
-#include "report/resource_list.hpp"
+#include "output/report/report.hpp"
+#include "output/report/resource_list.hpp"
 
 namespace hookfilter::commands {
 namespace {
@@ -19,17 +19,17 @@ namespace {
 /// The plan for the chosen target, event and bundle.
 Plan chosen_plan(Request& request) {
   const Options& options = request.options;
-  Behaviour behaviour = request.target().behaviour(options.consumer_options);
-  request.take_inventory(behaviour);
+  Target described = request.target().describe(options.target_options);
+  request.take_inventory(described);
   Event event = options.only_event.value_or(options.event.value_or(request.target().default_event));
   if (options.only) {
     // A bundle has its support, even if an earlier one has it too.
-    behaviour.delivery = Delivery::by_phase;
-    behaviour.defers.clear();
-  } else if (behaviour.runs_helm_hooks() && deploys(event)) {
+    described.delivery = std::max(described.delivery, Delivery::by_phase);
+    described.defers.clear();
+  } else if (described.picks_hooks() && deploys(event)) {
     event = Event::install;  // Helm picks the hooks of each event itself, from one output.
   }
-  Plan plan = request.plan(event, std::move(behaviour));
+  Plan plan = request.plan(event, std::move(described));
   if (options.only) {
     narrow_to(plan, *options.only);
   }
@@ -37,7 +37,7 @@ Plan chosen_plan(Request& request) {
 }
 
 bool is_for_helm(const Plan& plan) {
-  return plan.consumer.runs_helm_hooks() || environment("HELM_PLUGIN_NAME") == "hookfilter-render";
+  return plan.target.picks_hooks() || environment("HELM_PLUGIN_NAME") == "hookfilter-render";
 }
 
 bool writes_file(const Options& options) {
@@ -73,7 +73,7 @@ int filter(Request& request) {
     plan = chosen_plan(request);
   }
   const std::vector<Output> outputs =
-      outputs_for(request.target(), plan, request.options.consumer_options);
+      outputs_for(request.target(), plan, request.options.target_options);
   request.review(plan);
 
   std::vector<Text> documents = render(outputs, request.options.threads);

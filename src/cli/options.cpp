@@ -10,8 +10,8 @@
 #include "base/text.hpp"
 #include "cli/kind_row.hpp"
 #include "cli/values.hpp"
-#include "layout/flux_fields.hpp"
 #include "rules/rule.hpp"
+#include "targets/flux/fields.hpp"
 
 namespace hookfilter {
 namespace {
@@ -53,13 +53,13 @@ Names bundle_choices(Verb /*verb*/) {
   return names;
 }
 
-/// Only the reports take every consumer. The others have a command of their own.
+/// Only the reports take every target. The others have a command of their own.
 Names target_choices(Verb verb) {
   Names names;
-  for (const Consumer& consumer : consumers()) {
-    if (consumer.command.empty() || (bit(verb) & kReports) != 0 ||
-        (verb == Verb::split && consumer.command.starts_with("split"))) {
-      names.emplace_back(consumer.name);
+  for (const TargetEntry& target : targets()) {
+    if (target.command.empty() || (bit(verb) & kReports) != 0 ||
+        (verb == Verb::split && target.command.starts_with("split"))) {
+      names.emplace_back(target.name);
     }
   }
   return names;
@@ -91,10 +91,10 @@ void set_event(Options& options, Value value) {
 void set_target(Options& options, Value value) {
   const Names choices = target_choices(options.verb);
   if (!holds(choices, value) && holds(target_choices(Verb::plan), value)) {
-    throw Error(fmt::format("'{}' takes no stream; use `{}` instead", value,
-                            consumer_named(value).command));
+    throw Error(
+        fmt::format("'{}' takes no stream; use `{}` instead", value, target_named(value).command));
   }
-  options.target = &consumer_named(choices[values::choice(value, choices)]);
+  options.target = &target_named(choices[values::choice(value, choices)]);
 }
 
 void set_only(Options& options, Value value) {
@@ -160,7 +160,7 @@ void switch_mode(Mode& field, Mode mode, Mode usual, Value value) {
 
 template <WorkloadWait Mode>
 void set_wait(Options& options, Value value) {
-  switch_mode(options.consumer_options.wait, Mode, WorkloadWait::never, value);
+  switch_mode(options.target_options.wait, Mode, WorkloadWait::never, value);
 }
 
 template <Verbosity Mode>
@@ -177,9 +177,9 @@ constexpr std::array kOptions{
     Option{"target", 't', "TARGET", kOffline, "The tool that will apply the output (default: plain, which suits any)",
            set_target, target_choices},
     Option{"argocd-version", 0, "X.Y", kOffline, "The version of Argo CD (default: the latest)",
-           [](Options& o, Value v) { o.consumer_options.argocd_version = values::version(v); }},
+           [](Options& o, Value v) { o.target_options.argocd_version = values::version(v); }},
     Option{"run-once", 0, "", kOffline, "For Argo CD: run an install-only hook once, and again only if it changes",
-           [](Options& o, Value v) { o.consumer_options.runs_tasks_once = v == "true"; }},
+           [](Options& o, Value v) { o.target_options.runs_tasks_once = v == "true"; }},
     Option{"namespace", 'n', "NAME", kWorking,
            "The namespace of objects that name none (default: $HELM_NAMESPACE)",
            [](Options& o, Value v) { o.ns = values::dns_label(v); }},
@@ -190,8 +190,8 @@ constexpr std::array kOptions{
            "Start objects only once another is ready, as in 'Job/seed=StatefulSet/db'", add_need, nullptr, true},
     Option{"role", 0, "REGEX=ROLE", kReading,
            "Treat objects as a task, support, durable or ordinary, as in 'Job/seed=task'", add_role, nullptr, true},
-    Option{"ignore", 0, "REGEX=RULE", kReading, "Turn a rule off for some objects, as in 'Job/seed=job-ttl'", add_ignore, nullptr, true},
-    Option{"disable", 0, "RULE", kReading, "Turn a rule off for all objects", disable, rule_choices, true},
+    Option{"ignore", 0, "REGEX=RULE", kReading, "TeardownGroup a rule off for some objects, as in 'Job/seed=job-ttl'", add_ignore, nullptr, true},
+    Option{"disable", 0, "RULE", kReading, "TeardownGroup a rule off for all objects", disable, rule_choices, true},
     Option{"kinds", 0, "ROW", kReading, "Describe a custom kind, as a YAML mapping",
            [](Options& o, Value v) { o.kinds.push_back(parse_kind_row(v)); }, nullptr, true, true},
     Option{"no-sidecars", 0, "", kReading, "Keep service mesh sidecars out of the Pods of hook Jobs",
@@ -199,9 +199,9 @@ constexpr std::array kOptions{
     Option{"strict", 0, "", kReading, "Change nothing, and exit with 1, if there is a warning that hookfilter cannot repair",
            set_flag<&Options::strict>},
     Option{"wave-annotation", 0, "KEY", kOffline, "The annotation that holds each object's place in the order (default: hookfilter/wave)",
-           [](Options& o, Value v) { o.consumer_options.wave_key = values::annotation_key(v); }},
+           [](Options& o, Value v) { o.target_options.wave_key = values::annotation_key(v); }},
     Option{"no-waves", 0, "", kOffline, "Do not write the annotations hookfilter/wave and hookfilter/hook",
-           [](Options& o, Value v) { o.consumer_options.waves = v != "true"; }},
+           [](Options& o, Value v) { o.target_options.waves = v != "true"; }},
     Option{"allow-empty", 0, "", kReading, "Accept input without objects", set_flag<&Options::allow_empty>},
     Option{"keep-generated", 0, "FILE", kKeeping,
            "Keep the passwords and certificates that the chart generates. FILE is a second render; "
@@ -241,7 +241,7 @@ constexpr std::array kOptions{
            "For flux: only turn pruning off for objects that are about to move, or whose Kustomizations get new names",
            [](Options& o, Value v) { o.layout_options.protects_moves = v == "true"; }},
     Option{"slots", 0, "N", bit(Verb::split) | kReports, "For cso: how many hook Jobs fit before the ordinary objects, and how many after (default: 4)",
-           [](Options& o, Value v) { o.consumer_options.slots = values::count(v, 0, 1000); }},
+           [](Options& o, Value v) { o.target_options.slots = values::count(v, 0, 1000); }},
     Option{"dry-run", 0, "", bit(Verb::split) | kRunning, "Say what would be done, and change nothing",
            set_flag<&Options::dry_run>},
 

@@ -8,13 +8,14 @@
 #include <string_view>
 #include <vector>
 
+#include "cluster/connection.hpp"
 #include "generated/rotation.hpp"
 #include "generated/secret_choices.hpp"
 #include "kinds/custom.hpp"
-#include "layout/layout.hpp"
-#include "plan/hints.hpp"
+#include "model/hints.hpp"
+#include "output/layout.hpp"
 #include "plan/move.hpp"
-#include "run/connection.hpp"
+#include "targets/table.hpp"
 
 namespace hookfilter {
 
@@ -49,8 +50,8 @@ struct Options {
   std::optional<Event> event;
   std::optional<Phase> only;
   std::optional<Event> only_event;  ///< The event that the name of that bundle implies.
-  const Consumer* target = nullptr;
-  ConsumerOptions consumer_options;
+  const TargetEntry* target = nullptr;
+  TargetOptions target_options;
   std::string ns;
   std::vector<Move> moves;
   std::vector<std::string> disabled;

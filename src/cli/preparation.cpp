@@ -11,8 +11,8 @@
 namespace hookfilter {
 namespace {
 
-Behaviour behaviour_of_runner(const Options& options) {
-  return consumer_named("apply").behaviour(options.consumer_options);
+Target runner(const Options& options) {
+  return target_named("apply").describe(options.target_options);
 }
 
 /// The event, unless only the live objects can tell it.
@@ -44,7 +44,7 @@ std::function<bool(const Step&)> listed_in(const Lease& lease) {
 
 Preparation::Preparation(Request& request)
     : remote(request.options, request.log),
-      session(remote.open(request.take_inventory(behaviour_of_runner(request.options)))),
+      session(remote.open(request.take_inventory(runner(request.options)))),
       request_(request) {
   const Options& options = request.options;
   if (!options.release.empty()) {
@@ -71,10 +71,10 @@ Preparation::Preparation(Request& request)
   }
   if (!options.release.empty()) {
     const Plan deletion =
-        hookfilter::make_plan(request.inventory, request.planning(Event::remove, plan.consumer));
-    deploy.emplace(plan, survey, deletion, remote.lease(), session,
-                   DeployOptions{options.consumer_options.wait, options.precheck, options.prune,
-                                 options.kinds});
+        hookfilter::make_plan(request.inventory, request.planning(Event::remove, plan.target));
+    deploy.emplace(
+        plan, survey, deletion, remote.lease(), session,
+        DeployOptions{options.target_options.wait, options.precheck, options.prune, options.kinds});
     // Whatever else is objected to, a wrong render is its likely cause.
     if (!deploy->objection().empty() && !options.trust_render) {
       survey.objections = {deploy->objection()};
@@ -89,13 +89,13 @@ void Preparation::keep_live_values(Event event) {
     read_live_values(plan, request_.generated, remote.lease().owner(), session, previous);
   });
   keep_generated(request_, plan, previous);
-  request_.take_inventory(behaviour_of_runner(request_.options));
+  request_.take_inventory(runner(request_.options));
   remote.inventory_changed();
 }
 
 void Preparation::make_plan(Event event) {
-  plan = hookfilter::make_plan(request_.inventory,
-                               request_.planning(event, behaviour_of_runner(request_.options)));
+  plan =
+      hookfilter::make_plan(request_.inventory, request_.planning(event, runner(request_.options)));
   validate_names(plan);
 }
 

@@ -4,8 +4,8 @@
 
 #include "cli/remote.hpp"
 #include "cli/request.hpp"
-#include "release/deploy.hpp"
 #include "run/preflight.hpp"
+#include "run/release/deploy.hpp"
 
 namespace hookfilter {
 

@@ -7,8 +7,8 @@
 #include "cli/preparation.hpp"
 #include "cli/question.hpp"
 #include "cli/resume.hpp"
-#include "release/listing.hpp"
-#include "release/uninstall.hpp"
+#include "run/release/listing.hpp"
+#include "run/release/uninstall.hpp"
 
 namespace hookfilter::commands {
 namespace {

@@ -8,8 +8,8 @@
 #include "base/process.hpp"
 #include "cli/narrator.hpp"
 #include "cli/options.hpp"
-#include "release/lease.hpp"
-#include "run/kubectl.hpp"
+#include "cluster/kubectl.hpp"
+#include "run/release/lease.hpp"
 #include "run/session.hpp"
 
 namespace hookfilter {

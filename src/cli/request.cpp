@@ -16,8 +16,8 @@
 #include "cli/config.hpp"
 #include "cli/generated.hpp"
 #include "cli/input.hpp"
-#include "consumer/forms.hpp"
-#include "report/report.hpp"
+#include "infer/infer.hpp"
+#include "output/report/report.hpp"
 
 namespace hookfilter {
 
@@ -48,7 +48,7 @@ Request read_request(const Invocation& invocation, Log& log) {
     request.options = invocation.options(read_function_config(*manifests.function));
     log.configure(request.options.verbosity, request.options.log_file);
   }
-  std::erase_if(manifests.objects, forms::is_kapp_config);
+  std::erase_if(manifests.objects, is_appendix);
   if (manifests.objects.empty() && !request.options.allow_empty) {
     throw Error(
         fmt::format("{}: the input is empty; if `helm template` failed, a pruning tool would now "
@@ -66,28 +66,29 @@ Request read_request(const Invocation& invocation, Log& log) {
   return request;
 }
 
-const Inventory& Request::take_inventory(const Behaviour& consumer) {
+const Inventory& Request::take_inventory(const Target& described) {
   inventory = hookfilter::take_inventory(keeps_generated() ? objects : std::exchange(objects, {}),
-                                         {options.ns, options.consumer_options.wave_key,
-                                          consumer.argo_hooks(), options.kinds, &options.hints});
+                                         {options.ns, options.target_options.wave_key,
+                                          described.argo_hooks, options.kinds, &options.hints});
+  infer(inventory);
   return inventory;
 }
 
-PlanOptions Request::planning(Event event, Behaviour consumer) const {
-  return {event, std::move(consumer), options.moves, options.disabled, options.no_sidecars};
+PlanOptions Request::planning(Event event, Target described) const {
+  return {event, std::move(described), options.moves, options.disabled, options.no_sidecars};
 }
 
-Plan Request::plan(Event event, Behaviour consumer) const {
-  if (event == Event::sync && target().name == "apply") {
-    throw Error("--event: apply runs an install, an upgrade or a rollback, but no sync");
+Plan Request::plan(Event event, Target described) const {
+  if (event == Event::sync && !target().syncs) {
+    throw Error(fmt::format("--event: {} runs an install, an upgrade or a rollback, but no sync",
+                            target().name));
   }
-  return target().plan(inventory, planning(event, std::move(consumer)));
+  return target().plan(inventory, planning(event, std::move(described)));
 }
 
 void Request::warn_of_refusal(Plan& plan) const {
   const auto refusal = target().refusal;
-  if (const auto why =
-          refusal == nullptr ? std::nullopt : refusal(plan, options.consumer_options)) {
+  if (const auto why = refusal == nullptr ? std::nullopt : refusal(plan, options.target_options)) {
     plan.warnings.push_back(*why);
   }
 }

@@ -24,20 +24,20 @@ struct Request {
   std::vector<std::string> warnings;  ///< About the input's text.
   bool is_function = false;           ///< The input was a ResourceList.
 
-  /// The consumer that `--target` names.
-  [[nodiscard]] const Consumer& target() const {
-    return options.target == nullptr ? consumers().front() : *options.target;
+  /// The target that `--target` names.
+  [[nodiscard]] const TargetEntry& target() const {
+    return options.target == nullptr ? targets().front() : *options.target;
   }
 
   [[nodiscard]] bool keeps_generated() const { return !options.keep_generated.empty(); }
 
   /// Turns `objects` into `inventory`. They are used up, except under `--keep-generated`.
-  const Inventory& take_inventory(const Behaviour& consumer);
+  const Inventory& take_inventory(const Target& described);
 
-  [[nodiscard]] PlanOptions planning(Event event, Behaviour consumer) const;
+  [[nodiscard]] PlanOptions planning(Event event, Target described) const;
 
   /// The plan for the target. The inventory must have been taken.
-  [[nodiscard]] Plan plan(Event event, Behaviour consumer) const;
+  [[nodiscard]] Plan plan(Event event, Target described) const;
 
   /// A report goes on where the command that writes for the target would stop, and says so.
   void warn_of_refusal(Plan& plan) const;

@@ -9,7 +9,7 @@
 #include "cli/preparation.hpp"
 #include "cli/question.hpp"
 #include "cli/resume.hpp"
-#include "report/groups.hpp"
+#include "output/report/groups.hpp"
 #include "run/runner.hpp"
 
 namespace hookfilter::commands {
@@ -82,7 +82,7 @@ int run(Request& request) {
       dropped = run.deploy->run();
     } else {
       provide_namespace(run.plan, run.survey, options.ns, run.session);
-      run_actions(actions_for(run.plan, run.survey, options.consumer_options.wait), run.session);
+      run_actions(actions_for(run.plan, run.survey, options.target_options.wait), run.session);
     }
   });
   report_omissions(run.plan, request.log);

@@ -11,9 +11,9 @@
 #include "cli/commands.hpp"
 #include "cli/generated.hpp"
 #include "cli/last_output.hpp"
-#include "layout/static_chart.hpp"
-#include "layout/writer.hpp"
-#include "report/report.hpp"
+#include "output/report/report.hpp"
+#include "output/static_chart.hpp"
+#include "output/writer.hpp"
 
 namespace hookfilter::commands {
 namespace {
@@ -66,17 +66,17 @@ std::string dry_run_text(const Directory& directory, const Update& update) {
   return text.empty() ? "nothing would change\n" : text;
 }
 
-/// The consumer that the layout is for; or, if it takes any stream, the target.
-const Consumer& consumer_of(const Layout& layout, const Request& request) {
-  const Consumer& target = request.target();
-  if (layout.consumer.empty()) {
+/// The target that the layout is for; or, if it takes any stream, the target.
+const TargetEntry& target_of(const Layout& layout, const Request& request) {
+  const TargetEntry& target = request.target();
+  if (layout.target.empty()) {
     if (!target.command.empty()) {
       throw Error(fmt::format("--target {} needs `{}`", target.name, target.command));
     }
     return target;
   }
-  const Consumer& own = consumer_named(layout.consumer);
-  const bool is_plain_enough = target.name == "plain" && !own.command.empty();
+  const TargetEntry& own = target_named(layout.target);
+  const bool is_plain_enough = target.is_generic && !own.command.empty();
   if (request.options.target != nullptr && &target != &own && !is_plain_enough) {
     throw Error(fmt::format("--layout {} is for one tool, so it takes no --target {}", layout.name,
                             target.name));
@@ -84,7 +84,7 @@ const Consumer& consumer_of(const Layout& layout, const Request& request) {
   return own;
 }
 
-/// The manifests among `paths`. The other files are lists and settings for the consumer.
+/// The manifests among `paths`. The other files are lists and settings for the target.
 std::vector<InputFile> manifests_in(const Directory& directory,
                                     const std::set<std::string>& paths) {
   const RE2 manifest(R"(\d0-[^/]*\.yaml|hooks/.*\.hook|.*-[\da-f]{8}(\.\d+)?\.yaml)");
@@ -100,7 +100,7 @@ std::vector<InputFile> manifests_in(const Directory& directory,
 /// A plan for the input as it came. A directory has the hooks of other events too.
 Plan trial_plan(const LayoutRequest& request) {
   PlanOptions planning = request.planning;
-  planning.consumer.defers = {Event::install, Event::upgrade};
+  planning.target.defers = {Event::install, Event::upgrade};
   return make_plan(request.inventory, planning);
 }
 
@@ -109,23 +109,23 @@ Plan trial_plan(const LayoutRequest& request) {
 int split(Request& request) {
   Options& options = request.options;
   const Layout& layout = *options.layout;
-  const Consumer& consumer = consumer_of(layout, request);
+  const TargetEntry& target = target_of(layout, request);
   if (layout.serves_every_event && options.event) {
     request.log.info(fmt::format(
         "--layout {} serves both install and upgrade, whatever --event says", layout.name));
   }
-  const Behaviour behaviour = consumer.behaviour(options.consumer_options);
-  const Event event = layout.serves_every_event || behaviour.runs_helm_hooks()
+  const Target described = target.describe(options.target_options);
+  const Event event = layout.serves_every_event || described.picks_hooks()
                           ? Event::install
-                          : options.event.value_or(consumer.default_event);
+                          : options.event.value_or(target.default_event);
   options.layout_options.source_path = source_path(options);
 
   Directory directory(options.output);
   LayoutRequest layout_request{
-      .inventory = request.take_inventory(behaviour),
-      .planning = request.planning(event, behaviour),
-      .consumer = consumer,
-      .consumer_options = options.consumer_options,
+      .inventory = request.take_inventory(described),
+      .planning = request.planning(event, described),
+      .target = target,
+      .target_options = options.target_options,
       .options = options.layout_options,
       .default_namespace = options.ns,
       .threads = options.threads,
@@ -141,12 +141,12 @@ int split(Request& request) {
     const std::vector<InputFile> previous = manifests_in(directory, paths);
     if (request.keeps_generated()) {
       keep_from_files(request, trial_plan(layout_request), previous);
-      request.take_inventory(behaviour);
+      request.take_inventory(described);
     }
     tree = layout.build(layout_request);
     const Coverage coverage = layout.has_every_hook ? Coverage::all_but_dropped : Coverage::planned;
     if (guard_last_output(request, tree.plan, coverage, previous)) {
-      request.take_inventory(behaviour);
+      request.take_inventory(described);
       tree = layout.build(layout_request);
     }
     update = prepare_update(directory, tree);

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "consumer/consumer.hpp"
+#include "output/target_entry.hpp"
 
 /// Parsers of option values. Each throws an Error that says what it expected.
 namespace hookfilter::values {

@@ -107,7 +107,7 @@ class Keeper {
 
  private:
   static void renew(const GeneratedValue& value, Substitutes& substitutes) {
-    for (const Blank& blank : value.blanks) {
+    for (const GeneratedSpan& blank : value.blanks) {
       substitutes.renew(blank.in(value.text));
     }
   }

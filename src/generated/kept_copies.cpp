@@ -6,8 +6,8 @@
 
 #include "base/base64.hpp"
 #include "base/text.hpp"
-#include "generated/blanks.hpp"
 #include "generated/counterpart.hpp"
+#include "generated/spans.hpp"
 #include "manifest/parse.hpp"
 #include "manifest/secret.hpp"
 

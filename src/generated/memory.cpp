@@ -42,7 +42,7 @@ Memory memory_of(const GeneratedValue& value, const GeneratedObject& object,
   if (value.is_name()) {
     memory.text = former_name(value, previous->object);
     std::ranges::transform(value.blanks, memory.parts.begin(),
-                           [&](Blank blank) { return std::string(blank.in(memory.text)); });
+                           [&](GeneratedSpan blank) { return std::string(blank.in(memory.text)); });
     return memory;
   }
   if (NodePtr scalar = counterpart(object.root, value.path, previous->root);

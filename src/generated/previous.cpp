@@ -6,10 +6,10 @@
 #include <tuple>
 
 #include "base/text.hpp"
-#include "hook/keys.hpp"
 #include "manifest/parse.hpp"
 #include "manifest/read.hpp"
 #include "manifest/secret.hpp"
+#include "model/keys.hpp"
 
 namespace hookfilter {
 namespace {
@@ -65,7 +65,7 @@ std::string former_name(const GeneratedValue& name, const Object& previous) {
     return "";
   }
   std::string probe = name.text;
-  for (const Blank& blank : name.blanks) {
+  for (const GeneratedSpan& blank : name.blanks) {
     const auto is_alike = [](char a, char b) { return is_alphanumeric(a) == is_alphanumeric(b); };
     if (std::ranges::equal(blank.in(former), blank.in(name.text), is_alike)) {
       probe.replace(blank.begin, blank.size, blank.in(former));

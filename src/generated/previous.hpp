@@ -8,7 +8,7 @@
 
 #include "generated/renders.hpp"
 #include "manifest/pieces.hpp"
-#include "plan/inventory.hpp"
+#include "model/inventory.hpp"
 
 namespace hookfilter {
 

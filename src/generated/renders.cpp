@@ -32,9 +32,9 @@ constexpr auto kTellingKeys = std::to_array<std::string_view>(
 /// Whether two names could be one template's. A random word has a fixed length, and more than the
 /// one or two characters by which `web-1` and `web-2` differ.
 bool could_be_one_name(const std::string& name, const std::string& other) {
-  return name == other ||
-         (name.size() == other.size() &&
-          std::ranges::any_of(blanks_in(name, other), [](Blank blank) { return blank.size > 2; }));
+  return name == other || (name.size() == other.size() &&
+                           std::ranges::any_of(blanks_in(name, other),
+                                               [](GeneratedSpan blank) { return blank.size > 2; }));
 }
 
 /// For each object of `first`, the one that the same template gave in `second`.

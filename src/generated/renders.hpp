@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "generated/blanks.hpp"
+#include "generated/spans.hpp"
 #include "manifest/change.hpp"
 #include "manifest/object.hpp"
 
@@ -19,7 +19,7 @@ struct GeneratedValue {
   NodePtr scalar;
   bool is_base64 = false;
   std::string text;  ///< Decoded, if it is in base64.
-  std::vector<Blank> blanks;
+  std::vector<GeneratedSpan> blanks;
 
   [[nodiscard]] bool is_name() const { return path == Path{"metadata", "name"}; }
 };

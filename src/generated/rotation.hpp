@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "generated/renders.hpp"
-#include "plan/pattern.hpp"
+#include "model/pattern.hpp"
 
 namespace hookfilter {
 

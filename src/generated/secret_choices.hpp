@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "plan/pattern.hpp"
+#include "model/pattern.hpp"
 
 namespace hookfilter {
 

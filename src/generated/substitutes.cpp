@@ -4,7 +4,7 @@
 
 #include "base/base64.hpp"
 #include "base/text.hpp"
-#include "generated/blanks.hpp"
+#include "generated/spans.hpp"
 
 namespace hookfilter {
 namespace {

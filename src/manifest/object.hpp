@@ -73,7 +73,9 @@ struct Object {
   }
   [[nodiscard]] bool is_api_service() const { return is("apiregistration.k8s.io", "APIService"); }
   /// Whether the API server sends requests where it says, and fails them if nothing answers there.
-  [[nodiscard]] bool is_gateway() const { return is_webhook_configuration() || is_api_service(); }
+  [[nodiscard]] bool is_admission_backend() const {
+    return is_webhook_configuration() || is_api_service();
+  }
   [[nodiscard]] bool is_custom_resource() const { return is_custom_group(group()); }
   [[nodiscard]] bool is_claim() const { return is("", "PersistentVolumeClaim"); }
   [[nodiscard]] bool is_namespace() const { return is("", "Namespace"); }

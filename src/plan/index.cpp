@@ -1,5 +1,7 @@
 #include "plan/index.hpp"
 
+#include "model/uses.hpp"
+
 namespace hookfilter {
 
 StepIndex::StepIndex(const Plan& plan) : by_phase_(plan.inventory->identities()) {
@@ -32,6 +34,30 @@ const Step* StepIndex::serving(Phase user, Identity identity) const {
     found = step;
   }
   return found;
+}
+
+std::vector<const Step*> first_users(const Inventory& inventory,
+                                     std::span<const Step* const> steps) {
+  std::vector<const Step*> users(inventory.identities());
+  UseWalk walk(inventory);
+  for (const Step* step : steps) {
+    for (const Use& use : walk.next(*step->item)) {
+      if (users[use.identity] == nullptr) {
+        users[use.identity] = step;
+      }
+    }
+  }
+  return users;
+}
+
+std::vector<const Step*> workloads_using(const Plan& plan) {
+  std::vector<const Step*> workloads;
+  for (const Step& step : plan.steps) {
+    if (step.object().spec.is_workload()) {
+      workloads.push_back(&step);
+    }
+  }
+  return first_users(*plan.inventory, workloads);
 }
 
 }  // namespace hookfilter

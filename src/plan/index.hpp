@@ -24,4 +24,11 @@ class StepIndex {
   std::vector<std::array<const Step*, 4>> by_phase_;
 };
 
+/// For each identity, the first of `steps` that uses it, or nullptr.
+[[nodiscard]] std::vector<const Step*> first_users(const Inventory& inventory,
+                                                   std::span<const Step* const> steps);
+
+/// The same for all workloads of the plan.
+[[nodiscard]] std::vector<const Step*> workloads_using(const Plan& plan);
+
 }  // namespace hookfilter

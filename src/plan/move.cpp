@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "plan/under_helm.hpp"
 
 namespace hookfilter {
 namespace {
@@ -32,11 +31,11 @@ std::vector<const Move*> match(Plan& plan, std::span<const Move> moves) {
   return deciding;
 }
 
-void withdraw_unsafe(Plan& plan, std::vector<const Move*>& deciding) {
+void refuse_unsafe(Plan& plan, std::vector<const Move*>& deciding) {
   for (const Item& item : plan.inventory->items) {
     const Move*& move = deciding[plan.inventory->index_of(&item)];
     const bool makes_hook = move != nullptr && move->phase.value_or(Phase::main) != Phase::main;
-    if (makes_hook && under_helm::loses_data_as_hook(item)) {
+    if (makes_hook && plan.target.refuses_move(item)) {
       plan.unmoved.push_back(&item);
       move = nullptr;
     }
@@ -71,8 +70,8 @@ void apply_moves(Plan& plan, std::span<const Move> moves) {
     return;
   }
   std::vector<const Move*> deciding = match(plan, moves);
-  if (plan.consumer.runs_helm_hooks() && deploys(plan.event)) {
-    withdraw_unsafe(plan, deciding);
+  if (plan.target.refuses_move && deploys(plan.event)) {
+    refuse_unsafe(plan, deciding);
   }
   const auto move_for = [&](const Item* item) {
     const Move* move = deciding[plan.inventory->index_of(item)];

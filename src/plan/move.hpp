@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "plan/behaviour.hpp"
-#include "plan/pattern.hpp"
+#include "model/pattern.hpp"
 #include "plan/plan.hpp"
+#include "plan/target.hpp"
 
 namespace hookfilter {
 
@@ -25,7 +25,7 @@ struct Move {
 ///
 /// A delete or test hook is brought in only by name, so `Job/.*=main` never runs an uninstall.
 ///
-/// A move that would let the consumer delete data is not made, and its item goes in `plan.unmoved`.
+/// A move that would let the target delete data is not made, and its item goes in `plan.unmoved`.
 void apply_moves(Plan& plan, std::span<const Move> moves);
 
 }  // namespace hookfilter

@@ -48,6 +48,14 @@ std::vector<Step*> steps_by_id(Plan& plan) {
   return steps;
 }
 
+std::vector<const Step*> steps_by_id(const Plan& plan) {
+  std::vector<const Step*> steps(plan.ids);
+  for (const Step& step : plan.steps) {
+    steps[step.id] = &step;
+  }
+  return steps;
+}
+
 void tidy_omissions(Plan& plan) {
   if (plan.omitted.empty()) {
     return;

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "plan/behaviour.hpp"
-#include "plan/inventory.hpp"
+#include "model/inventory.hpp"
 #include "plan/step.hpp"
+#include "plan/target.hpp"
 
 namespace hookfilter {
 
@@ -45,6 +45,7 @@ struct Finding {
   std::string repair;   ///< What was done about it; empty if nothing was.
   std::string_view fix;
   bool is_mild = false;  ///< The fault is likely to do no harm, though it is repaired to be sure.
+  bool is_asked_for = false;     ///< It is repaired because the user has followed its advice.
   const Item* origin = nullptr;  ///< The object whose needs have brought `item` ahead, or `item`.
 
   /// Whether it is a warning or an error that is left for the user.
@@ -55,12 +56,11 @@ struct Finding {
 struct Plan {
   const Inventory* inventory = nullptr;
   Event event = Event::install;
-  Behaviour consumer;
+  Target target;
   bool no_sidecars = false;    ///< The Pods of tasks are to opt out of service meshes.
   StepId ids = 0;              ///< How many ids its steps have taken.
-  std::vector<Edge> edges;     ///< Between steps. arrange() adds those of the stages.
   std::vector<Step> steps;     ///< In order. For `delete`, main is what gets deleted.
-  std::vector<Step> deferred;  ///< The hooks of the events that the consumer runs later.
+  std::vector<Step> deferred;  ///< The hooks of the events that the target runs later.
   std::vector<Omission> omitted;
   std::vector<Merge> merges;
   std::vector<const Item*> unmoved;  ///< What `--move` was not allowed to move.
@@ -78,7 +78,7 @@ struct Plan {
 
   /// Whether the output is applied again and again.
   [[nodiscard]] bool is_reapplied() const {
-    return deploys(event) && (event == Event::sync || consumer.upkeep == Upkeep::reconciles);
+    return deploys(event) && (event == Event::sync || target.upkeep == Upkeep::reconciles);
   }
 };
 
@@ -103,6 +103,7 @@ template <class Same>
 
 /// For each id, its step; or nullptr if that was removed. Adding or sorting steps invalidates it.
 [[nodiscard]] std::vector<Step*> steps_by_id(Plan& plan);
+[[nodiscard]] std::vector<const Step*> steps_by_id(const Plan& plan);
 
 /// Makes `omitted` true again after steps have come or gone: in input order, each item once, and
 /// none that the plan holds.

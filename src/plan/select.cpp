@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "plan/under_argo.hpp"
-
 namespace hookfilter {
 namespace {
 
@@ -72,7 +70,7 @@ void select_ordinary(Plan& plan, const Item& item) {
 
 /// A webhook that an earlier event has left would outlive its backend, and refuse every request.
 bool goes_with_main(const Item& item, const Hook& hook, Event event) {
-  return event == Event::remove && item.object.is_gateway() && hook.is_deployed() &&
+  return event == Event::remove && item.object.is_admission_backend() && hook.is_deployed() &&
          !hook.lists(Event::remove) && !item.object.is_kept() && item.given_role != Role::durable;
 }
 
@@ -88,17 +86,14 @@ void select_hook(Plan& plan, const Item& item, const Hook& hook) {
   }
   const bool is_setup = item.object.is_setup() && deploys(plan.event);
   for (const Phase phase : is_setup ? Phases{Phase::setup} : phases) {
-    Step& step = plan.add(step_for(item, plan.event, phase));
-    if (hook.dialect == Dialect::argocd && under_argo::runs_as_written(step, plan.consumer)) {
-      step.placement = Placement::author;
-    }
+    plan.add(step_for(item, plan.event, phase));
   }
 }
 
 }  // namespace
 
-Plan select(const Inventory& inventory, Event event, const Behaviour& consumer) {
-  Plan plan{.inventory = &inventory, .event = event, .consumer = consumer};
+Plan select(const Inventory& inventory, Event event, const Target& target) {
+  Plan plan{.inventory = &inventory, .event = event, .target = target};
   plan.warnings = inventory.warnings;
   plan.steps.reserve(inventory.items.size());
   for (const Item& item : inventory.items) {

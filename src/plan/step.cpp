@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "hook/keys.hpp"
+#include "model/keys.hpp"
 
 namespace hookfilter {
 namespace {

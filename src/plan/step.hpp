@@ -7,10 +7,13 @@
 #include <vector>
 
 #include "manifest/change.hpp"
-#include "plan/graph.hpp"
-#include "plan/item.hpp"
+#include "model/dependency.hpp"
+#include "model/item.hpp"
 
 namespace hookfilter {
+
+/// Names a step of one plan for as long as that plan lives, however its steps are sorted.
+using StepId = std::size_t;
 
 /// How long an object stays in the cluster.
 enum class Lifetime : std::uint8_t {
@@ -25,23 +28,31 @@ enum class Lifetime : std::uint8_t {
 enum class Placement : std::uint8_t {
   helm,    ///< Its hook annotations, or their absence.
   repair,  ///< A rule gave it another phase.
-  edges,   ///< It has no stage, and comes as late as its edges allow.
-  // No edge moves a step that one of these has placed.
+  // The solver takes no step out of the phase where one of these has placed it.
   user,
-  author,  ///< The chart's author, with annotations that the consumer has to get as they are.
+  author,  ///< The chart's author, with annotations that the target has to get as they are.
   earlier_run,
 };
 
-/// The edge that brought a step ahead.
-struct DecidingEdge {
-  Edge edge;
-  const Item* then = nullptr;
+/// How far ahead a step can go.
+struct Reach {
+  enum class To : std::uint8_t { anywhere, main, own_phase, nowhere };
+
+  To to = To::anywhere;
+  std::string obstacle;  ///< Why it goes no further, as a clause for a finding. May be empty.
 };
 
-/// An edge that leads to a step, and that no consumer may skip.
-struct Precondition {
-  Edge edge;
-  const Item* first = nullptr;
+/// Another step, and what it has to do with this one.
+struct Link {
+  Reason reason = Reason::uses;
+  StepId step = 0;
+  const Item* item = nullptr;
+};
+
+/// What has kept a step from coming in time.
+struct Obstacle {
+  const Item* item = nullptr;  ///< The step's own, or one that it needs.
+  std::string why;
 };
 
 /// One object at one moment of an event.
@@ -51,25 +62,35 @@ struct Step {
   Event event = Event::install;
   Lifetime lifetime = Lifetime::release;
 
-  // Where it belongs, unless an edge brings it ahead.
+  // Where it belongs, in Helm's order.
   Placement placement = Placement::helm;
   Phase home = Phase::main;
-  std::int64_t weight = 0;  ///< Its own; or, if it has no stage, that of the step it serves.
+  std::int64_t weight = 0;
   std::optional<Wave> stored_wave;  ///< The item's, until the step is moved.
 
-  // Where the schedule has put it.
+  std::optional<Wave> authors_wave;  ///< The one that the chart gives it in the target's own terms.
+  bool runs_as_written = false;      ///< The target gets its hook annotation as it is.
+  bool has_fixed_policy = false;     ///< The same for its delete policy.
+  Reach reach;
+
+  // Where the solver has put it.
   Phase phase = Phase::main;
   Wave wave = 0;
-  std::optional<DecidingEdge> cause;
-  std::vector<const Item*> after;  ///< The tasks of its wave that complete before it starts.
-  std::vector<Precondition> preconditions;
+  std::optional<Link> cause;  ///< The step that it has come ahead for.
+  Obstacle obstacle;
+  std::vector<StepId> follows;     ///< The steps of its wave that are listed before it.
+  std::vector<const Item*> after;  ///< Those of them that are tasks, and complete before it starts.
+  std::vector<Link> preconditions;  ///< What even a target that waits for nothing else waits for.
+  bool is_postponed = false;        ///< It has gone from main to the post phase.
+  bool is_made_ordinary = false;    ///< A target that runs hooks gets it as an ordinary object.
+  bool is_admitted = false;         ///< A webhook of its own chart has to accept it.
+  bool has_late_kind = false;       ///< Its kind appears only while the plan runs.
+  bool moved = false;               ///< It is not where Helm has it.
+  bool runs_twice = false;          ///< It runs after main as well.
+  std::string new_name;             ///< Empty unless a rule, or an earlier run, has named it.
+  Changes repairs;                  ///< What the rules changed in its text.
 
-  bool moved = false;       ///< It is not where Helm has it.
-  bool runs_twice = false;  ///< It runs after main as well.
-  std::string new_name;     ///< Empty unless a rule, or an earlier run, has named it.
-  Changes repairs;          ///< What the rules changed in its text.
-
-  // What the rules ask of the consumer.
+  // What the rules ask of the target.
   bool is_replaceable = false;     ///< If it cannot be updated, it is deleted and created anew.
   bool is_rechecked = false;       ///< Each deploy looks at its result, even if it is unchanged.
   bool is_pruned_last = false;     ///< Once it is dropped, it goes only after all else is ready.
@@ -82,22 +103,17 @@ struct Step {
   [[nodiscard]] bool in_hook_phase() const { return phase == Phase::pre || phase == Phase::post; }
   [[nodiscard]] bool is_fixed() const { return placement >= Placement::user; }
   [[nodiscard]] bool is_placed_by_user() const { return placement == Placement::user; }
-  /// Whether a rule has taken it from main to the post phase.
-  [[nodiscard]] bool is_postponed() const {
-    return placement == Placement::edges && home == Phase::main && phase == Phase::post;
-  }
-  [[nodiscard]] bool has_precondition(Reason why) const {
-    return std::ranges::any_of(preconditions,
-                               [&](const Precondition& one) { return one.edge.why == why; });
-  }
-
   /// Whether it stays for the life of the release, so that no repair or re-run may delete it.
   [[nodiscard]] bool is_lasting() const {
     return lifetime == Lifetime::release || outlives_release();
   }
-  /// Whether a consumer must neither prune it nor delete it with the release.
+  /// Whether it is support that goes once its phase has succeeded.
+  [[nodiscard]] bool is_spent_support() const {
+    return !is_task() && lifetime == Lifetime::until_success;
+  }
+  /// Whether a target must neither prune it nor delete it with the release.
   [[nodiscard]] bool is_kept() const { return outlives_release() || object().is_kept(); }
-  /// When a consumer that runs hooks is to delete it.
+  /// When a target that runs hooks is to delete it.
   [[nodiscard]] DeletePolicy policy() const;
 
   [[nodiscard]] const std::string& name() const {

@@ -7,22 +7,22 @@
 namespace hookfilter {
 
 /// The turns in which objects are deleted. Each turn is gone before the next starts.
-enum class Turn : std::uint8_t {
+enum class TeardownGroup : std::uint8_t {
   webhooks,          ///< Without its backend, a webhook would refuse requests, deletions included.
   custom_resources,  ///< Only their operator can lift their finalizers.
   rest,
 };
 
-[[nodiscard]] inline Turn turn_of(const Object& object) {
+[[nodiscard]] inline TeardownGroup teardown_group(const Object& object) {
   if (object.is_webhook_configuration()) {
-    return Turn::webhooks;
+    return TeardownGroup::webhooks;
   }
-  return object.is_custom_resource() ? Turn::custom_resources : Turn::rest;
+  return object.is_custom_resource() ? TeardownGroup::custom_resources : TeardownGroup::rest;
 }
 
 /// Objects with a lower rank are deleted first. Within a turn that is Helm's order.
 [[nodiscard]] inline int teardown_rank(const Object& object) {
-  return static_cast<int>(turn_of(object)) * (UINT8_MAX + 1) + object.traits.uninstall_rank;
+  return static_cast<int>(teardown_group(object)) * (UINT8_MAX + 1) + object.traits.uninstall_rank;
 }
 
 }  // namespace hookfilter

@@ -33,8 +33,7 @@ bool is_needed_early(const Step& step) {
 /// Makes `first` stand for `later` too.
 void absorb(Plan& plan, Step& first, const Step& later) {
   if (first.item == later.item) {
-    first.runs_twice = first.is_task() && plan.consumer.runs_argo_hooks();
-    if (first.is_task() && !first.runs_twice) {
+    if (first.is_task()) {
       record(plan, first.item, later.item);
     }
     return;
@@ -65,8 +64,8 @@ void absorb(Plan& plan, Step& first, const Step& later) {
 }  // namespace
 
 void merge_twins(Plan& plan) {
-  if (plan.consumer.runs_helm_hooks()) {
-    return;  // Helm keeps hooks and ordinary objects apart by itself.
+  if (plan.target.picks_hooks()) {
+    return;  // It keeps hooks and ordinary objects apart by itself.
   }
   std::vector<bool> is_ordinary(plan.inventory->identities());
   for (const Step& step : plan.steps) {
@@ -79,8 +78,7 @@ void merge_twins(Plan& plan) {
     const Identity identity = step.item->identity;
     Step*& first = first_of[identity];
     const bool across_phases =
-        deploys(plan.event) &&
-        (plan.consumer.delivery == Delivery::at_once || is_ordinary[identity]);
+        deploys(plan.event) && (plan.target.delivery == Delivery::at_once || is_ordinary[identity]);
     if (first == nullptr || (first->phase != step.phase && !across_phases)) {
       first = &step;
     } else {
@@ -108,7 +106,7 @@ void defer(Plan& plan, Plan other) {
     if (!step.in_hook_phase()) {
       continue;
     }
-    if (plan.consumer.delivery == Delivery::at_once && held != nullptr && held != step.item) {
+    if (plan.target.delivery == Delivery::at_once && held != nullptr && held != step.item) {
       is_twin[plan.inventory->index_of(step.item)] = true;
       record(plan, held, step.item);
       continue;

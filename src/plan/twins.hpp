@@ -1,12 +1,12 @@
 #pragma once
 
-#include "plan/behaviour.hpp"
 #include "plan/plan.hpp"
+#include "plan/target.hpp"
 
 namespace hookfilter {
 
 /// Leaves one step for each identity, and records the merges. The plan must be arranged, and needs
-/// arranging again afterwards. A consumer that gets each phase on its own gets a hook in each.
+/// arranging again afterwards. A target that gets each phase on its own gets a hook in each.
 ///
 /// The step has the earliest place. An ordinary object's content beats a hook's, and otherwise the
 /// last of that phase wins. The exception is a post hook that Helm leaves in place of an ordinary

@@ -1,120 +1,78 @@
 #include "rules/outcome.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <unordered_map>
-
-#include "plan/arrange.hpp"
 
 namespace hookfilter {
 namespace {
 
-/// Makes one edit, and returns whether it can change the order.
-class Editor {
- public:
-  explicit Editor(Plan& plan) : plan_(plan), positions_(plan.ids) {
-    for (std::size_t i = 0; i < plan.steps.size(); ++i) {
-      positions_[plan.steps[i].id] = i;
-    }
-  }
+void make(const edits::Remove& /*edit*/, Step& step) { step.item = nullptr; }
 
-  bool operator()(const Edge& edge) {
-    plan_.edges.push_back(edge);
-    return true;
-  }
+void make(const edits::Join& edit, Step& step) {
+  step.placement = Placement::repair;
+  step.home = step.phase = edit.phase;
+  step.moved = true;
+}
 
-  bool operator()(Step&& step) {
-    positions_.push_back(plan_.steps.size());
-    plan_.add(std::move(step));
-    return true;
-  }
+void make(const edits::Pin& edit, Step& step) { step.reach = {Reach::To::nowhere, edit.why}; }
 
-  bool operator()(edits::Remove edit) {
-    step(edit.step).item = nullptr;
-    return true;
-  }
+void make(const edits::SetLifetime& edit, Step& step) { step.lifetime = edit.lifetime; }
 
-  bool operator()(edits::Join edit) {
-    Step& joining = step(edit.step);
-    joining.placement = Placement::repair;
-    joining.home = edit.phase;
-    joining.moved = true;
-    return true;
-  }
+void make(const edits::Ask& edit, Step& step) { step.*edit.flag = true; }
 
-  bool operator()(edits::Float edit) {
-    step(edit.step).placement = Placement::edges;
-    step(edit.step).moved |= edit.is_move;
-    return true;
-  }
+void make(const edits::Rename& edit, Step& step) {
+  step.repairs.push_back({{"metadata", "name"}, edit.name});
+  step.new_name = edit.name;
+}
 
-  bool operator()(edits::SetLifetime edit) {
-    step(edit.step).lifetime = edit.lifetime;
-    return plan_.consumer.ordering == Ordering::sequence;
-  }
-
-  bool operator()(edits::Ask edit) {
-    step(edit.step).*edit.flag = true;
-    return false;
-  }
-
-  bool operator()(edits::Rename&& edit) {
-    step(edit.step).repairs.push_back({{"metadata", "name"}, edit.name});
-    step(edit.step).new_name = std::move(edit.name);
-    return true;
-  }
-
-  bool operator()(edits::Rewrite&& edit) {
-    step(edit.step).repairs.push_back(std::move(edit.change));
-    return false;
-  }
-
-  bool operator()(edits::RewriteItem&& edit) {
-    by_item_[edit.item].push_back(std::move(edit.change));
-    return false;
-  }
-
-  void finish() {
-    for (auto* steps : {&plan_.steps, &plan_.deferred}) {
-      for (Step& step : *steps) {
-        if (const auto found = by_item_.find(step.item); found != by_item_.end()) {
-          std::ranges::copy(found->second, std::back_inserter(step.repairs));
-        }
-      }
-    }
-  }
-
- private:
-  Step& step(StepId id) { return plan_.steps[positions_[id]]; }
-
-  Plan& plan_;
-  std::vector<std::size_t> positions_;
-  std::unordered_map<const Item*, Changes> by_item_;
-};
+void make(const edits::Rewrite& edit, Step& step) { step.repairs.push_back(edit.change); }
 
 }  // namespace
 
-void Outcome::apply_to(Plan& plan, std::string_view rule, std::string_view fix) && {
+bool Outcome::apply_to(Plan& plan, std::string_view rule, std::string_view fix) && {
   for (Finding& finding : findings_) {
     finding.rule = rule;
     finding.fix = finding.fix.empty() ? fix : finding.fix;
-    if (!finding.item->ignores(rule)) {
+    if (applies_to(*finding.item)) {
       plan.findings.push_back(std::move(finding));
     }
   }
   if (edits_.empty()) {
-    return;
+    return false;
   }
-  Editor editor(plan);
-  bool reorders = false;
-  for (Edit& edit : edits_) {
-    reorders |= std::visit(editor, std::move(edit));
+
+  const std::vector<Step*> steps = steps_by_id(plan);
+  std::vector<Step> added;
+  std::unordered_map<const Item*, Changes> by_item;
+  for (const Edit& any : edits_) {
+    std::visit(
+        [&]<class T>(const T& edit) {
+          if constexpr (std::is_same_v<T, Step>) {
+            added.push_back(edit);
+          } else if constexpr (std::is_same_v<T, edits::RewriteItem>) {
+            by_item[edit.item].push_back(edit.change);
+          } else if (applies_to(*steps[edit.step]->item)) {
+            make(edit, *steps[edit.step]);
+          }
+        },
+        any);
   }
-  editor.finish();
-  if (reorders) {
-    std::erase_if(plan.steps, [](const Step& step) { return step.item == nullptr; });
-    tidy_omissions(plan);
-    arrange(plan);
+  std::erase_if(plan.steps, [](const Step& step) { return step.item == nullptr; });
+  for (Step& step : added) {
+    if (applies_to(*step.item)) {
+      plan.add(std::move(step));
+    }
   }
+  for (auto* list : {&plan.steps, &plan.deferred}) {
+    for (Step& step : *list) {
+      if (const auto found = by_item.find(step.item); found != by_item.end()) {
+        std::ranges::copy(found->second, std::back_inserter(step.repairs));
+      }
+    }
+  }
+  tidy_omissions(plan);
+  return true;
 }
 
 }  // namespace hookfilter

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <functional>
 #include <string>
 #include <utility>
 #include <variant>
@@ -10,7 +11,14 @@
 
 namespace hookfilter {
 
-/// The changes that a rule can ask for, beside adding an Edge or a Step.
+/// The fix for a task that lacks an object with data, which must never be made a hook.
+constexpr std::string_view kCreateBeforehand =
+    "Take that object out of the chart, and create it before the install. If a release has it "
+    "already, first annotate the live object with helm.sh/resource-policy=keep.";
+
+constexpr std::string_view kSpared = "it is deleted only before it is created again";
+
+/// The changes that a rule can ask for, beside adding a Step.
 namespace edits {
 
 struct Remove {
@@ -23,10 +31,10 @@ struct Join {
   Phase phase = Phase::main;
 };
 
-/// Takes a step out of its stage, so that it comes as late as its edges allow.
-struct Float {
+/// Keeps the solver from moving a step.
+struct Pin {
   StepId step = 0;
-  bool is_move = true;  ///< False if that is where it was.
+  std::string why;
 };
 
 struct SetLifetime {
@@ -34,7 +42,7 @@ struct SetLifetime {
   Lifetime lifetime = Lifetime::release;
 };
 
-/// Sets one of the flags in which a step asks something of the consumer.
+/// Sets one of the flags in which a step asks something of the target.
 struct Ask {
   StepId step = 0;
   bool Step::*flag = nullptr;
@@ -58,13 +66,17 @@ struct RewriteItem {
 
 }  // namespace edits
 
-using Edit = std::variant<Edge, Step, edits::Remove, edits::Join, edits::Float, edits::SetLifetime,
+using Edit = std::variant<Step, edits::Remove, edits::Join, edits::Pin, edits::SetLifetime,
                           edits::Ask, edits::Rename, edits::Rewrite, edits::RewriteItem>;
 
-/// What one check has found in a plan, and what it wants changed.
+/// What one check has found in a plan, and what it wants changed. Findings and edits are dropped
+/// for the objects to which the rule does not apply.
 class Outcome {
  public:
-  explicit Outcome(const Plan& plan) : next_id_(plan.ids) {}
+  explicit Outcome(std::function<bool(const Item&)> is_exempt) : is_exempt_(std::move(is_exempt)) {}
+
+  /// For a check in which one object has a bearing on others.
+  [[nodiscard]] bool applies_to(const Item& item) const { return !is_exempt_(item); }
 
   void report(Severity severity, const Item& item, std::string message, std::string repair = {}) {
     findings_.push_back({.severity = severity,
@@ -82,26 +94,21 @@ class Outcome {
   /// Says of the last finding whether it is mild.
   void mark_mild_if(bool condition) { findings_.back().is_mild = condition; }
 
+  /// Says that the last finding is repaired only because the user has followed its advice.
+  void mark_asked_for() { findings_.back().is_asked_for = true; }
+
   /// Gives the last finding a fix of its own, in place of the rule's. `fix` has to be a constant.
   void advise(std::string_view fix) { findings_.back().fix = fix; }
 
   void change(std::convertible_to<Edit> auto edit) { edits_.emplace_back(std::move(edit)); }
 
-  /// Adds a step, and returns the id that it will have.
-  StepId add(Step step) {
-    change(std::move(step));
-    return next_id_++;
-  }
-
-  /// Records the findings under `rule` and makes the edits. A finding about an object that
-  /// ignores the rule is dropped; a check that repairs has to skip such objects itself. If the
-  /// graph has changed, `plan` is arranged again.
-  void apply_to(Plan& plan, std::string_view rule, std::string_view fix) &&;
+  /// Records the findings under `rule`, and makes the edits. Returns whether there were any.
+  bool apply_to(Plan& plan, std::string_view rule, std::string_view fix) &&;
 
  private:
+  std::function<bool(const Item&)> is_exempt_;
   std::vector<Finding> findings_;
   std::vector<Edit> edits_;
-  StepId next_id_;
 };
 
 }  // namespace hookfilter

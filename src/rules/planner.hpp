@@ -3,21 +3,21 @@
 #include <string>
 #include <vector>
 
-#include "plan/behaviour.hpp"
 #include "plan/move.hpp"
 #include "plan/plan.hpp"
+#include "plan/target.hpp"
 
 namespace hookfilter {
 
 struct PlanOptions {
   Event event = Event::install;
-  Behaviour consumer;
+  Target target;
   std::vector<Move> moves;
   std::vector<std::string> disabled;  ///< Names of rules.
   bool no_sidecars = false;
 
   [[nodiscard]] PlanOptions for_event(Event other) const {
-    return {other, consumer, moves, disabled, no_sidecars};
+    return {other, target, moves, disabled, no_sidecars};
   }
 };
 

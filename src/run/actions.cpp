@@ -4,11 +4,11 @@
 #include <unordered_set>
 #include <utility>
 
+#include "cluster/status.hpp"
 #include "manifest/stream.hpp"
-#include "plan/permissions.hpp"
+#include "model/permissions.hpp"
 #include "plan/teardown.hpp"
 #include "run/readiness.hpp"
-#include "run/status.hpp"
 
 namespace hookfilter {
 namespace {
@@ -90,7 +90,7 @@ class Script {
         &step,
         step.repairs,
         taken_over_.contains(&step),
-        step.has_precondition(Reason::admits) || step.has_precondition(Reason::defines),
+        step.is_admitted || step.has_late_kind,
         (step.is_replaceable || (step.is_task() && survey_.owns_leftovers)) && exists(step),
         removed_.contains(step.item->identity)};
     if (const auto more = survey_.adjustments.find(step.item); more != survey_.adjustments.end()) {
@@ -163,8 +163,8 @@ class Script {
 
   void await_preconditions(const Step& step) {
     Steps steps;
-    for (const Precondition& precondition : step.preconditions) {
-      if (const Step* first = std::exchange(unawaited_[precondition.edge.first], nullptr)) {
+    for (const Link& precondition : step.preconditions) {
+      if (const Step* first = std::exchange(unawaited_[precondition.step], nullptr)) {
         steps.push_back(first);
       }
     }
@@ -284,7 +284,8 @@ std::vector<Steps> in_turns(Steps steps) {
                            [](const Step* step) { return teardown_rank(step->object()); });
   std::vector<Steps> turns;
   for (const Step* step : steps) {
-    if (turns.empty() || turn_of(turns.back().back()->object()) != turn_of(step->object())) {
+    if (turns.empty() ||
+        teardown_group(turns.back().back()->object()) != teardown_group(step->object())) {
       turns.emplace_back();
     }
     turns.back().push_back(step);

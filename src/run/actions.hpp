@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "consumer/consumer.hpp"
+#include "output/target_entry.hpp"
 #include "run/survey.hpp"
 
 namespace hookfilter {

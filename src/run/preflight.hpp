@@ -1,7 +1,7 @@
 #pragma once
 
 #include "generated/secret_choices.hpp"
-#include "run/claims.hpp"
+#include "run/ownership_check.hpp"
 #include "run/session.hpp"
 #include "run/survey.hpp"
 

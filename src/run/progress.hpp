@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "run/cluster.hpp"
+#include "cluster/cluster.hpp"
 
 namespace hookfilter {
 

@@ -6,9 +6,9 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "cluster/pod_trouble.hpp"
+#include "cluster/status.hpp"
 #include "kinds/custom.hpp"
-#include "run/pod_trouble.hpp"
-#include "run/status.hpp"
 
 namespace hookfilter {
 namespace {
@@ -189,9 +189,9 @@ Readiness of_custom(const Node& live, const CustomKind& row) {
              : by_convention;
 }
 
-using Check = Readiness (*)(const Node&);
+using Probe = Readiness (*)(const Node&);
 
-Check check_for(const Step& step) {
+Probe probe_for(const Step& step) {
   switch (step.object().traits.ready) {
     case Kind::Ready::established:
       return of_crd;
@@ -240,7 +240,7 @@ bool is_part_of_rollout(const Step& step, WorkloadWait wait) {
     return false;
   }
   const bool is_awaited_by_helm = !step.item->hook && !object.runs_to_completion() &&
-                                  !object.is_crd() && check_for(step) != nullptr;
+                                  !object.is_crd() && probe_for(step) != nullptr;
   return keeps_pods_running(object) || (wait == WorkloadWait::before_post && is_awaited_by_helm);
 }
 
@@ -254,7 +254,7 @@ Readiness readiness(const Step& step, const Node* live) {
   if (const CustomKind* row = step.object().traits.custom) {
     return of_custom(*live, *row);
   }
-  const Check check = check_for(step);
+  const Probe check = probe_for(step);
   return check == nullptr ? done() : check(*live);
 }
 

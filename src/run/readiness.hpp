@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string>
 
-#include "consumer/consumer.hpp"
 #include "manifest/node.hpp"
+#include "output/target_entry.hpp"
 #include "plan/plan.hpp"
 
 namespace hookfilter {

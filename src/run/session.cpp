@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "run/status.hpp"
+#include "cluster/status.hpp"
 
 namespace hookfilter {
 namespace {
@@ -148,7 +148,7 @@ void Session::await_ready(const Steps& steps, Check check) {
 }
 
 std::vector<Session::Late> Session::poll(const std::vector<Late>& late, Check check,
-                                         Patience patience) {
+                                         RetryPolicy patience) {
   Steps steps;
   std::ranges::transform(late, std::back_inserter(steps), &Late::step);
   const std::vector<NodePtr> live = cluster_.get(steps, Depth::fields, patience);
@@ -173,7 +173,7 @@ void Session::await(Act act, const Steps& steps, Check check) {
   std::set<std::string> causes{""};
   std::vector<Late> late;
   std::ranges::transform(steps, std::back_inserter(late), [](auto* step) { return Late{step}; });
-  for (Patience patience;;) {
+  for (RetryPolicy patience;;) {
     std::string trouble;
     try {
       late = poll(late, check, patience);

@@ -6,13 +6,13 @@
 #include <unordered_set>
 
 #include "base/text.hpp"
+#include "cluster/ownership.hpp"
+#include "cluster/status.hpp"
 #include "generated/secret_guard.hpp"
 #include "manifest/parse.hpp"
 #include "run/crd_loss.hpp"
 #include "run/managed_fields.hpp"
-#include "run/ownership.hpp"
 #include "run/readiness.hpp"
-#include "run/status.hpp"
 
 namespace hookfilter {
 namespace {

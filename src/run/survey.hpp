@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "run/cluster.hpp"
+#include "cluster/cluster.hpp"
 
 namespace hookfilter {
 

@@ -56,8 +56,8 @@ TEST_CASE("support that is cleaned up after each phase comes before the task of 
       document("batch/v1", "Job", "c", hook("post-install"), uses) +
       document("batch/v1", "Job", "d", hook("post-install"), uses) + workload("web", "c"));
   CHECK(picture(make_plan(inventory, {})) == "-3 z, -2 a, -1 b, 0 web, 0 c, 1 d");
-  CHECK(picture(make_plan(inventory, {.consumer = {.ordering = Ordering::sequence,
-                                                   .delivery = Delivery::by_phase}})) ==
+  CHECK(picture(make_plan(inventory, {.target = {.delivery = Delivery::by_phase,
+                                                 .ordering = Ordering::sequence}})) ==
         "-2 z, -1 a, 0 web, 0 z, 0 b, 0 c, 1 z, 2 d");
 }
 

@@ -19,7 +19,7 @@ struct Scripted final : Cluster, Clock, Progress {
   std::deque<std::string> answers;
   Duration time{};
 
-  std::vector<NodePtr> get(const Steps& /*steps*/, Depth /*depth*/, Patience patience) override {
+  std::vector<NodePtr> get(const Steps& /*steps*/, Depth /*depth*/, RetryPolicy patience) override {
     const std::string answer = answers.front();
     if (answers.size() > 1) {
       answers.pop_front();

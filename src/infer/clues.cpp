@@ -1,0 +1,65 @@
+#include "infer/clues.hpp"
+
+#include "model/words.hpp"
+
+namespace hookfilter {
+namespace {
+
+std::string_view repository_of(std::string_view image) {
+  image = image.substr(0, image.find('@'));
+  const std::size_t colon = image.rfind(':');
+  return colon != std::string_view::npos && image.find('/', colon) == std::string_view::npos
+             ? image.substr(0, colon)
+             : image;
+}
+
+bool has_init_argument(const Container& container) {
+  const std::string_view line = container.command_line;
+  const std::string_view rest = line.substr(std::min(line.find(' '), line.size()));
+  return !container.is_init && (rest.starts_with(" init ") || rest.starts_with(" bootstrap "));
+}
+
+}  // namespace
+
+bool command_migrates(const Object& task) {
+  return std::ranges::any_of(task.spec.containers, [](const Container& container) {
+    return !container.is_init &&
+           (names_migration(container.name) || speaks_of_migration(container.command_line));
+  });
+}
+
+bool migrates(const Object& task) {
+  return names_migration(task.given_name()) || command_migrates(task);
+}
+
+bool works_on_database(const Object& task) {
+  return migrates(task) || speaks_of_database(task.given_name()) ||
+         std::ranges::any_of(task.spec.containers, speaks_of_database, &Container::name);
+}
+
+bool share_an_image(const Object& a, const Object& b) {
+  return std::ranges::any_of(a.spec.containers, [&](const Container& one) {
+    return !one.is_init && std::ranges::any_of(b.spec.containers, [&](const Container& other) {
+      return !other.is_init && repository_of(one.image) == repository_of(other.image);
+    });
+  });
+}
+
+bool keeps_state(const Object& workload) {
+  return workload.traits.ready == Kind::Ready::stateful_set ||
+         std::ranges::any_of(workload.spec.references, [](const Reference& reference) {
+           return reference.target.kind == "PersistentVolumeClaim";
+         });
+}
+
+bool initialises(const Object& task, const Object& server) {
+  return (has_term(task.given_name(), {"init", "bootstrap"}) ||
+          std::ranges::any_of(task.spec.containers, has_init_argument)) &&
+         share_an_image(task, server);
+}
+
+bool is_named_as_store(const Object& object) {
+  return speaks_of_store(object.name.substr(object.name.rfind('-') + 1));
+}
+
+}  // namespace hookfilter

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <string_view>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "model/inventory.hpp"
+
+namespace hookfilter {
+
+/// Finds what answers to a host name within a chart.
+class Services {
+ public:
+  explicit Services(const Inventory& inventory);
+
+  [[nodiscard]] bool empty() const { return by_name_.empty() && unknown_.empty(); }
+
+  /// The Service, or the custom resource that provides it, that `name` in the namespace `ns` means
+  /// to `from`; or nullptr. An empty `ns` is that of `from`.
+  [[nodiscard]] const Item* named(const Item& from, std::string_view name,
+                                  std::string_view ns = {}) const;
+
+  /// The same for a host name such as `db`, `db.shop.svc` or `db-0.db`.
+  [[nodiscard]] const Item* at_host(const Item& from, std::string_view host) const;
+
+  /// A custom resource without a row that `name` may stem from, as `db-primary` does from `db`.
+  [[nodiscard]] const Item* likely_maker(const Item& from, std::string_view name) const;
+
+  /// What has to run for `service` to answer: the workloads that it selects, or its Endpoints.
+  [[nodiscard]] std::vector<const Item*> backends_of(const Item& service) const;
+
+ private:
+  using Items = std::vector<const Item*>;
+  /// By name, and then by namespace.
+  using Index = std::unordered_map<std::string_view, std::map<std::string_view, Items>>;
+
+  [[nodiscard]] const Item* find(const Index& index, const Item& from, std::string_view name,
+                                 std::string_view ns) const;
+
+  const Inventory* inventory_;
+  Index by_name_;
+  Index unknown_;
+  Index endpoints_;
+  /// By namespace, key and value.
+  std::map<std::tuple<std::string_view, std::string_view, std::string_view>, Items> by_label_;
+};
+
+}  // namespace hookfilter

@@ -1,0 +1,78 @@
+// The chosen event's bundles, numbered, and every other bundle where no directory scan finds it.
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "output/files.hpp"
+#include "output/stamp.hpp"
+
+namespace hookfilter {
+namespace {
+
+void add_numbered(Tree& tree, const LayoutRequest& request) {
+  std::map<Phase, std::vector<Output>> phases;
+  for (Output& output : outputs_for(request.target, tree.plan, request.target_options)) {
+    if (output.step->event == tree.plan.event) {
+      phases[output.step->phase].push_back(std::move(output));
+    }
+  }
+  for (const auto& [phase, outputs] : phases) {
+    const std::string stem =
+        fmt::format("{}0-{}", static_cast<int>(phase), name_of(Bundle{tree.plan.event, phase}));
+    if (request.options.per_object) {
+      add_kustomization(tree.files, stem, outputs, request);
+    } else {
+      tree.files.push_back(stream_file(stem + ".yaml", outputs, request.threads));
+    }
+  }
+  if (const Text appendix{.tail = request.target.appendix_for(tree.plan)}; !appendix.tail.empty()) {
+    tree.files.push_back({"90-config.yaml", stream_text({&appendix, 1})});
+  }
+}
+
+void add_hooks(Tree& tree, const Plan& whole, const LayoutRequest& request) {
+  std::map<Bundle, std::vector<Output>> bundles;
+  for (const Step& step : whole.deferred) {
+    bundles[step.bundle()].push_back(Stamp(step).flatten(request.target_options).done());
+  }
+  for (const auto& [bundle, outputs] : bundles) {
+    tree.files.push_back(
+        stream_file(fmt::format("hooks/{}.hook", name_of(bundle)), outputs, request.threads));
+  }
+
+  // What no event takes, such as a hook with a misspelt event, is kept as it came.
+  File rest{.path = "hooks/unused.hook"};
+  std::vector<Text> texts;
+  for (const Omission& omission : whole.omitted) {
+    if (!omission.by_user()) {
+      texts.push_back(edit(omission.item->object, {}));
+      rest.holds_secrets |= omission.item->object.is_secret();
+    }
+  }
+  if (!texts.empty()) {
+    rest.content = stream_text(texts);
+    tree.files.push_back(std::move(rest));
+  }
+}
+
+Tree build_bundles(const LayoutRequest& request) {
+  // Someone applies these files one by one, so each bundle has to be complete on its own.
+  PlanOptions by_hand = request.planning;
+  by_hand.target = {
+      .delivery = Delivery::by_phase,
+      .defers = {Event::install, Event::upgrade, Event::rollback, Event::remove, Event::test}};
+  const Plan whole = make_plan(request.inventory, by_hand);
+
+  Tree tree{.plan =
+                request.target.is_generic ? whole : make_plan(request.inventory, request.planning)};
+  add_numbered(tree, request);
+  add_hooks(tree, whole, request);
+  return tree;
+}
+
+}  // namespace
+
+const Layout kBundlesLayout{.name = "bundles", .has_every_hook = true, .build = build_bundles};
+
+}  // namespace hookfilter

@@ -1,0 +1,146 @@
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "plan/verify.hpp"
+
+namespace hookfilter {
+namespace {
+
+using Tasks = std::span<const StepId>;
+
+class Races {
+ public:
+  Races(const Plan& plan, const Requirements& requirements, std::span<const Timing> timings)
+      : steps_(steps_by_id(plan)), timings_(timings) {
+    for (const Requirement& one : requirements.all) {
+      // A task that polls for another keeps the order by itself.
+      if (one.reason == Reason::waits && one.strength == Strength::seen &&
+          steps_[one.user]->is_task()) {
+        earlier_[one.user].insert(steps_[one.needed]->item);
+      }
+    }
+    for (const Step& step : plan.steps) {
+      if (!step.after.empty()) {
+        earlier_[step.id].insert(step.after.begin(), step.after.end());
+      }
+    }
+  }
+
+  /// The stretches of `tasks` in which the target does not keep their order. A stretch ends where
+  /// every task so far is sure to complete before any later one starts.
+  std::vector<Tasks> tangles_in(Tasks tasks) {
+    const auto completed = count_completed(tasks);
+    std::vector<Tasks> tangles;
+    std::size_t end = tasks.size();
+    std::size_t least = tasks.size();
+    for (std::size_t begin = tasks.size(); begin-- > 0;) {
+      least = std::min(least, completed.at(steps_[tasks[begin]]->item));
+      if (least == begin) {
+        if (end - begin > 1) {
+          tangles.push_back(tasks.subspan(begin, end - begin));
+        }
+        end = begin;
+      }
+    }
+    std::ranges::reverse(tangles);
+    return tangles;
+  }
+
+  /// Whether the chart gives these tasks one wave in the target's own terms, and so no order.
+  [[nodiscard]] bool is_authors_race(Tasks tangle) const {
+    const std::optional<Wave> wave = steps_[tangle.front()]->authors_wave;
+    return wave && std::ranges::all_of(tangle, [&](StepId task) {
+             return steps_[task]->item->is_argo_hook() && steps_[task]->authors_wave == wave;
+           });
+  }
+
+ private:
+  /// For each of `tasks`, how many from the front of that list are sure to complete before it
+  /// starts.
+  std::unordered_map<const Item*, std::size_t> count_completed(Tasks tasks) {
+    std::vector<StepId> played(tasks.begin(), tasks.end());
+    std::ranges::sort(played, {},
+                      [&](StepId task) { return std::pair(timings_[task].applied, steps_[task]); });
+    std::unordered_map<const Item*, std::size_t> counts;
+    std::size_t ahead = 0;
+    // No task comes before itself, which ends both inner loops.
+    for (const StepId task : played) {
+      const auto is_ahead = [&](StepId other) {
+        return timings_[other].applied < timings_[task].applied;
+      };
+      while (is_ahead(tasks[ahead])) {
+        ++ahead;
+      }
+      const std::set<const Item*>& earlier = earlier_[task];
+      std::size_t count = ahead;
+      for (const Item* other : earlier) {
+        count = std::max(count, counts[other]);
+      }
+      while (tasks[count] != task &&
+             (is_ahead(tasks[count]) || earlier.contains(steps_[tasks[count]]->item))) {
+        ++count;
+      }
+      counts[steps_[task]->item] = count;
+    }
+    return counts;
+  }
+
+  std::vector<const Step*> steps_;
+  std::span<const Timing> timings_;
+  std::map<StepId, std::set<const Item*>> earlier_;
+};
+
+/// One output has one place for each task, and Helm may have one for the install and another for
+/// an upgrade.
+void check_later_syncs(const Plan& plan, std::vector<Unmet>& unmet) {
+  std::map<ScopeId, const Step*>
+      updated;  // What has come ahead so far; a workload if there is one.
+  for (const Step& step : plan.steps) {
+    if (!step.item->hook && step.cause) {
+      const Step*& last = updated[step.item->scope];
+      last = last != nullptr && last->object().is_active() ? last : &step;
+    }
+    if (!step.is_task() || step.is_fixed()) {
+      continue;
+    }
+    const Hook& hook = step.item->as_hook();
+    if (const Step* object = updated[step.item->scope];
+        object != nullptr && !hook.lists(Event::install) && hook.lists(Event::upgrade) &&
+        step.phase == Phase::pre && step.home == Phase::pre) {
+      unmet.push_back({.fault = Unmet::Fault::overtaken, .steps = {step.id, object->id}});
+    } else if (hook.has_two_phases()) {
+      unmet.push_back({.fault = Unmet::Fault::misplaced,
+                       .steps = {step.id},
+                       .event = step.home == Phase::pre ? Event::install : Event::upgrade});
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Unmet> verify_tasks(const Plan& plan, const Requirements& requirements,
+                                std::span<const Timing> timings) {
+  std::vector<Unmet> unmet;
+  Races races(plan, requirements, timings);
+  std::map<StepId, std::size_t> reported_in;  // For each task, the number of the install's race.
+  for (const TaskRun& run : requirements.runs) {
+    for (const Tasks tangle : races.tangles_in(run.tasks)) {
+      const std::size_t known = reported_in[tangle.front()];
+      const auto is_known = [&](StepId task) { return known != 0 && reported_in[task] == known; };
+      if (std::ranges::all_of(tangle, is_known) || races.is_authors_race(tangle)) {
+        continue;
+      }
+      unmet.push_back({Unmet::Fault::race, {tangle.begin(), tangle.end()}, nullptr, run.event});
+      for (const StepId task : run.event == Event::install ? tangle : Tasks()) {
+        reported_in[task] = unmet.size();
+      }
+    }
+  }
+  if (plan.event == Event::sync) {
+    check_later_syncs(plan, unmet);
+  }
+  return unmet;
+}
+
+}  // namespace hookfilter

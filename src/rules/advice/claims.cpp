@@ -1,0 +1,47 @@
+// The rule about a claim that nothing in main mounts.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "model/words.hpp"
+#include "plan/index.hpp"
+#include "rules/checks.hpp"
+
+namespace hookfilter::checks {
+namespace {
+
+/// A custom resource without a row may have its operator mount any claim that it names.
+std::unordered_set<std::string_view> names_in_custom_resources(const Plan& plan) {
+  std::unordered_set<std::string_view> names;
+  for (const Step& step : plan.steps) {
+    const Object& object = step.object();
+    if (step.phase == Phase::main && object.is_of_unknown_kind()) {
+      for_each_name(object.text, [&](std::string_view name) { names.insert(name); });
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+void unmounted_claim(const Plan& plan, Outcome& outcome) {
+  // Unless a hook is involved, it is most likely meant for a Pod that the input does not show.
+  const auto is_for_hooks = [](const Step& step) {
+    return step.object().is_claim() && (step.item->hook || step.item->is_used);
+  };
+  if (!deploys(plan.event) || std::ranges::none_of(plan.steps, is_for_hooks)) {
+    return;
+  }
+  const std::vector<const Step*> users = workloads_using(plan);
+  const std::unordered_set<std::string_view> named = names_in_custom_resources(plan);
+  for (const Step& claim : plan.steps) {
+    if (is_for_hooks(claim) && users[claim.item->identity] == nullptr &&
+        !named.contains(claim.object().name)) {
+      outcome.warn(*claim.item, "may bind only once a Pod mounts it, and no Pod of a sync does");
+    }
+  }
+}
+
+}  // namespace hookfilter::checks

@@ -1,0 +1,122 @@
+// The rule about a service mesh whose sidecar keeps a task's Pod running.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "base/text.hpp"
+#include "kinds/custom.hpp"
+#include "manifest/parse.hpp"
+#include "rules/checks.hpp"
+
+namespace hookfilter::checks {
+namespace {
+
+/// The label or annotation with which a Pod, or its Namespace, chooses about one mesh.
+struct MeshSwitch {
+  std::string_view mesh;
+  std::string_view key;
+  std::string_view map;  ///< Where a Pod turns it off; empty if it is for Namespaces alone.
+  std::string_view off;
+};
+
+// Istio reads the annotation before version 1.9, and prefers the label since.
+constexpr auto kSwitches = std::to_array<MeshSwitch>({
+    {"Istio", "istio-injection", "", "disabled"},
+    {"Istio", "istio.io/rev", "", ""},
+    {"Istio", "sidecar.istio.io/inject", "labels", "false"},
+    {"Istio", "sidecar.istio.io/inject", "annotations", "false"},
+    {"Linkerd", "linkerd.io/inject", "annotations", "disabled"},
+    {"Kuma", "kuma.io/sidecar-injection", "labels", "disabled"},
+    {"Consul", "consul.hashicorp.com/connect-inject", "annotations", "false"},
+});
+
+/// Where a task has the labels and annotations of its Pods; empty if that is unknown.
+std::string_view pod_metadata_path(const Object& task) {
+  if (task.traits.custom != nullptr) {
+    return task.traits.custom->pod_metadata;
+  }
+  return task.is_pod() ? "metadata" : "spec.template.metadata";
+}
+
+/// For each mesh that the metadata at `path` chooses about: the key that turns it on, or else "".
+using Choices = std::map<std::string_view, std::string_view>;
+
+Choices choices_in(const Object& object, std::string_view path) {
+  Choices choices;
+  if (std::ranges::none_of(kSwitches,
+                           [&](const MeshSwitch& one) { return contains(object.text, one.key); })) {
+    return choices;
+  }
+  const NodePtr root = parse(object.text).root;
+  for (const Node* metadata : nodes_at(*root, path)) {
+    for (const MeshSwitch& one : kSwitches) {
+      for (const char* map : {"labels", "annotations"}) {
+        if (const std::string_view value = (*metadata)[map][one.key].string(); !value.empty()) {
+          const bool is_off = value == "disabled" || value == "false";
+          std::string_view& key = choices.try_emplace(one.mesh, one.key).first->second;
+          key = is_off ? "" : key;
+        }
+      }
+    }
+  }
+  return choices;
+}
+
+/// What shows that a mesh injects into the Pods of `task`, or "".
+std::string injection_into(const Object& task, const Object* home, const Choices& of_home) {
+  const Choices own = choices_in(task, pod_metadata_path(task));
+  for (const auto& [mesh, key] : own) {
+    if (!key.empty()) {
+      return fmt::format("{}, since its Pod has {}", mesh, key);
+    }
+  }
+  for (const auto& [mesh, key] : of_home) {
+    if (!key.empty() && !own.contains(mesh)) {
+      return fmt::format("{}, since {} has {}", mesh, home->label(), key);
+    }
+  }
+  return "";
+}
+
+void opt_out(const Step& task, Outcome& outcome) {
+  const std::vector<std::string_view> start = split(pod_metadata_path(task.object()), '.');
+  for (const MeshSwitch& one : kSwitches) {
+    if (!one.map.empty()) {
+      Path path(start.begin(), start.end());
+      path.insert(path.end(), {std::string(one.map), std::string(one.key)});
+      outcome.change(edits::Rewrite{task.id, {std::move(path), std::string(one.off)}});
+    }
+  }
+}
+
+}  // namespace
+
+void mesh_sidecar(const Plan& plan, Outcome& outcome) {
+  std::map<std::string_view, std::pair<const Object*, Choices>> namespaces;
+  for (const Item& item : plan.inventory->items) {
+    if (item.object.is_namespace()) {
+      namespaces[item.object.name] = {&item.object, choices_in(item.object, "metadata")};
+    }
+  }
+  for (const Step& step : plan.steps) {
+    if (!step.is_task() || pod_metadata_path(step.object()).empty()) {
+      continue;
+    }
+    if (plan.no_sidecars) {
+      opt_out(step, outcome);
+    }
+    const auto& [home, choices] = namespaces[plan.inventory->scope_of(*step.item).ns];
+    if (const std::string why = injection_into(step.object(), home, choices); !why.empty()) {
+      outcome.warn(*step.item,
+                   fmt::format("gets a sidecar from {}; that can keep it from ever ending{}", why,
+                               plan.no_sidecars ? "" : ", and --no-sidecars opts it out"),
+                   plan.no_sidecars ? "its Pods opt out" : "");
+      outcome.mark_asked_for();
+    }
+  }
+}
+
+}  // namespace hookfilter::checks

@@ -1,0 +1,85 @@
+// Rules about hooks that are deleted too soon, or not at all.
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "base/text.hpp"
+#include "rules/checks.hpp"
+
+namespace hookfilter::checks {
+namespace {
+
+/// Targets look at a task every few seconds.
+constexpr int kAmpleTtl = 60;
+
+edits::Rewrite without_ttl(const Step& job) {
+  return {job.id, {{"spec", "ttlSecondsAfterFinished"}, std::nullopt}};
+}
+
+}  // namespace
+
+void job_ttl(const Plan& plan, Outcome& outcome) {
+  for (const Step& step : plan.steps) {
+    if (step.object().spec.ttl.empty() || !step.object().is_job()) {
+      continue;
+    }
+    if (!step.is_task()) {
+      if (plan.is_reapplied() && !step.runs_as_written) {
+        outcome.change(without_ttl(step));
+        outcome.warn(
+            *step.item,
+            "has ttlSecondsAfterFinished, so a tool that syncs re-creates and runs it forever",
+            "the TTL is removed");
+      }
+    } else if (plan.is_reapplied() || plan.target.polls_tasks || step.is_made_ordinary) {
+      outcome.change(without_ttl(step));
+      if (step.lifetime == Lifetime::event) {
+        outcome.change(edits::SetLifetime{step.id, Lifetime::until_success});
+      }
+      outcome.warn(*step.item,
+                   "has ttlSecondsAfterFinished, which can remove it before its result is read",
+                   "the TTL is removed");
+      outcome.mark_mild_if(parse_integer<int>(step.object().spec.ttl) >= kAmpleTtl);
+    }
+  }
+}
+
+// A reconciler may clean up before the workloads have started, and their Pods come and go later.
+void spare_watched_tasks(const Plan& plan, Outcome& outcome) {
+  std::map<const Item*, const Step*> watchers;
+  for (const Step& step : plan.steps) {
+    for (const Wait& wait : step.item->waits) {
+      if (!step.item->hook && step.object().is_active() && deploys(plan.event)) {
+        watchers.try_emplace(wait.job, &step);
+      }
+    }
+  }
+  for (const Step& step : plan.steps) {
+    if (!step.is_task() || step.lifetime != Lifetime::until_success || step.has_fixed_policy ||
+        !watchers.contains(step.item)) {
+      continue;
+    }
+    std::string message =
+        fmt::format("goes once it succeeds, so {}, which waits to see it, can hang",
+                    watchers.at(step.item)->label());
+    if (plan.target.upkeep == Upkeep::reconciles && plan.target.cleans_up) {
+      outcome.change(edits::SetLifetime{step.id, Lifetime::event});
+      outcome.warn(*step.item, std::move(message), std::string(kSpared));
+    } else if (step.item->as_hook().policy.on_success) {
+      outcome.note(*step.item, message + " under a tool that syncs");
+    }
+  }
+}
+
+void leftover_hook(const Plan& plan, Outcome& outcome) {
+  for (const Step& step : plan.steps) {
+    const Object& object = step.object();
+    if (!plan.target.cleans_up && step.is_spent_support() &&
+        (object.spec.is_workload() || object.group() == kRbacGroup)) {
+      outcome.note(*step.item, "stays in the cluster, though Helm would delete it after the event");
+    }
+  }
+}
+
+}  // namespace hookfilter::checks

@@ -1,0 +1,180 @@
+// The rule about an object that needs one which will not be in the cluster at all.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "base/text.hpp"
+#include "model/uses.hpp"
+#include "plan/index.hpp"
+#include "rules/checks.hpp"
+
+namespace hookfilter::checks {
+namespace {
+
+/// Whether the cluster has `item` in `bundle` of a delete or a test, going by what Helm leaves
+/// there.
+bool is_installed(const Item& item, Bundle bundle) {
+  if (item.hook) {
+    return item.is_installed_or_upgraded() &&
+           (item.role == Role::durable || !item.hook->policy.on_success);
+  }
+  return bundle != Bundle{Event::remove, Phase::post} || item.object.is_setup() ||
+         item.object.is_kept();
+}
+
+/// Finds what the input has under an identity.
+class Twins {
+ public:
+  explicit Twins(const Inventory& inventory)
+      : inventory_(inventory), first_(inventory.identities()), next_(inventory.items.size()) {
+    for (auto item = inventory.items.rbegin(); item != inventory.items.rend(); ++item) {
+      next_[inventory.index_of(&*item)] = std::exchange(first_[item->identity], &*item);
+    }
+  }
+
+  [[nodiscard]] const Item* first(Identity identity) const { return first_[identity]; }
+
+  [[nodiscard]] bool any_installed(Identity identity, Bundle bundle) const {
+    const Item* item = first_[identity];
+    while (item != nullptr && !is_installed(*item, bundle)) {
+      item = next_[inventory_.index_of(item)];
+    }
+    return item != nullptr;
+  }
+
+ private:
+  const Inventory& inventory_;
+  std::vector<const Item*> first_;
+  std::vector<const Item*> next_;
+};
+
+/// Finds what the steps of one bundle need and will not find in the cluster.
+class Gaps {
+ public:
+  Gaps(const Plan& plan, const StepIndex& index, const Twins& twins, Bundle bundle)
+      : plan_(plan),
+        index_(index),
+        twins_(twins),
+        bundle_(bundle),
+        absent_(*plan.inventory,
+                [this](Use use) { return !use.granted && is_absent(use.identity); }),
+        absent_rbac_(*plan.inventory,
+                     [this](Use use) { return use.granted && is_absent(use.identity); }),
+        bindings_(*plan.inventory, [this](Use use) {
+          const Item* used = twins_.first(use.identity);
+          return use.granted && used != nullptr && !used->object.spec.subjects.empty() &&
+                 !is_absent(use.identity);
+        }) {}
+  Gaps(const Gaps&) = delete;
+  Gaps& operator=(const Gaps&) = delete;
+
+  std::vector<Identity> of(const Item& user) {
+    std::vector<Identity> gaps = absent_.among_needs_of(user);
+    // Several hooks may share a ServiceAccount, each with RBAC of its own for its own event. So
+    // RBAC is missing only from a task that is left with none.
+    if (user.is_task() && bindings_.among_needs_of(user).empty()) {
+      std::ranges::copy(absent_rbac_.among_needs_of(user), std::back_inserter(gaps));
+    }
+    return gaps;
+  }
+
+ private:
+  /// Whether the input has an object of `identity`, and the cluster will not.
+  bool is_absent(Identity identity) {
+    const Step* serving = index_.serving(bundle_.phase, identity);
+    const Step* first = index_.first(identity);
+    // Helm deletes a hook with hook-succeeded as soon as its phase is over.
+    if (plan_.target.picks_hooks() && serving != nullptr && serving->phase == Phase::pre &&
+        bundle_.phase > Phase::pre && serving->lifetime == Lifetime::until_success) {
+      return true;
+    }
+    const bool is_planned =
+        deploys(bundle_.event)
+            ? serving != nullptr
+            : (first != nullptr && first->item->hook && first->phase <= bundle_.phase) ||
+                  (serving != nullptr && serving->phase == bundle_.phase);
+    if (is_planned || twins_.first(identity) == nullptr) {
+      return false;
+    }
+    // What the install left is still there, unless the output of this event replaces it.
+    const bool is_only_hooks =
+        plan_.target.picks_hooks() ||
+        (bundle_.event == Event::rollback && holds(plan_.target.defers, Event::rollback));
+    const bool finds_leftovers =
+        !deploys(bundle_.event) || (is_only_hooks && bundle_.event != Event::install);
+    const auto [known, is_new] = absences_.try_emplace(identity);
+    if (is_new) {
+      known->second = !finds_leftovers || !twins_.any_installed(identity, bundle_);
+    }
+    return known->second;
+  }
+
+  const Plan& plan_;
+  const StepIndex& index_;
+  const Twins& twins_;
+  Bundle bundle_;
+  std::unordered_map<Identity, bool> absences_;
+  NeedSearch absent_;
+  NeedSearch absent_rbac_;
+  NeedSearch bindings_;
+};
+
+}  // namespace
+
+void missing_dependency(const Plan& plan, Outcome& outcome) {
+  const bool is_deployed = deploys(plan.event);
+  const bool has_all =
+      is_deployed && plan.omitted.empty() && plan.deferred.empty() && !plan.target.picks_hooks();
+  if (has_all || (!is_deployed && std::ranges::none_of(plan.steps, &Step::in_hook_phase))) {
+    return;
+  }
+  const StepIndex index(plan);
+  const Twins twins(*plan.inventory);
+  for (const std::span<const Step> bundle : bundles_of(plan.steps)) {
+    if (!is_deployed && !bundle.front().in_hook_phase()) {
+      continue;
+    }
+    Gaps gaps(plan, index, twins, bundle.front().bundle());
+    for (const Step& step : bundle) {
+      std::vector<std::string> labels;
+      bool lacks_data = false;
+      for (const Identity identity : gaps.of(*step.item)) {
+        lacks_data |= twins.first(identity)->object.may_hold_data();
+        labels.push_back(twins.first(identity)->object.label());
+      }
+      if (labels.size() >= NeedSearch::kMost) {
+        labels.resize(NeedSearch::kMost);
+        labels.back() = "and more";
+      }
+      if (!labels.empty()) {
+        outcome.warn(*step.item, fmt::format("needs {}, which {}", join(labels, ", "),
+                                             is_deployed && !plan.target.picks_hooks()
+                                                 ? "this event leaves out"
+                                                 : "will not be in the cluster when it runs"));
+        outcome.advise(lacks_data ? kCreateBeforehand : "");
+      }
+    }
+  }
+}
+
+void absent_need(const Plan& plan, Outcome& outcome) {
+  if (!deploys(plan.event) || plan.omitted.size() + plan.deferred.size() == 0) {
+    return;
+  }
+  const StepIndex index(plan);
+  for (const Step& step : plan.steps) {
+    for (const Identity identity : step.item->needs) {
+      const Item& needed = *plan.inventory->item_of(identity);
+      if (index.first(identity) == nullptr &&
+          (plan.may_install() || !needed.hook || !needed.hook->lists(Event::install))) {
+        outcome.warn(*step.item,
+                     fmt::format("needs {}, which this event leaves out", needed.object.label()));
+      }
+    }
+  }
+}
+
+}  // namespace hookfilter::checks

@@ -1,0 +1,152 @@
+#include "run/diff_with_live.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/text.hpp"
+#include "cluster/api_error.hpp"
+#include "manifest/parse.hpp"
+
+namespace hookfilter {
+namespace {
+
+/// An object without what names it, and without what the server keeps for itself.
+NodePtr comparable(NodePtr object) {
+  for (const char* key : {"apiVersion", "kind", "status"}) {
+    object = changed(object, Change{{key}, std::nullopt});
+  }
+  for (const char* key : {"name", "namespace", "uid", "resourceVersion", "generation",
+                          "creationTimestamp", "managedFields"}) {
+    object = changed(object, Change{{"metadata", key}, std::nullopt});
+  }
+  // kubectl keeps a copy of the whole object there, with the values of a Secret.
+  return changed(object, remove_annotation("kubectl.kubernetes.io/last-applied-configuration"));
+}
+
+/// A value to show: strings in their plainest style, and without anything secret.
+NodePtr masked(const NodePtr& value, bool is_secret, const Cluster& cluster) {
+  if (!value) {
+    return nullptr;
+  }
+  Node copy{.shape = value->shape};
+  for (const NodePtr& item : value->items) {
+    copy.items.push_back(masked(item, is_secret, cluster));
+  }
+  for (const Entry& entry : value->entries) {
+    copy.entries.push_back(
+        {.key = is_secret ? masked(entry.key, false, cluster) : yaml::word(entry.key->text),
+         .value = masked(entry.value, is_secret, cluster)});
+  }
+  if (value->is_scalar()) {
+    const bool is_text = type_of(*value) == ScalarType::string;
+    const bool may_be_password = is_text || type_of(*value) == ScalarType::number;
+    copy.text = is_secret         ? "[secret]"
+                : may_be_password ? cluster.redacted(value->text)
+                                  : value->text;
+    if (contains(copy.text, "\n")) {
+      copy.style = Node::Style::literal;
+    } else if (is_text && plain_type(copy.text) != ScalarType::string) {
+      copy.style = Node::Style::double_quoted;
+    }
+  }
+  return std::make_shared<const Node>(std::move(copy));
+}
+
+void mask(Effect& effect, const Cluster& cluster) {
+  for (auto& [path, before, after] : effect.fields) {
+    const bool is_secret = effect.step->object().is_secret() && !path.starts_with("metadata") &&
+                           path != "type" && path != "immutable";
+    before = masked(before, is_secret, cluster);
+    after = masked(after, is_secret, cluster);
+  }
+}
+
+NodePtr tree_of(const Manifest& manifest) {
+  return comparable(changed(parse(manifest.step->object().text).root, manifest.changes));
+}
+
+/// The server's word on updates.
+struct Answers {
+  std::unordered_map<const Step*, NodePtr> results;
+  std::unordered_map<const Step*, ApiError> objections;
+};
+
+Answers ask_about(std::vector<Manifest> updates, Cluster& cluster) {
+  Answers answers;
+  for (const Manifest& suspect : cluster.suspects(updates)) {
+    const std::string said = cluster.objection_to(suspect);
+    if (objection_in(said) == ApiError::unpermitted) {
+      throw ClusterError(in_brief(suspect.step->label(), said) +
+                         "\na dry run needs the same permissions as the run");
+    }
+    if (!said.empty()) {
+      answers.objections[suspect.step] = objection_in(said);
+    }
+  }
+  std::erase_if(updates,
+                [&](const Manifest& one) { return answers.objections.contains(one.step); });
+  const std::vector<NodePtr> results =
+      updates.empty() ? std::vector<NodePtr>() : cluster.results_of(updates);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    answers.results[updates[i].step] = results[i];
+  }
+  return answers;
+}
+
+/// Where the server has no answer, the manifest shows what changes, though not what goes.
+Effect effect_of(const Manifest& manifest, const NodePtr& live, Answers& answers) {
+  const Step* step = manifest.step;
+  if (!live) {
+    NodePtr tree = tree_of(manifest);
+    if ((*tree)["metadata"].entries.empty()) {
+      tree = changed(tree, Change{{"metadata"}, std::nullopt});
+    }
+    return {Effect::Kind::create, step, differences(yaml::mapping({}), tree, Absence::no_opinion)};
+  }
+  if (const NodePtr& result = answers.results[step]) {
+    return {Effect::Kind::change, step,
+            differences(comparable(live), comparable(result), Absence::removal)};
+  }
+  const bool is_replaced =
+      manifest.is_replaceable && answers.objections[step] == ApiError::immutable;
+  return {is_replaced ? Effect::Kind::replace : Effect::Kind::change, step,
+          differences(comparable(live), tree_of(manifest), Absence::no_opinion)};
+}
+
+}  // namespace
+
+Preview diff_with_live(std::span<const Action> actions, const Survey& survey, Cluster& cluster) {
+  Preview preview;
+  std::vector<Manifest> lasting;
+  std::vector<Manifest> updates;
+  std::unordered_set<Identity> seen;
+  for (const Action& action : actions) {
+    if (action.kind == Action::Kind::await_task) {
+      preview.tasks.push_back(action.steps.front());
+    }
+    for (const Manifest& manifest : action.manifests) {
+      if (manifest.step->is_lasting() && seen.insert(manifest.step->item->identity).second) {
+        lasting.push_back(manifest);
+        if (survey.find(*manifest.step) != nullptr) {
+          updates.emplace_back(manifest).is_forced = true;
+        }
+      }
+    }
+  }
+  Answers answers = ask_about(std::move(updates), cluster);
+  for (const Manifest& manifest : lasting) {
+    const auto live = survey.live.find(manifest.step->item->identity);
+    Effect effect =
+        effect_of(manifest, live == survey.live.end() ? nullptr : live->second, answers);
+    if (effect.kind == Effect::Kind::change && effect.fields.empty()) {
+      ++preview.unchanged;
+    } else {
+      mask(effect, cluster);
+      preview.effects.push_back(std::move(effect));
+    }
+  }
+  return preview;
+}
+
+}  // namespace hookfilter

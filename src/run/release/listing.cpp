@@ -1,0 +1,64 @@
+#include "run/release/listing.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+#include "manifest/to_json.hpp"
+#include "run/release/lease.hpp"
+
+namespace hookfilter {
+namespace {
+
+std::string in_utc(Moment moment) {
+  return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(moment.time_since_epoch().count()));
+}
+
+}  // namespace
+
+std::string releases_as_text(std::span<const Record> records, Moment now) {
+  using Line = std::array<std::string, 5>;
+  std::vector<Line> lines{{"NAMESPACE", "NAME", "LATEST RUN", "OBJECTS", "UPDATED"}};
+  for (const Record& record : records) {
+    const ReleaseStatus& standing = record.standing;
+    lines.push_back(
+        {record.owner.ns, record.owner.release,
+         fmt::format("{} {}", name_of(standing.event), name_of(state_at(standing, now))),
+         std::to_string(standing.objects), in_utc(standing.updated)});
+  }
+  std::array<std::size_t, 5> widths{};
+  for (const Line& line : lines) {
+    std::ranges::transform(line, widths, widths.begin(), [](const std::string& cell, auto width) {
+      return std::max(cell.size(), width);
+    });
+  }
+  std::string text;
+  for (const Line& line : lines) {
+    std::string row;
+    for (std::size_t i = 0; i < line.size(); ++i) {
+      row += fmt::format("{:{}}   ", line.at(i), widths.at(i));
+    }
+    text.append(trim(row)).append("\n");
+  }
+  return text;
+}
+
+std::string releases_as_json(std::span<const Record> records, Moment now) {
+  Json releases = Json::array();
+  for (const Record& record : records) {
+    const ReleaseStatus& standing = record.standing;
+    releases.push_back({{"namespace", record.owner.ns},
+                        {"name", record.owner.release},
+                        {"installed", standing.is_installed},
+                        {"event", name_of(standing.event)},
+                        {"state", name_of(state_at(standing, now))},
+                        {"objects", standing.objects},
+                        {"updated", in_utc(standing.updated)}});
+  }
+  return dump({{"releases", releases}});
+}
+
+}  // namespace hookfilter

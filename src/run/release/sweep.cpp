@@ -1,0 +1,29 @@
+#include "run/release/sweep.hpp"
+
+#include "run/actions.hpp"
+
+namespace hookfilter {
+
+void Sweep::add(const Step* step, const Ruling& ruling) {
+  switch (ruling.action) {
+    case Ruling::Action::forget:
+      break;
+    case Ruling::Action::remove:
+      doomed.push_back(step);
+      break;
+    case Ruling::Action::keep:
+      kept[ruling.reason].push_back(step);
+      break;
+    case Ruling::Action::disown:
+      disowned[ruling.reason].push_back(step);
+      break;
+  }
+}
+
+void remove_in_turns(const Steps& steps, Session& session) {
+  for (const Steps& turn : in_turns(steps)) {
+    session.remove(turn);
+  }
+}
+
+}  // namespace hookfilter

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "output/layout.hpp"
+
+namespace hookfilter::apply {
+
+[[nodiscard]] TargetEntry entry();
+
+}  // namespace hookfilter::apply

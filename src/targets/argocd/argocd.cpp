@@ -1,0 +1,159 @@
+// What Argo CD does with the objects that it is given.
+
+#include "targets/argocd/argocd.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "rules/checks.hpp"
+#include "rules/naming/fingerprints.hpp"
+#include "targets/argocd/sync.hpp"
+
+namespace hookfilter::argocd {
+namespace {
+
+bool has_option(const Step& step, std::string_view option) {
+  return contains(step.object().annotation(keys::kArgoOptions).value_or(""), option);
+}
+
+void adopt(Plan& plan) {
+  // A hook can list both phases, so a task loses no run to a merge with itself.
+  std::vector<bool> runs_twice(plan.inventory->items.size());
+  std::erase_if(plan.merges, [&](const Merge& merge) {
+    return merge.kept == merge.dropped && (runs_twice[plan.inventory->index_of(merge.kept)] = true);
+  });
+  for (Step& step : plan.steps) {
+    step.runs_twice |= runs_twice[plan.inventory->index_of(step.item)];
+    step.authors_wave = authors_wave(step);
+    step.runs_as_written = keeps_written_hook(step);
+    step.has_fixed_policy =
+        step.object().annotation(keys::kArgoPolicy) && !step.item->is_argo_hook();
+    step.is_replaceable = has_option(step, "Force=true");
+    if (step.runs_as_written && !step.is_fixed()) {
+      step.placement = Placement::author;
+    }
+  }
+}
+
+/// Whoever wrote PostSync has most likely seen that work, so no guess overrules it.
+std::optional<Strength> weigh(const Dependency& dependency, const Step& needed) {
+  const bool is_guess =
+      dependency.rule == "wait-deadlock" && dependency.strength <= Strength::guess;
+  return is_guess && needed.item->is_argo_hook() ? std::nullopt
+                                                 : std::optional(dependency.strength);
+}
+
+/// Only a hook can precede a PreSync hook.
+Landing landing(const Step& needed, const Step& user, Reason /*reason*/) {
+  const bool is_pre_sync = user.runs_as_written && written_phase(user.object()) == Phase::pre;
+  return is_pre_sync && needed.is_lasting() ? Landing::refused : Landing::usual;
+}
+
+/// The sync wave that is written on `step`, if the output has to keep it.
+std::optional<Wave> lasting_wave(const Step& step) {
+  return step.placement > Placement::user && !step.moved ? written_wave(step.object())
+                                                         : std::nullopt;
+}
+
+std::vector<Timing> play(const Plan& plan) {
+  std::vector<Moment> moments = moments_of(plan);
+  for (std::size_t i = 0; i < moments.size(); ++i) {
+    const Step& step = plan.steps[i];
+    moments[i].wave = lasting_wave(step).value_or(moments[i].wave);
+    // It brings a Namespace or a CRD ahead of its first user, and starts all delete hooks at once.
+    if (step.phase == Phase::setup || plan.event == Event::remove) {
+      moments[i] = {step.phase, 0};
+    }
+  }
+  std::vector<Moment> stages = moments;
+  std::ranges::sort(stages);
+  std::vector<Timing> timings(plan.ids);
+  for (std::size_t i = 0; i < moments.size(); ++i) {
+    const Step& step = plan.steps[i];
+    const auto stage =
+        static_cast<std::size_t>(std::ranges::lower_bound(stages, moments[i]) - stages.begin());
+    timings[step.id] = {stage, step.item->kind_rank,
+                        plan.target.awaits(step) ? std::optional(stage) : std::nullopt,
+                        !step.has_late_kind && !has_option(step, "SkipDryRunOnMissingResource")};
+  }
+  return timings;
+}
+
+void author_wave(const Plan& plan, Outcome& outcome) {
+  if (!deploys(plan.event)) {
+    return;
+  }
+  const std::vector<Moment> moments = moments_of(plan);
+  for (std::size_t i = 0; i < plan.steps.size(); ++i) {
+    const Step& step = plan.steps[i];
+    const auto written = written_wave(step.object());
+    if (!written || *written == moments[i].wave || lasting_wave(step)) {
+      continue;
+    }
+    outcome.change(
+        edits::Rewrite{step.id, set_annotation(keys::kArgoWave, std::to_string(moments[i].wave))});
+    outcome.warn(*step.item,
+                 step.cause
+                     ? fmt::format("has the sync-wave {}, but has to come with or before {}",
+                                   *written, step.cause->item->object.label())
+                     : fmt::format("has the sync-wave {}, which does not fit its place in {}",
+                                   *written, name_of(step.bundle())),
+                 fmt::format("its sync-wave is now {}", moments[i].wave));
+  }
+}
+
+/// A delete hook without a name never matches its live copy, and is created again and again.
+bool generates_name(const Step& step) {
+  return is_hook(step) && deploys(step.event) &&
+         !(step.item->hook && step.item->hook->lists(Event::remove));
+}
+
+void fit_generate_name(const Plan& plan, Outcome& outcome) {
+  constexpr std::size_t kSuffix = std::string_view("1234567-postsync-1234567890").size();
+  for (const Step& step : plan.steps) {
+    const Object& object = step.object();
+    if (!object.name.empty() || !(object.is_job() || object.is_service()) ||
+        !generates_name(step)) {
+      continue;
+    }
+    if (const std::size_t room = longest_name(object) - kSuffix;
+        object.generate_name.size() > room) {
+      const std::string prefix =
+          hashed_name(object.generate_name, object.generate_name, room - 1) + "-";
+      outcome.change(edits::Rewrite{step.id, {{"metadata", "generateName"}, prefix}});
+      outcome.warn(*step.item, "has a generateName that leaves no room for what Argo CD adds",
+                   "it is now " + prefix);
+    }
+  }
+}
+
+Target describe(const TargetOptions& options) {
+  Target target{.argo_hooks = ArgoHooks::native,
+                .upkeep = Upkeep::reconciles,
+                .renewal = Renewal::replaces,
+                .defers = {Event::remove},
+                .cleans_up = true,
+                .polls_tasks = true,
+                .play = play,
+                .adopt = adopt,
+                .weigh = weigh,
+                .landing = landing,
+                .checks = {{"sync-phase", Pass::contents, early_migration},
+                           {"idle-claim", Pass::review, checks::unmounted_claim},
+                           {"generate-name", Pass::text, fit_generate_name},
+                           {"author-wave", Pass::text, author_wave}},
+                .generates_name = generates_name};
+  add_deletion_checks(options, target);
+  add_later_sync_checks(options, target);
+  return target;
+}
+
+}  // namespace
+
+TargetEntry entry() {
+  return {.name = "argocd", .default_event = Event::sync, .describe = describe, .express = express};
+}
+
+}  // namespace hookfilter::argocd

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "output/layout.hpp"
+#include "rules/outcome.hpp"
+
+namespace hookfilter::argocd {
+
+[[nodiscard]] TargetEntry entry();
+
+/// What a version of Argo CD does with delete hooks.
+struct DeleteHooks {
+  Version version;
+
+  [[nodiscard]] bool runs(Phase phase) const {
+    return version >= (phase == Phase::pre ? Version{3, 3, 0} : Version{2, 10, 0});
+  }
+  /// Whether it honours only one event of a hook that lists a delete event and another.
+  [[nodiscard]] bool has_one_event() const { return version < Version{3, 3, 5}; }
+};
+
+/// Makes `target` delete a hook as soon as its wave is done, if the chosen version does.
+void add_early_cleanup(const TargetOptions& options, Target& target);
+
+[[nodiscard]] std::vector<Output> express(const Plan& plan, const TargetOptions& options);
+
+// Its checks, by file.
+void add_deletion_checks(const TargetOptions& options, Target& target);
+void add_later_sync_checks(const TargetOptions& options, Target& target);
+void early_migration(const Plan& plan, Outcome& outcome);
+
+}  // namespace hookfilter::argocd

@@ -1,0 +1,59 @@
+// For Flux: the annotations that keep an object, create it once, or replace it.
+
+#include "targets/flux/flux.hpp"
+
+#include "output/stamp.hpp"
+#include "rules/checks.hpp"
+
+namespace hookfilter::flux {
+
+namespace {
+
+std::vector<Output> express(const Plan& plan, const TargetOptions& options) {
+  std::vector<Output> outputs;
+  for (const Step& step : plan.steps) {
+    Stamp stamp(step);
+    stamp.flatten(options);
+    // An ordinary object may go back to main, and its present Kustomization would then prune it.
+    // After main that is safe, since main takes the object over first.
+    const bool may_change_owner = !step.item->hook && step.phase != Phase::main &&
+                                  (!step.is_postponed || step.object().holds_data());
+    if (step.is_kept() || may_change_owner || step.object().is_setup()) {
+      stamp.set_default(kPruneKey, "disabled");
+    }
+    if (step.lifetime == Lifetime::create_once) {
+      stamp.set_default("kustomize.toolkit.fluxcd.io/ssa", "IfNotPresent");
+    } else if (step.is_merged) {
+      stamp.set_default("kustomize.toolkit.fluxcd.io/ssa", "Merge");
+    }
+    if (step.is_task() || step.is_replaceable) {
+      stamp.set_default("kustomize.toolkit.fluxcd.io/force", "enabled");
+    }
+    outputs.push_back(stamp.done());
+  }
+  return outputs;
+}
+
+// Kustomizations could run beside main, but a task in one might then start before main has updated
+// its ConfigMaps. So they form a single chain, and order is by waves.
+Target describe(const TargetOptions& /*options*/) {
+  return {.upkeep = Upkeep::reconciles,
+          .renewal = Renewal::replaces_jobs,
+          .polls_tasks = true,
+          .replaces_on_refusal = true,
+          .creates_once = true,
+          .checks = {{"filled-value", Pass::lifetime, filled_value},
+                     {"idle-claim", Pass::review, checks::unmounted_claim}}};
+}
+
+}  // namespace
+
+TargetEntry entry() {
+  return {.name = "flux",
+          .command = "split --layout flux",
+          .default_event = Event::sync,
+          .describe = describe,
+          .express = express};
+}
+
+}  // namespace hookfilter::flux

@@ -1,0 +1,186 @@
+#include "targets/flux/handover.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "manifest/parse.hpp"
+#include "manifest/read.hpp"
+#include "output/files.hpp"
+#include "targets/flux/flux.hpp"
+
+namespace hookfilter {
+namespace {
+
+std::vector<Object> objects_at(const LayoutRequest& request, const std::string& path) {
+  return read_manifests({path, request.existing(path).value_or("")}).objects;
+}
+
+bool is_protected(const Object& object) {
+  return lower(object.annotation(flux::kPruneKey).value_or("")) == "disabled";
+}
+
+std::string directory_of(const Node& link) {
+  const std::string& path = link["spec"]["path"].text;
+  return path.substr(path.rfind('/') + 1);
+}
+
+bool is_renamed(const Node& link, const LayoutOptions& options) {
+  return link["metadata"]["name"].text != kustomization_name(options, directory_of(link)) ||
+         link["metadata"]["namespace"].text != options.flux_namespace;
+}
+
+bool deletes_its_objects(const Node& link) {
+  const std::string_view policy = link["spec"]["deletionPolicy"].string();
+  return policy.empty() || policy == "MirrorPrune" ? link["spec"]["prune"].is_true()
+                                                   : policy != "Orphan";
+}
+
+[[noreturn]] void refuse_handover(std::string_view danger) {
+  throw Failure(fmt::format(
+      "{}; nothing was written\n"
+      "1. run this command with --protect-moves, which only turns pruning off for what moves\n"
+      "2. commit that, and wait until Flux has applied it\n"
+      "3. run this command again, without the flag",
+      danger));
+}
+
+}  // namespace
+
+std::string kustomization_name(const LayoutOptions& options, const std::string& directory) {
+  return label_value(options.name + "-" + directory);
+}
+
+FluxHandover::FluxHandover(const LayoutRequest& request)
+    : request_(request), paths_(written_paths(request, "")) {
+  if (!holds(paths_, kFluxChainName)) {
+    paths_.clear();  // Another layout wrote them.
+    return;
+  }
+  for (const Object& link : objects_at(request, std::string(kFluxChainName))) {
+    const Node& root = *old_links_.emplace_back(parse(link.text).root);
+    const std::string directory = directory_of(root);
+    // A Kustomization of another name has never waited for one of ours.
+    if (!is_renamed(root, request.options)) {
+      positions_.try_emplace(directory, positions_.size());
+    }
+    staying_.insert(directory);
+  }
+  // A directory without objects was emptied by an earlier run, and stays. Others are decided later.
+  for (const std::string& path : paths_) {
+    const std::vector<std::string_view> parts = split(path, '/');
+    if (parts.size() == 2 && parts[1] != "kustomization.yaml") {
+      owners_.try_emplace(std::string(parts[1]), parts[0]);
+      staying_.erase(std::string(parts[0]));
+    }
+  }
+}
+
+void FluxHandover::place(Output& output, const std::string& directory) {
+  const Step& step = *output.step;
+  const Object& object = step.object();
+  filled_.insert(directory);
+  const auto owner = owners_.find(file_stem(step, request_) + ".yaml");
+  const bool has_data = object.may_hold_data() || object.spec.deletes_claims;
+  if (owner == owners_.end() || (owner->second == directory && !has_data)) {
+    return;
+  }
+  const std::string& former = owner->second;
+  std::string path = fmt::format("{}/{}", former, owner->first);
+  const std::vector<Object> before = objects_at(request_, path);
+  const bool was_protected = std::ranges::all_of(before, is_protected);
+  if (has_data && !before.empty() && (was_protected || former != directory) &&
+      !object.annotation(flux::kPruneKey)) {
+    output.changes.push_back(set_annotation(flux::kPruneKey, "disabled"));
+  }
+  if (was_protected || former == directory) {
+    return;
+  }
+  const bool has_waited = positions_.contains(directory) && positions_.contains(former) &&
+                          positions_.at(directory) < positions_.at(former);
+  // Support that is pruned is simply created again, so it is no reason to stop.
+  const bool matters = step.is_lasting() || step.is_task();
+  if (!has_waited || filled_.contains(former)) {
+    at_risk_.insert(std::move(path));
+    if (matters) {
+      unsafe_.push_back({&step, former, directory});
+    }
+  } else if (matters) {
+    staying_.insert(former);
+  }
+}
+
+std::vector<std::string> FluxHandover::former_owners() const {
+  std::vector<std::string> directories;
+  std::ranges::copy_if(staying_, std::back_inserter(directories), [&](const std::string& name) {
+    return !filled_.contains(name) && holds(paths_, name + "/kustomization.yaml") &&
+           request_.existing(name + "/kustomization.yaml");
+  });
+  return directories;
+}
+
+bool FluxHandover::is_unsafely_renamed(const Node& link) const {
+  return is_renamed(link, request_.options) && deletes_its_objects(link);
+}
+
+void FluxHandover::refuse_unsafe_moves() const {
+  for (const NodePtr& link : old_links_) {
+    if (is_unsafely_renamed(*link)) {
+      const Node& metadata = (*link)["metadata"];
+      refuse_handover(fmt::format(
+          "the Kustomization {}/{} would become {}/{}, and Flux would delete the old one with all "
+          "its objects (is --name or --flux-namespace new?)",
+          metadata["namespace"].text, metadata["name"].text, request_.options.flux_namespace,
+          kustomization_name(request_.options, directory_of(*link))));
+    }
+  }
+  if (unsafe_.empty()) {
+    return;
+  }
+  const UnsafeMove& first = unsafe_.front();
+  std::vector<std::string> others;
+  std::transform(unsafe_.begin() + 1, unsafe_.end(), std::back_inserter(others),
+                 [](const UnsafeMove& move) { return move.step->object().label(); });
+  refuse_handover(fmt::format(
+      "{}: {} would move from the Kustomization of {} to that of {}, and the first could prune it "
+      "on the way{}",
+      first.step->object().location.str(), first.step->object().label(), first.from, first.to,
+      others.empty() ? "" : fmt::format(" (likewise {})", some_of(others, 8))));
+}
+
+// An annotation would not reach an object that is created once, so the owner has to let go.
+std::string FluxHandover::chain_with_orphans() const {
+  std::vector<Text> texts;
+  const std::vector<Object> links = objects_at(request_, std::string(kFluxChainName));
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    texts.push_back(edit(links[i], is_unsafely_renamed(*old_links_[i])
+                                       ? Changes{{{"spec", "deletionPolicy"}, "Orphan"}}
+                                       : Changes{}));
+  }
+  return stream_text(texts);
+}
+
+std::vector<File> FluxHandover::with_moves_protected() const {
+  std::vector<File> files;
+  for (const std::string& path : paths_) {
+    std::optional<std::string> content = request_.existing(path);
+    if (content && at_risk_.contains(path)) {
+      const std::vector<Object> objects = objects_at(request_, path);
+      std::vector<Text> texts;
+      std::ranges::transform(objects, std::back_inserter(texts), [](const Object& object) {
+        return edit(object, {set_annotation(flux::kPruneKey, "disabled")});
+      });
+      content = stream_text(texts);
+    } else if (content && path == kFluxChainName) {
+      content = chain_with_orphans();
+    }
+    if (content) {
+      files.push_back({path, *std::move(content), contains(path, "/secret-")});
+    }
+  }
+  return files;
+}
+
+}  // namespace hookfilter

@@ -1,0 +1,185 @@
+// The checks that only Helm has.
+
+#include "rules/checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <unordered_set>
+
+#include "base/text.hpp"
+#include "manifest/stream.hpp"
+#include "rules/naming/task_names.hpp"
+#include "targets/helm/helm.hpp"
+
+namespace hookfilter::helm {
+namespace {
+
+/// The end of a message about an object whose kind is only feared to hold data.
+std::string doubt_about(const Object& object) {
+  return object.holds_data()
+             ? ""
+             : "; if its kind holds no data, give that a row with holds-data: false";
+}
+
+/// The hooks of an install or an upgrade that Helm gets as hooks, in input order.
+std::vector<const Item*> hooks_for_helm(const Plan& plan) {
+  std::unordered_set<const Item*> hooks;
+  std::unordered_set<const Item*> made_ordinary;
+  for (const auto* steps : {&plan.steps, &plan.deferred}) {
+    for (const Step& step : *steps) {
+      if (step.item->role == Role::durable && !step.item->is_made_hook() && deploys(step.event)) {
+        (step.is_made_ordinary ? made_ordinary : hooks).insert(step.item);
+      }
+    }
+  }
+  std::vector<const Item*> items;
+  std::ranges::copy_if(hooks, std::back_inserter(items),
+                       [&](const Item* item) { return !made_ordinary.contains(item); });
+  std::ranges::sort(items);
+  return items;
+}
+
+void data_hook(const Plan& plan, Outcome& outcome) {
+  for (const Item* item : hooks_for_helm(plan)) {
+    const Hook& hook = item->as_hook();
+    if (hook.dialect != Dialect::helm || !loses_data_as_hook(*item)) {
+      continue;
+    }
+    const std::string_view moment = hook.policy.on_success        ? "once its event has succeeded"
+                                    : hook.lists(Event::upgrade)  ? "at each upgrade"
+                                    : hook.lists(Event::rollback) ? "at each rollback"
+                                                                  : "";
+    // A second install starts anew anyway, but others may have put things in a Namespace.
+    const bool is_harmful = !moment.empty() || item->object.is_namespace();
+    outcome.report(is_harmful ? Severity::warning : Severity::note, *item,
+                   fmt::format("is a hook, so Helm deletes it with all that it holds {}{}",
+                               moment.empty() ? "when the chart is installed again" : moment,
+                               doubt_about(item->object)));
+  }
+}
+
+void unsafe_move(const Plan& plan, Outcome& outcome) {
+  for (const Item* item : plan.unmoved) {
+    const std::string label = item->object.label();
+    const std::string message =
+        item->hook && item->hook->dialect == Dialect::helm
+            ? fmt::format(
+                  "is moved as a hook that Helm deletes, with all that it holds; "
+                  "--move {} makes it an ordinary object that Helm keeps",
+                  shell_word(label + "=main"))
+            : fmt::format(
+                  "can come before or after the ordinary objects only as a hook, and the next "
+                  "`helm upgrade` would then delete it with all that it holds; instead create it "
+                  "yourself, with the annotation helm.sh/resource-policy=keep, and leave it "
+                  "out with --move {}",
+                  shell_word(label + "=drop"));
+    outcome.report(Severity::error, *item, message + doubt_about(item->object));
+  }
+}
+
+// Helm looks up every ordinary object's kind before it creates anything but the files in crds/.
+void crd_among_templates(const Plan& plan, Outcome& outcome) {
+  if (plan.event != Event::install) {
+    return;
+  }
+  std::set<const Item*> reported;
+  for (const Step& step : plan.steps) {
+    if (!step.item->has_definition || step.phase != Phase::main ||
+        !outcome.applies_to(*step.item)) {
+      continue;
+    }
+    for (const Use& use : step.item->uses) {
+      const Item* crd = plan.inventory->item_of(use.identity);
+      if (crd != nullptr && crd->object.is_crd() &&
+          !is_in_crds_folder(crd->object.location.source) && reported.insert(crd).second) {
+        outcome.warn(
+            *step.item,
+            fmt::format(
+                "fails a first `helm install`, since {} is not in the chart's crds/ folder; for a "
+                "new release, install with --move {}, and then upgrade without it",
+                crd->object.label(), shell_word(step.object().kind + "/.*=drop")));
+      }
+    }
+  }
+}
+
+// Each upgrade that changes an ordinary Job fails, unless the Job then has another name.
+void pin_unrenamable_tasks(const Plan& plan, Outcome& outcome) {
+  std::vector<const Step*> tasks;
+  for (const Step& step : plan.steps) {
+    if (step.is_task() && step.phase == Phase::post && deploys(plan.event)) {
+      tasks.push_back(&step);
+    }
+  }
+  for (const auto& [task, why] : unrenamable(plan, std::move(tasks), outcome)) {
+    outcome.change(
+        edits::Pin{task->id, fmt::format("stays a hook, because Helm could not upgrade it as an "
+                                         "ordinary Job: that needs a new name each time, and {}",
+                                         why)});
+  }
+}
+
+void durable_by_role(const Plan& plan, Outcome& outcome) {
+  for (const Step& step : plan.steps) {
+    if (step.item->given_role == Role::durable && step.in_hook_phase()) {
+      outcome.warn(*step.item, fmt::format("has the role durable, but Helm still treats it as a "
+                                           "hook; --move {} makes it an ordinary object",
+                                           shell_word(step.object().label() + "=main")));
+    }
+  }
+}
+
+void ordinary_install_tasks(const Plan& plan, Outcome& outcome) {
+  for (const Step& step : plan.steps) {
+    if (step.is_task() && step.is_made_ordinary && !step.is_placed_by_user() &&
+        step.item->as_hook().is_install_only()) {
+      outcome.warn(*step.item,
+                   "is meant for the install only, but as an ordinary object it runs again at each "
+                   "upgrade that changes it");
+    }
+  }
+}
+
+// The install's plan has made the task ordinary, and so it is at an upgrade too.
+void overtaken_upgrade_tasks(const Plan& plan, Outcome& outcome) {
+  constexpr Bundle kPostUpgrade{Event::upgrade, Phase::post};
+  std::map<ScopeId, const Item*> first_staying;
+  for (const Step& step : plan.deferred) {
+    if (step.is_task() && step.bundle() == kPostUpgrade &&
+        !step.item->as_hook().lists(Event::install)) {
+      first_staying.try_emplace(step.item->scope, step.item);
+    }
+  }
+  for (const Step& step : plan.steps) {
+    const Item* earlier =
+        step.is_task() && step.is_made_ordinary ? first_staying[step.item->scope] : nullptr;
+    if (earlier != nullptr && step.item->as_hook().lists(kPostUpgrade) &&
+        runs_before(*earlier, *step.item)) {
+      outcome.warn(
+          *step.item,
+          fmt::format("runs after {} under Helm at an upgrade, but here that order is not kept",
+                      earlier->object.label()));
+    }
+  }
+}
+
+}  // namespace
+
+void add_checks(Target& target) {
+  target.checks = {{"unsafe-move", Pass::review, unsafe_move},
+                   {"data-hook", Pass::review, data_hook},
+                   {"lost-order", Pass::review, overtaken_upgrade_tasks},
+                   {"durable-hook", Pass::review, durable_by_role},
+                   {"install-only", Pass::review, ordinary_install_tasks},
+                   {"late-crd", Pass::review, crd_among_templates},
+                   {"immutable-job", Pass::contents, pin_unrenamable_tasks}};
+  target.omits = {checks::carry_durable_hooks, checks::keep_durable_hooks,
+                  checks::place_unused_claims, checks::report_durable_hooks,
+                  checks::repeated_tasks,      checks::repeated_secrets,
+                  checks::spare_watched_tasks};
+}
+
+}  // namespace hookfilter::helm
