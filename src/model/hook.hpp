@@ -58,10 +58,10 @@ struct Hook {
     return lists(Event::install) || lists(Event::upgrade);
   }
   [[nodiscard]] bool is_install_only() const;
-  /// Whether it has one place at an install, and another at an upgrade.
+  /// Whether it first runs in one phase at an install, and in the other at an upgrade.
   [[nodiscard]] bool has_two_phases() const {
     return lists(Event::install) && lists(Event::upgrade) &&
-           phases(Event::install) != phases(Event::upgrade);
+           phases(Event::install).front() != phases(Event::upgrade).front();
   }
 };
 

@@ -45,6 +45,7 @@ class HelmOrder {
                     [&](const Step* step) { return helm_phase(*step, plan_.event) != phase; });
       hooks = after_their_needs(hooks, false);
       if (phase == Phase::post && deploys(plan_.event) && !hooks.empty()) {
+        add_unseen_waits(hooks);
         add_callees(hooks);
       }
       link(hooks);
@@ -58,8 +59,6 @@ class HelmOrder {
   }
 
  private:
-  static constexpr std::size_t kNever = std::numeric_limits<std::size_t>::max();
-
   void require(Vertex user, Vertex needed, Reason reason, Until until) {
     const bool is_order = reason == Reason::helm_order && until == Until::ready;
     requirements_.all.push_back(
@@ -167,10 +166,9 @@ class HelmOrder {
     return {requirements_.vertices, std::move(arcs)};
   }
 
-  /// The workloads that show no wait, but run the image of a task that others wait for. Unless a
-  /// task has their address, they are likelier to need that task than to be called by an earlier
-  /// one.
-  [[nodiscard]] std::vector<Vertex> unseen_waiters(const Steps& hooks) const {
+  /// Some workloads show no wait, but run the image of a task that others wait for. Unless a task
+  /// has their address, they are likelier to need that task than to be called by an earlier one.
+  void add_unseen_waits(const Steps& hooks) {
     constexpr std::size_t kMostTasks = 16;
     std::set<const Item*> addresses;
     for (const Step* step : hooks) {
@@ -184,28 +182,27 @@ class HelmOrder {
         known.insert(service->backends.begin(), service->backends.end());
       }
     }
-    std::map<ScopeId, std::set<const Item*>> awaited;
+    std::map<ScopeId, std::set<Vertex>> awaited;
     for (const Requirement& one : requirements_.all) {
       if (one.source != nullptr && one.source->rule == "wait-deadlock" &&
           one.strength > Strength::doubt) {
         const Item* task = one.source->needed.item;
-        if (awaited[task->scope].size() < kMostTasks) {
-          awaited[task->scope].insert(task);
+        if (awaited[task->scope].size() < kMostTasks && steps_[one.needed]->phase == Phase::post) {
+          awaited[task->scope].insert(one.needed);
         }
-        known.insert(one.reason == Reason::waits ? one.source->user.item : nullptr);
+        known.insert(one.source->user.item);
       }
     }
-    std::vector<Vertex> waiters;
     for (const Step& step : plan_.steps) {
-      const auto is_alike = [&](const Item* task) {
-        return share_an_image(task->object, step.object());
-      };
-      if (!step.item->hook && !known.contains(step.item) && !is_named_as_store(step.object()) &&
-          std::ranges::any_of(awaited[step.item->scope], is_alike)) {
-        waiters.push_back(step.id);
+      if (step.item->hook || known.contains(step.item) || is_named_as_store(step.object())) {
+        continue;
+      }
+      for (const Vertex task : awaited[step.item->scope]) {
+        if (share_an_image(steps_[task]->object(), step.object())) {
+          require(step.id, task, Reason::prepares, Until::applied);
+        }
       }
     }
-    return waiters;
   }
 
   /// For each vertex, how many of the post `hooks` have to come before it can answer a call.
@@ -220,14 +217,11 @@ class HelmOrder {
           continue;
         }
         for (const std::size_t arc : graph.leaving(vertex)) {
-          if (const Vertex next = graph.arc(arc).to;
-              next >= steps_.size() || !steps_[next]->is_task()) {
-            open.push_back(next);
-          }
+          open.push_back(graph.arc(arc).to);
         }
       }
     };
-    spread(unseen_waiters(hooks), kNever);
+
     for (std::size_t count = hooks.size(); count > 0; --count) {
       spread({hooks[count - 1]->id}, count);
     }
@@ -263,10 +257,13 @@ class HelmOrder {
     }
     for (const Step& step : plan_.steps) {
       const std::size_t count = counts[step.id];
-      if (step.phase == Phase::main && !step.is_task() && count != kNever &&
+      if (step.phase == Phase::main && !step.is_task() &&
           (step.object().may_be_called() || !step.item->backends.empty())) {
         require(count == 0 ? group_of_chart(step) : after_hook[count - 1], step.id,
                 Reason::may_call, Until::applied);
+        if (count > 0 && step.object().spec.is_workload()) {
+          require(step.id, hooks[count - 1]->id, Reason::prepares, Until::applied);
+        }
       }
     }
   }

@@ -93,7 +93,10 @@ class Binder {
     const bool is_off = subject != nullptr && dependency.strength != Strength::user &&
                         is_off_(dependency.rule, *subject);
     const bool is_met = is_met_already(dependency, needed, phase);
-    if (!strength || (is_off && dependency.reason != Reason::uses)) {
+    // To move a task to post is to say that no workload waits for it.
+    const bool is_denied = dependency.rule == "wait-deadlock" && needed->is_placed_by_user() &&
+                           needed->phase == Phase::post;
+    if (!strength || is_denied || (is_off && dependency.reason != Reason::uses)) {
       return;
     }
     if (is_off || (is_met && !holds(plan_.target.orders_at_upgrade, dependency.reason))) {

@@ -29,7 +29,8 @@ Phases sync_phases(const Item& item, const Hook& hook) {
     return install.empty() ? upgrade : install;
   }
   // A task keeps one run, which a rule then moves to main; its support serves either phase.
-  return item.is_task() ? Phases{install.front()} : Phases{Phase::pre, Phase::post};
+  return item.is_task() && hook.has_two_phases() ? Phases{install.front()}
+                                                 : Phases{Phase::pre, Phase::post};
 }
 
 Phases hook_phases(const Item& item, const Hook& hook, Event event) {

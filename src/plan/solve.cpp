@@ -93,8 +93,16 @@ class Solver {
   /// A gentle floor is for a move that only keeps up Helm's order, and must lose nothing of it.
   [[nodiscard]] std::vector<Floor> floors(bool is_gentle) const {
     std::vector<Floor> all(requirements_.vertices);
+    // What an upgrade runs first has to find the old workloads.
+    Slot after_upgrade_tasks = kEarliest;
     for (const Step& step : plan_.steps) {
       all[step.id] = {own_floor(step, is_gentle), &step};
+      if (is_gentle && plan_.event != Event::install && step.phase == Phase::pre &&
+          step.is_task() && step.item->as_hook().lists({Event::upgrade, Phase::pre})) {
+        after_upgrade_tasks = stages_.slots[step.id] + 1;
+      } else if (step.phase == Phase::main && step.object().may_be_called()) {
+        all[step.id].slot = std::max(all[step.id].slot, after_upgrade_tasks);
+      }
     }
     constraints_.from_needs([&](const Constraint& one) {
       const bool is_habit = one.strength == Strength::habit;
@@ -169,6 +177,35 @@ class Solver {
     return wait.reason == Reason::answers || working >= kAfterMain || !has_bystanders;
   }
 
+  /// The waits of workloads for a post task that could join them only if an earlier task went ahead
+  /// of main, and took along what it may call. It moves less if those workloads join the task.
+  [[nodiscard]] std::vector<const Constraint*> waits_for_later_tasks() const {
+    std::vector<Slot> earliest(requirements_.vertices, kEarliest);
+    for (const Step& step : plan_.steps) {
+      if (step.phase == Phase::main && !step.is_task() && step.object().may_be_called()) {
+        earliest[step.id] = slots_[step.id];
+      }
+    }
+    constraints_.from_needs([&](const Constraint& one) {
+      const Slot slot = earliest[one.needed] + one.distance;
+      const bool raises = slot > earliest[one.user] &&
+                          (steps_[one.user] == nullptr || steps_[one.user]->item->hook);
+      earliest[one.user] = raises ? slot : earliest[one.user];
+      return raises;
+    });
+    std::vector<const Constraint*> waits;
+    for (const Constraint& one : constraints_.all()) {
+      const Step* user = steps_[one.user];
+      const Step* task = steps_[one.needed];
+      if (one.gate == Gate::finish && can_go_later(user) && !user->authors_wave &&
+          plan_.target.awaits(*user) && task != nullptr && task->is_task() &&
+          task->phase == Phase::post && earliest[one.needed] > slots_[one.user]) {
+        waits.push_back(&one);
+      }
+    }
+    return waits;
+  }
+
   /// Moves objects of main to after what they must not start without, with all that depends on
   /// them. Whatever then comes too late for a step that stays is brought ahead again like any
   /// other.
@@ -179,7 +216,8 @@ class Solver {
         waits.push_back(&one);
       }
     }
-    if (waits.empty()) {
+    const std::vector<const Constraint*> joining = waits_for_later_tasks();
+    if (waits.empty() && joining.empty()) {
       return;
     }
     const std::vector<Slot> working = working_slots();
@@ -200,6 +238,9 @@ class Solver {
                         crowded.contains(plan_.inventory->scope_of(*user.item).chart))) {
         first.push_back(&user);
       }
+    }
+    for (const Constraint* one : joining) {
+      first.push_back(steps_[one->user]);
     }
     std::ranges::for_each(first, [&](Step* step) { postpone(*step); });
     // A mere link, such as a binding, can come before what it names.
@@ -258,9 +299,10 @@ class Solver {
       return false;
     }
     // A claim may not bind before its user starts, and a task that moves takes its support along.
-    const bool stays_beside =
-        step.object().is_claim() || (step.home == Phase::post && demand.user->home == Phase::post &&
-                                     demand.user->cause && demand.reason == Reason::uses);
+    const bool stays_beside = step.object().is_claim() ||
+                              (step.object().is_service() && !demand.user->is_task()) ||
+                              (step.home == Phase::post && demand.user->home == Phase::post &&
+                               demand.user->cause && demand.reason == Reason::uses);
     const bool goes_ahead = floor < demand.limit &&
                             (landing == Landing::ahead || (demand.prefers_ahead && !stays_beside));
     slots_[step.id] = demand.limit - (goes_ahead ? 1 : 0);

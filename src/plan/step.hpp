@@ -85,6 +85,7 @@ struct Step {
   bool is_made_ordinary = false;    ///< A target that runs hooks gets it as an ordinary object.
   bool is_admitted = false;         ///< A webhook of its own chart has to accept it.
   bool has_late_kind = false;       ///< Its kind appears only while the plan runs.
+  bool is_stuck = false;            ///< It lacks something, or something that it needs does.
   bool moved = false;               ///< It is not where Helm has it.
   bool runs_twice = false;          ///< It runs after main as well.
   std::string new_name;             ///< Empty unless a rule, or an earlier run, has named it.

@@ -263,8 +263,13 @@ class Player {
 
   void spread_stuck() {
     std::vector<Vertex> open;
+    for (const Step& step : plan_.steps) {
+      if (step.is_stuck && is_step(step.id)) {
+        open.push_back(step.id);
+      }
+    }
     for (const Unmet& unmet : verdict_.unmet) {
-      if (unmet.requirement->strength > Strength::habit && !unmet.is_minor) {
+      if (unmet.requirement->strength > Strength::doubt && !unmet.is_minor) {
         open.push_back(unmet.steps.front());
       }
     }

@@ -35,7 +35,7 @@ class Races {
     std::size_t end = tasks.size();
     std::size_t least = tasks.size();
     for (std::size_t begin = tasks.size(); begin-- > 0;) {
-      least = std::min(least, completed.at(steps_[tasks[begin]]->item));
+      least = std::min(least, completed.at(tasks[begin]));
       if (least == begin) {
         if (end - begin > 1) {
           tangles.push_back(tasks.subspan(begin, end - begin));
@@ -58,11 +58,12 @@ class Races {
  private:
   /// For each of `tasks`, how many from the front of that list are sure to complete before it
   /// starts.
-  std::unordered_map<const Item*, std::size_t> count_completed(Tasks tasks) {
+  std::unordered_map<StepId, std::size_t> count_completed(Tasks tasks) {
     std::vector<StepId> played(tasks.begin(), tasks.end());
     std::ranges::sort(played, {},
                       [&](StepId task) { return std::pair(timings_[task].applied, steps_[task]); });
-    std::unordered_map<const Item*, std::size_t> counts;
+    std::unordered_map<StepId, std::size_t> counts;
+    std::unordered_map<const Item*, std::size_t> passed_on;
     std::size_t ahead = 0;
     // No task comes before itself, which ends both inner loops.
     for (const StepId task : played) {
@@ -75,13 +76,13 @@ class Races {
       const std::set<const Item*>& earlier = earlier_[task];
       std::size_t count = ahead;
       for (const Item* other : earlier) {
-        count = std::max(count, counts[other]);
+        count = std::max(count, passed_on[other]);
       }
       while (tasks[count] != task &&
              (is_ahead(tasks[count]) || earlier.contains(steps_[tasks[count]]->item))) {
         ++count;
       }
-      counts[steps_[task]->item] = count;
+      counts[task] = passed_on[steps_[task]->item] = count;
     }
     return counts;
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <set>
 
 #include "base/error.hpp"
@@ -55,6 +56,9 @@ class Wording {
     const Requirement& requirement = *unmet.requirement;
     if (requirement.reason == Reason::binds) {
       return "it shares that wave";
+    }
+    if (requirement.source->rule == "wait-deadlock" && user.is_postponed) {
+      return user.object().label() + " now comes no earlier than the task";
     }
     if (requirement.source->rule == "wait-deadlock") {
       return needed.phase == Phase::main ? "it now runs with the ordinary objects"
@@ -245,6 +249,10 @@ std::vector<Finding> order_findings(const Plan& plan, const Verdict& before, con
         .emplace(finding.rule, unmet.steps.back(), is_per_user || is_own ? finding.item : nullptr)
         .second;
   };
+  std::set<const Item*> stuck;
+  for (const Step& step : plan.steps) {
+    stuck.insert(step.is_stuck ? step.item : nullptr);
+  }
   std::set<const Requirement*> still_unmet;
   std::set<std::pair<std::string_view, const Item*>> warned;
   for (const Unmet& unmet : after.unmet) {
@@ -264,6 +272,9 @@ std::vector<Finding> order_findings(const Plan& plan, const Verdict& before, con
     findings.push_back(std::move(finding));
   }
 
+  for (const Finding& finding : plan.findings) {
+    warned.emplace(finding.rule, finding.item);
+  }
   std::set<const Item*> explained;  // The steps whose move has a finding.
   for (const bool is_of_webhook : {false, true}) {
     for (const Unmet& unmet : before.unmet) {
@@ -272,7 +283,8 @@ std::vector<Finding> order_findings(const Plan& plan, const Verdict& before, con
       if (unmet.fault != Unmet::Fault::late ||
           (requirement->reason == Reason::answers) != is_of_webhook ||
           requirement->strength <= Strength::habit || requirement->strength == Strength::user ||
-          still_unmet.contains(requirement) || after.is_stuck[unmet.steps.front()]) {
+          still_unmet.contains(requirement) ||
+          stuck.contains(wording.step(unmet.steps.front()).item)) {
         continue;
       }
       Finding finding = wording.fault(unmet);
@@ -289,8 +301,19 @@ std::vector<Finding> order_findings(const Plan& plan, const Verdict& before, con
     }
   }
 
+  std::map<StepId, std::vector<std::string>> callees;
   for (const Step& step : plan.steps) {
-    if (step.cause && step.cause->reason == Reason::helm_order && !after.is_stuck[step.id] &&
+    if (step.cause && step.cause->reason == Reason::may_call && !step.object().is_service()) {
+      callees[step.cause->step].push_back(step.object().label());
+    }
+    if (const auto found = callees.find(step.id);
+        found != callees.end() && !stuck.contains(step.item)) {
+      findings.push_back({"task-order", Severity::warning, step.item,
+                          fmt::format("has moved, and may call {}, as it can under Helm",
+                                      some_of(found->second, 3)),
+                          "what it may call moves too"});
+    }
+    if (step.cause && step.cause->reason == Reason::helm_order && !stuck.contains(step.item) &&
         !explained.contains(step.item)) {
       findings.push_back({"task-order", Severity::warning, step.item,
                           fmt::format("comes before {} under Helm, and that task has moved",

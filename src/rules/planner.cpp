@@ -96,14 +96,18 @@ class Planner {
     run(Pass::lifetime, plan);
     run(Pass::text, plan);
     list_steps(plan);  // Names and lifetimes have a bearing on the order within a wave.
+    run(Pass::review, plan);
 
-    for (Finding& finding : order_findings(plan, before, verify(plan, requirements))) {
+    const Verdict after = verify(plan, requirements);
+    for (Step& step : plan.steps) {
+      step.is_stuck |= step.id < requirements.steps && after.is_stuck[step.id];
+    }
+    for (Finding& finding : order_findings(plan, before, after)) {
       if (!is_off(finding.rule, *finding.item)) {
         finding.fix = finding.fix.empty() ? fix_of(finding.rule) : finding.fix;
         plan.findings.push_back(std::move(finding));
       }
     }
-    run(Pass::review, plan);
     trace_origins(plan);
     std::ranges::stable_sort(plan.findings, {},
                              [](const Finding& finding) { return find_rule(finding.rule); });
@@ -181,6 +185,14 @@ Plan make_plan(const Inventory& inventory, const PlanOptions& options) {
     }
   }
   planner.finish(plan);
+  // What does not get through this event is not repaired by its place in a later one.
+  std::unordered_set<const Item*> stuck;
+  for (const Step& step : plan.steps) {
+    stuck.insert(step.is_stuck ? step.item : nullptr);
+  }
+  std::erase_if(later_findings.findings, [&](const Finding& finding) {
+    return finding.rule == "late-dependency" && !finding.is_open() && stuck.contains(finding.item);
+  });
   add_findings(plan, later_findings);
   tidy_omissions(plan);
   return plan;

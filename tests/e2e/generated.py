@@ -3,8 +3,8 @@
 import os
 
 import objects as make
-from oracle import is_task
-from support import ARGO
+from oracle import events, is_taken, is_task, needs, pod_of
+from support import ARGO, annotations, label
 
 SEEDS = range(int(os.environ.get("HOOKFILTER_SEEDS", 25)))
 EVENTS = [make.PRE, make.PRE, make.POST, make.POST, "pre-install", "post-install", "pre-upgrade",
@@ -63,6 +63,30 @@ def chart_of_tasks(rng, ns=None, sync_waves=False):
     chart += [kind("shared", rng.choice([None, None, make.POST, make.PRE]), **common())
               for kind in (make.account, make.config_map)]
     return rng.sample(chart, len(chart))
+
+
+def made_whole(chart, rng):
+    """`chart` without the shapes of fixtures/known-faults, for which no output is as good as none.
+
+    Each of those has a test that is expected to fail.
+    """
+    pods = [item for item in chart if pod_of(item)]
+    needed = {name for user in pods for name in needs(user, chart)}
+    needed |= {f"Job/{container['args'][-1]}" for user in pods
+               for container in pod_of(user).get("initContainers", [])}
+    mounted = {name for user in pods if is_taken(user, "sync") for name in needs(user, chart)}
+    for item in chart:
+        # needs-test-hook
+        if label(item) in needed and not (is_taken(item, "install") and is_taken(item, "upgrade")):
+            annotations(item)["helm.sh/hook"] += "," + rng.choice([make.PRE, make.POST])
+        # task-of-two-phases: such a task has its reason not to run before the install.
+        if is_task(item) and {"post-install", "pre-upgrade"} <= events(item):
+            pod_of(item)["containers"][0]["envFrom"] = [{"configMapRef": {"name": "installed"}}]
+    tasks = [item for item in chart if is_task(item) and is_taken(item, "sync")]
+    if tasks:  # expiring-task
+        tasks[0]["spec"].pop("ttlSecondsAfterFinished", None)
+    return [make.config_map("installed")] + [  # claim-of-delete-task
+        item for item in chart if item["kind"] != "PersistentVolumeClaim" or label(item) in mounted]
 
 
 def changed(value):

@@ -101,9 +101,13 @@ def needs(task, objects):
     return wanted & {label(item) for item in objects}
 
 
-def late_needs(objects, moment):
-    """The pairs of a task and something that it needs which has a later `moment`."""
-    timed = [item for item in objects if moment(item) is not None]
+def late_needs(objects, moment, event="install"):
+    """The pairs of a task and something that it needs which has a later `moment`.
+
+    An upgrade or a rollback finds the ordinary objects of the last version.
+    """
+    timed = [item for item in objects if moment(item) is not None
+             and (event in ("install", "sync") or "hookfilter/hook" in annotations(item))]
     moments = {}
     for item in sorted(timed, key=moment):
         moments.setdefault(label(item), moment(item))

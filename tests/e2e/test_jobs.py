@@ -30,7 +30,7 @@ def test_a_run_of_a_custom_kind_is_a_task(api, kind, tmp_path):
     assert ARGO + "hook" in marks and ARGO + "sync-options" not in marks
     marks = annotations(hookfilter("-t", "kapp", stdin=chart(1)).find(kind))
     assert marks["kapp.k14s.io/update-strategy"] == "always-replace"
-    assert len({hookfilter("-e", "upgrade", stdin=chart(n)).labels[1] for n in (1, 2)}) == 2
+    assert len({hookfilter("-e", "upgrade", stdin=chart(n)).labels[0] for n in (1, 2)}) == 2
 
     # Flux would update it in place, so it needs a new name as well.
     names = {item["metadata"]["name"] for n in (1, 2) for item in flux_objects(tmp_path, chart(n))}

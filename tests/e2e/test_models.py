@@ -2,10 +2,11 @@
 
 import functools
 import random
+import re
 
 import pytest
 
-from generated import SEEDS, any_chart, chart_of_tasks, two_versions
+from generated import SEEDS, any_chart, chart_of_tasks, made_whole, two_versions
 from models.cluster import Cluster
 from models.cso import read_cso
 from models.feeds import MODELS, Stream, filtered, model_of, unfiltered
@@ -15,6 +16,7 @@ from models.kapp import Kapp
 from models.story import Story
 from objects import config_map
 from support import FIXTURES, hookfilter, load
+from wired import wired_chart
 
 CASES = FIXTURES / "consumers"
 STORED = FIXTURES / "released/faults"
@@ -49,16 +51,12 @@ FAULTS = [
     ("helm", "helm-mention-in-variable", "upgrade: fails"),
 ]
 
-# What no output can prevent, with the rule or the words of the warning that has to say so.
-WARNED = {
-    "runs an install task": "[install-only]",
-    "goes on past the task": "[sync-phase]",
-    "prunes before a task": "[sync-phase]",
-    "races two tasks": "[lost-order]",
-    "leaves a dropped object": "the operator prunes nothing",
-}
-# These consumers clean up no hook, and Argo CD keeps one that a workload or a delete task uses.
-HARMLESS = "leaves a hook that Helm deletes"
+# Charts that work unfiltered and not filtered. The first lines of each say why.
+KNOWN_FAULTS = [("needs-test-hook", "kapp"), ("task-of-two-phases", "argocd"),
+                ("claim-of-delete-task", "flux"), ("expiring-task", "cso")]
+ORDER_REPAIR = re.compile(r"repaired: (\S+) .*\[(wait-deadlock|late-\w+|early-webhook|task-order)]")
+# The operator and Flux clean up no hook, and Argo CD has to keep one that a delete task uses.
+LEFTOVER = "leaves a hook that Helm deletes"
 
 
 def texts_of(case):
@@ -93,7 +91,7 @@ def test_a_fault_of_the_first_release_is_reproduced_and_mended(consumer, case, f
     flags = ["--run-once"] if case == "argocd-install-only" else []
     mended = filtered(name, charts, tmp_path, *flags, version=version)
     left = {"upgrade: runs an install task"} if flags else (
-        {f"deletion: {HARMLESS}"} if version else set())
+        {f"deletion: {LEFTOVER}"} if version else set())
     assert mended.summary() == left and len(mended.faults) == 6
 
 
@@ -117,53 +115,62 @@ def test_that_a_changed_hook_starts_no_auto_sync_is_reproduced_and_said():
     assert "starts an auto-sync" in hookfilter("-t", "argocd", CASES / f"{case}.yaml").err
 
 
-def is_warned(fault, story):
-    return any(line.startswith("hookfilter: warning") and WARNED.get(fault, "\0") in line
-               for line in story.messages)
-
-
-def check_never_worse(chart, consumers, directory):
+def check_never_worse(chart, consumers, directory, truth=None):
+    """Nothing that works unfiltered fails filtered, whatever the filter has said."""
     charts = two_versions(chart)
-    under_helm = Story(functools.partial(Helm, waits=False), charts, charts)
+    # A chart with a truth has an order that works. Any other has one if Helm can run it.
+    can_work = truth or not Story(functools.partial(Helm, waits=False), charts, charts).summary()
     for name, version in consumers:
-        plain = unfiltered(name, charts, version)
-        ours = filtered(name, charts, directory / f"{name}{version}", version=version)
+        plain = unfiltered(name, charts, version, truth).faults
+        ours = filtered(name, charts, directory / f"{name}{version}", version=version, truth=truth)
         has_warning = any(line.startswith("hookfilter: warning") for line in ours.messages)
         for stage, faults in ours.faults.items():
             for fault, keys in faults.items():
                 where = f"{name} {version or ''}, {stage}: {fault}: {keys}"
-                if fault == HARMLESS or is_warned(fault, ours):
-                    continue
-                # A chart that Helm itself cannot run works unfiltered only by accident, such as a
-                # test hook that is applied at the install. It has to get a warning.
-                is_broken = bool(under_helm.summary()) and has_warning
-                works_unfiltered = stage in plain.faults and not (
-                    {fault, *STOPS} & plain.faults[stage].keys())
-                assert is_broken or not works_unfiltered, where
-                # With no warning, all that can go wrong is a claim that nothing at all mounts.
-                assert has_warning or under_helm.summary() or all(
-                    key[0] == "PersistentVolumeClaim" for key in keys), where
-                check_no_hollow_repair(ours, keys if fault == "hangs" else [], where)
-
-
-def check_no_hollow_repair(story, stuck, where):
-    """Whatever hangs is not called repaired, unless it gets a warning too."""
-    for kind, _, name in map(story.origin, stuck):
-        about = [line for line in story.messages if f": {kind}/{name} " in line]
-        assert not about or any(line.startswith("hookfilter: warning") for line in about), where
+                assert stage not in plain or {fault, *STOPS} & plain[stage].keys(), where
+                assert has_warning or not can_work or fault == LEFTOVER, "in silence: " + where
+        repaired = {found[1] for found in map(ORDER_REPAIR.search, ours.messages) if found}
+        stuck = {f"{kind}/{task}" for faults in ours.faults.values()
+                 for kind, _, task in map(ours.origin, faults.get("hangs", []))}
+        assert not repaired & stuck, f"{name} {version or ''}: called repaired"
 
 
 @pytest.mark.parametrize("path", sorted(
-    path for folder in ("consumers", "needs", "order") for path in FIXTURES.glob(f"{folder}/*.yaml")
-), ids=lambda path: path.stem)
+    path for folder in ("consumers", "needs", "order", "plan")
+    for path in FIXTURES.glob(f"{folder}/*.yaml")), ids=lambda path: path.stem)
 def test_the_cases_are_never_worse(path, tmp_path):
     check_never_worse(load(path.read_text()), CONSUMERS, tmp_path)
+
+
+@pytest.mark.xfail(strict=True, raises=AssertionError, reason="fixtures/known-faults says why")
+@pytest.mark.parametrize("case, consumer", KNOWN_FAULTS)
+def test_a_known_fault_is_mended(case, consumer, tmp_path):
+    chart = load((FIXTURES / "known-faults" / f"{case}.yaml").read_text())
+    check_never_worse(chart, [(consumer, None)], tmp_path)
 
 
 @pytest.mark.parametrize("generate", [any_chart, chart_of_tasks])
 @pytest.mark.parametrize("seed", SEEDS)
 def test_generated_charts_are_never_worse(seed, generate, tmp_path):
-    check_never_worse(generate(random.Random(seed)), CONSUMERS, tmp_path)
+    rng = random.Random(seed)
+    check_never_worse(made_whole(generate(rng), rng), CONSUMERS, tmp_path)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_wired_charts_are_never_worse(seed, tmp_path):
+    chart, truth = wired_chart(random.Random(seed))
+    check_never_worse(chart, CONSUMERS, tmp_path, truth)
+
+
+def test_most_wired_charts_install_only_with_the_filter(tmp_path):
+    def installs(story):
+        return not STOPS & story.faults["install"].keys()
+    before = after = 0
+    for seed in range(20):
+        chart, truth = wired_chart(random.Random(seed))
+        before += installs(unfiltered("argocd", two_versions(chart), truth=truth))
+        after += installs(filtered("argocd", two_versions(chart), tmp_path, truth=truth))
+    assert before <= 5 and after >= 18
 
 
 def test_real_charts_are_never_worse(any_chart, tmp_path):

@@ -116,7 +116,10 @@ def test_a_chain_of_waits_is_followed_through_scripts_and_against_the_weights():
 def test_the_first_sync_has_the_task_that_a_task_for_upgrades_waits_for():
     chart = [job("check", "pre-upgrade", init=["job", "db-seed"]), job("db-seed", POST)]
     assert planned_waves(chart, "-e", "sync") == {"Job/db-seed": -2, "Job/check": -1}
-    assert planned_waves(chart, "-e", "upgrade") == {"Job/check": -1, "Job/db-seed": 1}
+    assert planned_waves(chart, "-e", "upgrade") == {"Job/db-seed": -2, "Job/check": -1}
+    # Where the Job keeps its name, the task finds the one that the last event has left.
+    assert planned_waves(chart, "-t", "kapp", "-e", "upgrade") == {
+        "Job/check": -1, "Job/db-seed": 1}
 
 
 def test_a_verb_in_a_tasks_command_is_no_wait():
@@ -200,7 +203,7 @@ def test_a_task_that_initialises_its_server_does_not_wait_for_it():
 def test_nothing_is_called_repaired_while_the_database_stays_late():
     chart = case("pre-task-needs-database")
     assert findings(chart, "--move=StatefulSet/pg=main") == {
-        ("late-service", "Job/migrate", False), ("late-dependency", "Job/migrate", False)}
+        ("late-service", "Job/migrate", False)}
     assert ("late-service", "Job/migrate", False) in findings(chart, "-t", "helm")
 
 
@@ -284,7 +287,9 @@ def test_a_webhook_does_not_keep_its_own_pods_from_starting():
     assert planned_waves(chart) == {"Service/op": 0, "Deployment/op": 0,
                                     "ValidatingWebhookConfiguration/op": 1}
     chart[0]["metadata"]["annotations"] = {"helm.sh/hook": PRE}
-    assert findings(chart) == {("early-webhook", "Deployment/op", False)}
+    waves = planned_waves(chart)
+    assert waves["Deployment/op"] < waves["ValidatingWebhookConfiguration/op"]
+    assert findings(chart) == {("early-webhook", "Deployment/op", True)}
 
 
 def test_a_backend_that_writes_its_own_webhook_finds_it():
@@ -308,13 +313,15 @@ def test_a_workload_that_depends_on_a_served_object_moves_with_it():
     chart = [*OPERATOR, webhook("op", "ants"), ANT, claim("data"),
              deployment(env={"DB_HOST": "queen-primary"}, claim="data")]
     waves = planned_waves(chart)
-    assert waves["Deployment/web"] == waves["PersistentVolumeClaim/data"] == waves["Ant/queen"] > 0
+    assert waves["Deployment/web"] == waves["PersistentVolumeClaim/data"] == waves["Ant/queen"]
+    assert waves["Deployment/op"] < waves["ValidatingWebhookConfiguration/op"] < waves["Ant/queen"]
 
 
 def test_a_run_that_waits_for_a_backend_first_runs_the_task_that_it_waits_for():
     chart = [service("op", 443), deployment("op", init=["job", "op-certs"]), job("op-certs", POST),
              webhook("op", "ants"), ANT]
-    assert planned_waves(chart, "-t", "apply")["Job/op-certs"] == 0
+    waves = planned_waves(chart, "-t", "apply")
+    assert waves["Job/op-certs"] < waves["ValidatingWebhookConfiguration/op"]
 
 
 def test_helm_gets_a_warning_about_its_webhook_and_its_crd():

@@ -22,7 +22,7 @@ def check_order(chart, target, event):
     key = ARGO + "sync-wave" if target == "argocd" else "helm.sh/hook-weight"
     assert unreported_races(helm_pairs(chart, event, key), output, precedes, result.err) == []
     assert deadlocks(chart, output, moment) == []
-    assert late_needs(output, moment) == []
+    assert late_needs(output, moment, event) == []
     assert hookfilter("-t", target, "-e", event, stdin=result.raw).raw == result.raw
     return {original_label(item): item for item in output}, result.err, moment
 
@@ -99,24 +99,24 @@ def test_a_task_that_the_user_moves_to_main_takes_the_earlier_ones_along():
 
     def waves(*flags):
         result = hookfilter("--move=Job/b=main", *flags, stdin=chart)
-        assert "Job/b runs after Job/a under Helm" in result.err
-        return [wave(result.find(f"Job/{name}")) for name in "abc"]
-    assert waves() == [0, 0, 1]
-    assert waves("--move=Job/a=post") == waves("--disable=task-order") == [1, 0, 2]
+        assert ("Job/b runs after Job/a under Helm" in result.err) == bool(flags)
+        return [wave(result.find(name)) for name in ("Deployment/", "Job/a", "Job/b", "Job/c")]
+    assert waves() == [-1, -1, 0, 1]
+    assert waves("--move=Job/a=post") == waves("--disable=task-order") == [0, 1, 0, 2]
 
 
 def test_tasks_that_go_along_with_one_for_upgrades_still_find_what_they_may_call():
     chart = [deployment(init=["job", "c"]), deployment("db"), job("a", POST), job("b", POST),
              job("c", "post-upgrade")]
     found, _, moment = check_order(chart, "plain", "sync")
-    assert moment(found["Job/a"]) == moment(found["Deployment/db"])
+    assert moment(found["Deployment/db"]) <= moment(found["Job/a"]) < moment(found["Job/b"])
 
 
 def test_a_lost_order_fails_strict_until_it_is_accepted():
-    path = FIXTURES / "order/moved-tasks-keep-order.yaml"
-    assert hookfilter("--strict", "-e", "sync", path, code=1).out == ""
-    hookfilter("--strict", "-e", "sync", "--disable=lost-order", path)
-    hookfilter("--strict", "-t", "kapp", path)
+    path = FIXTURES / "rules/lost-order/trips.yaml"
+    assert hookfilter("--strict", "-t", "helm", path, code=1).out == ""
+    hookfilter("--strict", "-t", "helm", "--disable=lost-order", path)
+    hookfilter("--strict", "-t", "argocd", path)
 
 
 def test_apply_runs_the_tasks_that_it_moves_in_helms_order(cluster):

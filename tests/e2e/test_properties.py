@@ -73,7 +73,7 @@ def test_a_stream_keeps_the_promises(seed, target):
         return
     assert len(written) == len(output) and not any(events(item) for item in output)
     moment = {"plain": wave, "argocd": argo_moment}.get(target) or kapp_moments(output)
-    assert late_needs(output, moment) == []
+    assert late_needs(output, moment, flags[-1]) == []
 
     shuffled = rng.sample(output, len(output))
     restored = hookfilter(*flags, "--allow-empty", stdin=shuffled).objects

@@ -73,6 +73,13 @@ class Gaps {
 
   std::vector<Identity> of(const Item& user) {
     std::vector<Identity> gaps = absent_.among_needs_of(user);
+    // A Job that it waits for may be left from an earlier event, but not at the first.
+    for (const Wait& wait : user.waits) {
+      if (bundle_.event == Event::install && user.object.is_active() &&
+          is_absent(wait.job->identity)) {
+        gaps.push_back(wait.job->identity);
+      }
+    }
     // Several hooks may share a ServiceAccount, each with RBAC of its own for its own event. So
     // RBAC is missing only from a task that is left with none.
     if (user.is_task() && bindings_.among_needs_of(user).empty()) {
@@ -154,6 +161,7 @@ void missing_dependency(const Plan& plan, Outcome& outcome) {
                                              is_deployed && !plan.target.picks_hooks()
                                                  ? "this event leaves out"
                                                  : "will not be in the cluster when it runs"));
+        outcome.change(edits::Ask{step.id, &Step::is_stuck});
         outcome.advise(lacks_data ? kCreateBeforehand : "");
       }
     }

@@ -207,7 +207,8 @@ class TaskNames {
     for (const Mention& mention : found) {
       Rewritten& text = rewritten_[{mention.by, mention.path}];
       text.old_text = mention.scalar->text;
-      text.words[mention.offset] = {item.object.name.size(), new_name};
+      // Of a task with two runs, only the first is sure to be there at every event.
+      text.words.try_emplace(mention.offset, item.object.name.size(), new_name);
       mentioned_[mention.by].push_back(new_name);
     }
     outcome_.warn(

@@ -34,6 +34,21 @@ std::vector<Output> express(const Plan& plan, const TargetOptions& options) {
   return outputs;
 }
 
+// Such objects have moved for the sake of a task's order alone, so the user should know the price.
+void unpruned_objects(const Plan& plan, Outcome& outcome) {
+  for (const Step& step : plan.steps) {
+    const bool is_callee =
+        step.cause && step.cause->reason == Reason::may_call && step.object().is_user();
+    const bool has_followed = step.phase == Phase::post && step.object().is_claim() && step.cause &&
+                              !step.cause->item->hook;
+    if (!step.item->hook && (is_callee || has_followed)) {
+      outcome.warn(
+          *step.item,
+          "has left main, so Flux will not prune it; delete it yourself if the chart drops it");
+    }
+  }
+}
+
 // Kustomizations could run beside main, but a task in one might then start before main has updated
 // its ConfigMaps. So they form a single chain, and order is by waves.
 Target describe(const TargetOptions& /*options*/) {
@@ -42,7 +57,8 @@ Target describe(const TargetOptions& /*options*/) {
           .polls_tasks = true,
           .replaces_on_refusal = true,
           .creates_once = true,
-          .checks = {{"filled-value", Pass::lifetime, filled_value},
+          .checks = {{"task-order", Pass::review, unpruned_objects},
+                     {"filled-value", Pass::lifetime, filled_value},
                      {"idle-claim", Pass::review, checks::unmounted_claim}}};
 }
 

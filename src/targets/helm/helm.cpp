@@ -87,8 +87,11 @@ std::optional<Strength> weigh(const Dependency& dependency, const Step& needed) 
       !dependency.user.group && !dependency.user.item->hook) {
     return std::nullopt;
   }
-  // As an ordinary Job, it would run again at each upgrade that changes it.
-  return dependency.reason == Reason::initialises ? Strength::doubt : dependency.strength;
+  // As an ordinary Job it would run again at each upgrade that changes it, which no guess is worth.
+  const bool is_for_once =
+      dependency.reason == Reason::initialises ||
+      (dependency.reason == Reason::prepares && needed.item->as_hook().is_install_only());
+  return is_for_once ? Strength::doubt : dependency.strength;
 }
 
 /// Helm refuses to adopt an old hook as an ordinary object. So what main needs becomes a pre hook,
@@ -130,15 +133,19 @@ void set_weights(std::span<Step> steps) {
       step.weight = may_rise ? below : std::min(step.item->as_hook().weight, below);
       step.moved = true;
     }
-    first_seen = std::min(first_seen, moment_of(step));
+    // Support that has moved may as well come before the earlier hooks.
+    if (!step.moved || step.object().is_user() || step.object().spec.is_token) {
+      first_seen = std::min(first_seen, moment_of(step));
+    }
   }
 }
 
-/// Takes out of `plan.deferred` the runs of a task that its ordinary Job has replaced.
+/// Takes out of `plan.deferred` the post runs of each task that has left that phase.
 void drop_replaced_runs(Plan& plan) {
   std::unordered_map<const Item*, std::vector<Bundle>> remaining;
   for (const Step& step : plan.steps) {
-    if (step.is_task() && step.is_made_ordinary) {
+    if (step.is_task() &&
+        (step.is_made_ordinary || (step.home == Phase::post && step.phase == Phase::pre))) {
       remaining[step.item] = remaining_bundles(step);
     }
   }

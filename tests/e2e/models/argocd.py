@@ -2,10 +2,11 @@
 
 import itertools
 
-from models.cluster import Stop, key_of
+from models.cluster import Stop, in_apply_order, key_of
 from support import ARGO, annotations
 
 PHASES = ("PreSync", "Sync", "PostSync")
+SKIPS_DRY_RUN = "SkipDryRunOnMissingResource=true"
 FROM_HELM = {"pre-install": "PreSync", "pre-upgrade": "PreSync", "post-install": "PostSync",
              "post-upgrade": "PostSync", "pre-delete": "PreDelete", "post-delete": "PostDelete",
              "before-hook-creation": "BeforeHookCreation", "hook-succeeded": "HookSucceeded",
@@ -55,6 +56,9 @@ class ArgoCD:
 
     def deploy(self, output):
         targets = list({key_of(item): item for item in output}.values())
+        if unknown := [key_of(item) for item in self.cluster.with_unknown_kinds(targets)
+                       if phases_of(item) and not has_option(item, SKIPS_DRY_RUN)]:
+            raise Stop("fails", unknown)
         tasks = self._tasks(targets, next(self._clock))
         hooks = []
         try:
@@ -102,7 +106,12 @@ class ArgoCD:
                 name = metadata.get("name") or (
                     f"{metadata['generateName']}1234567-{phase.lower()}-{now}")
                 named = {**item, "metadata": {**metadata, "name": name}}
-                tasks.setdefault((PHASES.index(phase), wave_of(item)), ([], []))[0].append(named)
+                # A CRD comes no later than the first resource of its kind.
+                defined = (item.get("spec") or {}).get("names", {}).get("kind")
+                moment = min([(PHASES.index(phase), wave_of(item))] + [
+                    (PHASES.index(first), wave_of(other)) for other in targets
+                    if other["kind"] == defined for first in phases_of(other)])
+                tasks.setdefault(moment, ([], []))[0].append(named)
         ordinary = {key_of(item) for item in targets if not is_hook(item)}
         extra = {key: live.item for key, live in self.cluster.live.items()
                  if key not in ordinary and not is_hook(live.item)}
@@ -125,7 +134,7 @@ class ArgoCD:
         for key in anew:
             self.cluster.delete(key)
         self.cluster.wait_until_gone(anew)
-        for item in items:
+        for item in in_apply_order(items):
             self.cluster.apply(item, replace=has_option(item, "Force=true"))
         hooks += own
         if has_next or own:

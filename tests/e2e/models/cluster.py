@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from oracle import events, named_in, pod_of
 from support import annotations
@@ -25,6 +25,10 @@ def key_of(item):
             metadata.get("name") or metadata["generateName"])
 
 
+def unhashed(key):
+    return (*key[:2], re.sub(r"-[0-9a-f]{8}$", "", key[2]))
+
+
 def runs_once(item):
     return item["kind"] == "Job" or (
         item["kind"] == "Pod" and item["spec"].get("restartPolicy", "Always") != "Always")
@@ -43,12 +47,29 @@ def body_of(item):
     return {field: value for field, value in item.items() if field != "metadata"}
 
 
+def in_apply_order(items):
+    """Each tool sends definitions first, and webhooks and custom resources last."""
+    def rank(item):
+        is_custom = "." in item["apiVersion"] and ".k8s.io/" not in item["apiVersion"]
+        return (item["kind"] != "CustomResourceDefinition", is_custom, "Webhook" in item["kind"])
+    return sorted(items, key=rank)
+
+
+@dataclass
+class Truth:
+    """How a chart really works, which its manifests only suggest. The filter never sees it."""
+    needs: dict = field(default_factory=dict)  # By key: what has to be ready before that can be.
+    definers: dict = field(default_factory=dict)  # By kind: its CRD, or the Job that creates that.
+    webhooks: dict = field(default_factory=dict)  # By key: the kind that it admits, and its backend.
+
+
 @dataclass
 class Live:
     item: dict
     state: str = "pending"  # Or ready, which for a run means that it has succeeded; or failed.
     is_leaving: bool = False
     is_filled: bool = False
+    has_started: bool = False
     owner: object = None
 
     @property
@@ -57,9 +78,11 @@ class Live:
 
 
 class Cluster:
-    def __init__(self, known):
+    def __init__(self, known, truth=None):
         """Whatever `known` lacks is taken to come from elsewhere. Tasks fill in blank hooks."""
         self.known = {key_of(item) for item in known}
+        self.truth = truth or Truth()
+        self.succeeded = set()  # The runs that ever have, under the names that the chart gives.
         self.blanks = {key_of(item) for item in known if events(item) and is_blank(item)}
         self.live = {}
         self.log = []  # Pairs of start, succeed or delete, and a key.
@@ -69,6 +92,8 @@ class Cluster:
     def apply(self, item, replace=False):
         """Creates or updates. With `replace`, a refused update deletes and creates instead."""
         key = key_of(item)
+        if not self.knows_kind(item) or self._is_refused(item):
+            raise Stop("fails", [key])
         old = self.live.get(key)
         if old and self._refuses(old.item, item):
             if not replace:
@@ -82,6 +107,18 @@ class Cluster:
                 old.state = "pending"
             old.item, old.is_filled = item, False
         return self.live[key]
+
+    def knows_kind(self, item):
+        definer = self.truth.definers.get(item["kind"])
+        return definer is None or definer in (self.succeeded if definer[0] in RUNS else self.live)
+
+    def with_unknown_kinds(self, items):
+        """Those whose CRD is neither in the cluster nor among `items`."""
+        keys = set(map(key_of, items))
+        definitions = {kind for kind, key in self.truth.definers.items()
+                       if key in keys and key[0] not in RUNS}
+        return [item for item in items
+                if not self.knows_kind(item) and item["kind"] not in definitions]
 
     def delete(self, key, orphan=False):
         live = self.live.get(key)
@@ -100,6 +137,7 @@ class Cluster:
                         if live.state == "pending" and self._can_start(key, live.item)]:
             for key, live in ready:
                 live.state = "failed" if runs_once(live.item) and self.fails(key) else "ready"
+                live.has_started = True
                 if runs_once(live.item) and live.state == "ready":
                     self._succeed(key)
         self._collect()
@@ -147,7 +185,18 @@ class Cluster:
             return old["spec"]["template"] != new["spec"]["template"]
         return bool(old.get("immutable")) and body_of(old) != body_of(new)
 
+    def _is_ready(self, key):
+        live = self.live.get(key)
+        return live is not None and live.state == "ready" and not live.is_leaving
+
+    def _is_refused(self, item):
+        """While a backend gets a new version, its old Pod still answers."""
+        return any(kind == item["kind"] and key in self.live
+                   and not all(k in self.live and self.live[k].has_started for k in backend)
+                   for key, (kind, backend) in self.truth.webhooks.items())
+
     def _succeed(self, key):
+        self.succeeded.add(unhashed(key))
         self.log.append(("succeed", key))
         for blank in self.blanks & self.live.keys():
             self.live[blank].is_filled = True
@@ -165,6 +214,8 @@ class Cluster:
                     del self.live[key]
 
     def _can_start(self, key, item):
+        if not all(map(self._is_ready, self.truth.needs.get(unhashed(key), ()))):
+            return False
         if key[0] == "PersistentVolumeClaim":
             return bool(self._users_of(key))
         if not has_pods(item):

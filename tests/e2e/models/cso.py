@@ -1,6 +1,6 @@
 """cluster-stack-operator's two stages, with the restart that follows a wait."""
 
-from models.cluster import Stop, key_of
+from models.cluster import Stop, in_apply_order, key_of
 from support import load
 
 INSTALL, UPGRADE = "AfterControlPlaneInitialized", "BeforeClusterUpgrade"
@@ -49,7 +49,7 @@ class Operator:
     def _run(self, steps, until_first_wait=False):
         """Returns whether it has stopped at a wait."""
         for step in steps:
-            for item in step["items"]:
+            for item in in_apply_order(step["items"]):
                 if "name" not in item["metadata"]:
                     raise Stop("fails", [key_of(item)])
                 if step["action"] == "apply":

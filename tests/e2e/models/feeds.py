@@ -29,17 +29,17 @@ def model_of(name, version=None):
     return MODELS[name]
 
 
-def unfiltered(name, charts, version=None):
+def unfiltered(name, charts, version=None, truth=None):
     def as_it_is(chart):
         if name == "flux":
             return [("app", {"prune": True, "wait": True}, chart)]
         if name == "cso":
             return {stage: [{"action": "apply", "items": chart}] for stage in (INSTALL, UPGRADE)}
         return Stream(chart)
-    return Story(model_of(name, version), charts, [as_it_is(chart) for chart in charts])
+    return Story(model_of(name, version), charts, [as_it_is(chart) for chart in charts], truth)
 
 
-def filtered(name, charts, directory, *flags, version=None, model=None):
+def filtered(name, charts, directory, *flags, version=None, model=None, truth=None):
     """The story, with `messages`: each line that the filter wrote to stderr."""
     flags = ["-n", "demo", *flags, *(["--argocd-version", version] if version else [])]
     outputs, messages = [], []
@@ -63,6 +63,6 @@ def filtered(name, charts, directory, *flags, version=None, model=None):
         outputs[1].farewell[bundle] = load(result.out)
         outputs[1].farewell_flags = {"patch": True}
         messages += result.err.splitlines()
-    story = Story(model or model_of(name, version), charts, outputs)
+    story = Story(model or model_of(name, version), charts, outputs, truth)
     story.messages = messages
     return story

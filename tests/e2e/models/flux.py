@@ -2,7 +2,7 @@
 
 import copy
 
-from models.cluster import NAMESPACE, Stop, key_of
+from models.cluster import NAMESPACE, Stop, in_apply_order, key_of
 from support import annotations, load
 
 FLUX = "kustomize.toolkit.fluxcd.io/"
@@ -41,7 +41,7 @@ class Flux:
     def deploy(self, chain):
         self._prune(lambda key, owner: owner not in [name for name, _, _ in chain])
         for name, spec, items in chain:
-            self._reconcile(name, spec, items)
+            self._reconcile(name, spec, in_apply_order(items))
 
     def idle(self, chain):
         self.deploy(chain)

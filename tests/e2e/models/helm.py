@@ -2,7 +2,7 @@
 
 import itertools
 
-from models.cluster import key_of, runs_once
+from models.cluster import Stop, in_apply_order, key_of, runs_once
 from oracle import events, helm_order
 from support import annotations
 
@@ -22,9 +22,11 @@ class Helm:
 
     def deploy(self, output):
         event = "upgrade" if self.is_installed else "install"
-        self._run_hooks(output, f"pre-{event}")
         main = {key_of(item): item for item in output if not events(item)}
-        for item in main.values():
+        if unknown := self.cluster.with_unknown_kinds(list(main.values())):
+            raise Stop("fails", list(map(key_of, unknown)))
+        self._run_hooks(output, f"pre-{event}")
+        for item in in_apply_order(main.values()):
             self.cluster.apply(item).owner = "release"
         self._remove(staying=main)
         if self.waits:

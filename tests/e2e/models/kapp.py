@@ -1,6 +1,6 @@
 """kapp's diff, its graph of changes, and its strategies."""
 
-from models.cluster import Stop, key_of
+from models.cluster import Stop, in_apply_order, key_of
 from oracle import kapp_values
 from support import annotations, is_kapp_config
 
@@ -16,7 +16,10 @@ class Kapp:
 
     def deploy(self, output, app="app", patch=False):
         has_config = self.reads_config and any(map(is_kapp_config, output))
-        items = {key_of(item): item for item in output if not is_kapp_config(item)}
+        items = {key_of(item): item for item in in_apply_order(output)
+                 if not is_kapp_config(item)}
+        if unknown := self.cluster.with_unknown_kinds(list(items.values())):
+            raise Stop("fails", list(map(key_of, unknown)))
         if foreign := [key for key in items.keys() & self.cluster.live.keys()
                        if self.cluster.live[key].owner not in (app, None)]:
             raise Stop("fails", foreign)

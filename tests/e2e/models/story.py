@@ -4,7 +4,7 @@ import os
 import re
 
 from models.cluster import Cluster, Stop, body_of, key_of, runs_once
-from oracle import DATA, events, helm_order, named_in, pod_of
+from oracle import DATA, events, helm_order, must_last, named_in, pod_of
 from support import ARGO, annotations, label
 
 AS_HELM = {"PreSync": {"pre-install", "pre-upgrade"}, "PostSync": {"post-install", "post-upgrade"},
@@ -32,8 +32,8 @@ class Story:
     `faults` maps each stage that was reached to what went wrong, and that to the keys concerned.
     """
 
-    def __init__(self, model, charts, outputs):
-        self.model, self.charts, self.outputs = model, charts, outputs
+    def __init__(self, model, charts, outputs, truth=None):
+        self.model, self.charts, self.outputs, self.truth = model, charts, outputs, truth
         self.known = [item for part in (*charts, *outputs) for item in objects_in(part)]
         self.tasks = {key_of(item): item for chart in charts for item in chart
                       if runs_once(item) and events_of(item)}
@@ -60,7 +60,7 @@ class Story:
         return key if is_ordinary or not tasks else max(tasks, key=likeness)
 
     def _start(self):
-        self.cluster = Cluster(self.known)
+        self.cluster = Cluster(self.known, self.truth)
         self.consumer = self.model(self.cluster)
 
     def _note(self, fault, keys):
@@ -157,8 +157,10 @@ class Story:
             then for first, then in zip(order, order[1:])
             if {("succeed", first), ("start", then)} <= set(log)
             and log.index(("start", then)) < log.index(("succeed", first))))
+        lasting = must_last(self.charts[1])  # Helm would delete these too, and do harm.
         self._note("leaves a hook that Helm deletes", (
             key_of(item) for item in self.charts[1] if key_of(item) in self.cluster.live
+            and label(item) not in lasting
             and "hook-succeeded" in annotations(item).get("helm.sh/hook-delete-policy", "")))
 
     def _fail(self, event):
