@@ -18,6 +18,7 @@ import yaml
 
 MOST_LATE = 1
 MOST_MOVED = 2
+WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet")
 EVENTS = ("install", "sync")
 
 
@@ -49,8 +50,15 @@ def read_tasks(directory: Path) -> dict[str, list[Task]]:
 def labels_after_main(binary: str, path: Path, event: str) -> set[str]:
     command = [binary, "plan", "--format=json", "--disable=immutable-job", "-e", event, str(path)]
     plan = json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
-    return {f"{item['kind']}/{item['name']}" for wave in plan["waves"] if wave["phase"] == "post"
-            for item in wave["objects"]}
+    # A workload can go to the post phase to join its task, and main then ends there.
+    labels: set[str] = set()
+    for wave in plan["waves"]:
+        if wave["phase"] != "post" or any(
+                item["role"] == "ordinary" and item["kind"] in WORKLOADS for item in wave["objects"]):
+            labels.clear()
+        else:
+            labels |= {f"{item['kind']}/{item['name']}" for item in wave["objects"]}
+    return labels
 
 
 def score(binary: str, directory: Path, charts: dict[str, list[Task]], event: str) -> bool:

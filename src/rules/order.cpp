@@ -288,7 +288,8 @@ std::vector<Finding> order_findings(const Plan& plan, const Verdict& before, con
         continue;
       }
       Finding finding = wording.fault(unmet);
-      if (warned.contains({finding.rule, finding.item}) ||
+      const bool is_asked_for = requirement->reason == Reason::binds && finding.item->given_role;
+      if (is_asked_for || warned.contains({finding.rule, finding.item}) ||
           (is_of_webhook && explained.contains(finding.item)) || !is_news(unmet, finding, false)) {
         continue;
       }

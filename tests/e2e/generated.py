@@ -83,7 +83,7 @@ def made_whole(chart, rng):
         if is_task(item) and {"post-install", "pre-upgrade"} <= events(item):
             pod_of(item)["containers"][0]["envFrom"] = [{"configMapRef": {"name": "installed"}}]
     tasks = [item for item in chart if is_task(item) and is_taken(item, "sync")]
-    if tasks:  # expiring-task
+    if tasks:  # operator-waits: unfiltered, the operator can upgrade only if each Job expires.
         tasks[0]["spec"].pop("ttlSecondsAfterFinished", None)
     return [make.config_map("installed")] + [  # claim-of-delete-task
         item for item in chart if item["kind"] != "PersistentVolumeClaim" or label(item) in mounted]

@@ -213,6 +213,7 @@ def must_last(chart):
     hooks = [item for item in chart
              if events(item) and is_taken(item, "sync") and not is_task(item)]
     of_workloads = needed_by(item for item in chart if pod_of(item) and not events(item))
+    mounted = {name for item in chart if not events(item) for name in named_in(pod_of(item))}
     of_tasks = needed_by(filter(is_task, chart))
     lasting = set()
     for item in hooks:
@@ -220,7 +221,8 @@ def must_last(chart):
         is_loan = "Role" in item["kind"] and not is_left
         if item["kind"] == "Secret" and not is_taken(item, "upgrade"):
             continue  # Rendering it again may change it, so it needs the user's decision.
-        if (item["kind"] in DATA or (label(item) in of_workloads and not is_loan)
+        provided = label(item).replace("ExternalSecret/", "Secret/")
+        if (item["kind"] in DATA or provided in mounted or (label(item) in of_workloads and not is_loan)
                 or (is_left and label(item) not in of_tasks)):
             lasting.add(label(item))
     return lasting

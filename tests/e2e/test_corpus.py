@@ -51,7 +51,7 @@ def test_each_event_has_the_right_objects_and_is_stable(chart, tmp_path):
         assert {label(o): bare(o) for o in output} == {label(o): bare(o) for o in wanted}
         assert len(output) == len({key(item) for item in wanted})
         assert not [k for item in output for k in annotations(item) if "helm.sh/hook" in k]
-        assert late_needs(output, wave) == []
+        assert late_needs(output, wave, event) == []
         assert list(map(wave, output)) == sorted(map(wave, output))
 
 
@@ -67,7 +67,7 @@ def test_tasks_keep_their_order_and_nothing_hangs(any_chart):
                     and (target != "plain" or k == "helm.sh/hook")]
         assert unreported_races(helm_pairs(chart, event), output, precedes, result.err) == []
         assert deadlocks(chart, output, moment) == []
-        assert late_needs(output, moment) == []
+        assert late_needs(output, moment, event) == []
         tasks = [o for o in output if "hookfilter/hook" in annotations(o) and is_task(o)]
         assert target == "plain" or not [t for t in tasks if "ttlSecondsAfterFinished" in t["spec"]]
         assert hookfilter(*flags, stdin=result.raw).raw == result.raw
@@ -139,8 +139,10 @@ def test_the_uninstall_job_is_only_in_its_own_bundle(tmp_path):
     ("airflow-community", "demo-db-migrations"), ("bitnami-airflow", "demo-airflow-setup-db"),
     ("bitnami-kong", "demo-kong-migrate"), ("bitnami-mastodon", "demo-mastodon-init"),
     ("cockroachdb", "demo-cockroachdb-init"), ("openfga", "demo-openfga-migrate")])
-def test_a_migration_runs_with_main(name, task):
-    assert wave(on(name, "-e", "sync").find(f"Job/{task}")) == 0
+def test_a_migration_runs_with_the_last_workloads(name, task):
+    result = on(name, "-e", "sync")
+    assert wave(result.find(f"Job/{task}")) == max(
+        wave(item) for item in result.objects if item["kind"] in ("Deployment", "StatefulSet"))
 
 
 @pytest.mark.parametrize("name", ["ingress-nginx", "cert-manager", "gatekeeper", "karpenter",
@@ -194,7 +196,7 @@ def test_lint_passes_a_sound_chart(name):
 @pytest.mark.parametrize("name", ["airflow-community", "bitnami-airflow", "bitnami-kong",
                                   "bitnami-mastodon", "cockroachdb", "openfga"])
 def test_lint_fails_a_chart_that_deadlocks(name):
-    assert ": warning: wait-deadlock\n" in on(name, "lint", code=1).out
+    assert ": warning: wait-deadlock\n" in on(name, "lint", "-e", "install", code=1).out
 
 
 @pytest.mark.parametrize("name", ["old-etcd", "old-velero", "old-vsphere-cpi"])

@@ -112,8 +112,8 @@ def test_no_run_changes_a_secret_that_a_file_stores(seed, command, tmp_path):
     chart = chart_for("app", random.Random(seed))
     write(render(chart))
     before = files_in(tmp_path)
-    if write(damaged(chart, random.Random(seed)), code=None).code != 0:
-        assert files_in(tmp_path) == before
+    code = write(damaged(chart, random.Random(seed)), code=None).code
+    assert code == 0 or (code == 1 and files_in(tmp_path) == before)
     original = {label(item): item["stringData"] for item in chart if item["kind"] == "Secret"}
     for item in load(b"\n---\n".join(text for path, text in files_in(tmp_path).items()
                                      if not path.endswith(".hookfilter"))):

@@ -92,16 +92,15 @@ def test_one_cause_is_one_finding_in_every_format():
              deployment("db", account="db", image="postgres"),
              job("backup", "pre-upgrade", env={"DB_HOST": "db"})]
     assert [(one["rule"], one["repaired"], one["objects"]) for one in causes(chart)] == [
-        ("sync-phase", False, ["Job/backup", "Deployment/db"]),
+        ("sync-phase", False, ["Job/backup"]),
         ("job-ttl", True, ["Job/a", "Job/b"])]
     assert [(one["cause"], one["rule"]) for one in warnings(chart)] == [
-        (0, "sync-phase"), (0, "late-service"), (0, "late-dependency"), (1, "job-ttl"),
-        (1, "job-ttl")]
+        (0, "sync-phase"), (0, "late-service"), (1, "job-ttl"), (1, "job-ttl")]
     text = hookfilter("lint", stdin=chart, code=1).out
     assert re.findall(r"(?m)^<stdin>:\d+: warning: (.*)", text) == ["sync-phase", "job-ttl"]
     assert "likewise Job/b, at <stdin>:" in text and "2 warnings (hookfilter repairs 1)" in text
     results = hookfilter("lint", "--format=sarif", stdin=chart, code=1).json["runs"][0]["results"]
-    assert [len(result["relatedLocations"]) for result in results] == [2, 1]
+    assert [len(result["relatedLocations"]) for result in results] == [1, 1]
 
 
 @pytest.mark.parametrize("command, worst_first", [

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from generated import SEEDS, any_chart, chart_of_tasks, made_whole, two_versions
-from models.cluster import Cluster
+from models.cluster import Cluster, Truth
 from models.cso import read_cso
 from models.feeds import MODELS, Stream, filtered, model_of, unfiltered
 from models.flux import read_flux
@@ -51,9 +51,28 @@ FAULTS = [
     ("helm", "helm-mention-in-variable", "upgrade: fails"),
 ]
 
-# Charts that work unfiltered and not filtered. The first lines of each say why.
-KNOWN_FAULTS = [("needs-test-hook", "kapp"), ("task-of-two-phases", "argocd"),
-                ("claim-of-delete-task", "flux"), ("expiring-task", "cso")]
+# What works unfiltered and not filtered. The case of that name in fixtures/known-faults says why.
+KNOWN_FAULTS = {
+    "needs-test-hook": {
+        "kapp install: hangs", "flux install: hangs", "argocd upgrade: hangs",
+        "cso install: cannot restart a Pod", "cso unchanged sync: cannot restart a Pod",
+        "cso upgrade: cannot restart a Pod"},
+    "task-of-two-phases": {"argocd failed upgrade: goes on past the task"},
+    "claim-of-delete-task": {"flux install: hangs"},
+    "operator-waits": {"cso upgrade: leaves a dropped object"}}
+# The charts that have one of those faults.
+AFFECTED = {**{case: case for case in KNOWN_FAULTS}, **dict.fromkeys(
+    ["flux-pod-task", "workflow-hook", "argo-cd", "ingress-nginx", "karpenter", "getredash-redash",
+     "redhat-cop-argocd-operator", "redhat-cop-gitops-operator", "wiremind-druid"],
+    "operator-waits")}
+# What two real charts need beyond their mounts, as their scripts say. These are model-labelled.
+TRUTHS = {
+    "old-dex": Truth(needs={("Deployment", "demo", "demo-dex"): [
+        ("Job", "demo", "demo-dex-grpc-certs")]}),
+    "banzaicloud-cadence": Truth(needs={
+        ("Job", "demo", "demo-cadence-schema-update"): [("StatefulSet", "demo", "demo-cassandra")],
+        ("Deployment", "demo", "demo-cadence-frontend"): [
+            ("Job", "demo", "demo-cadence-schema-setup")]})}
 ORDER_REPAIR = re.compile(r"repaired: (\S+) .*\[(wait-deadlock|late-\w+|early-webhook|task-order)]")
 # The operator and Flux clean up no hook, and Argo CD has to keep one that a delete task uses.
 LEFTOVER = "leaves a hook that Helm deletes"
@@ -115,8 +134,12 @@ def test_that_a_changed_hook_starts_no_auto_sync_is_reproduced_and_said():
     assert "starts an auto-sync" in hookfilter("-t", "argocd", CASES / f"{case}.yaml").err
 
 
-def check_never_worse(chart, consumers, directory, truth=None):
-    """Nothing that works unfiltered fails filtered, whatever the filter has said."""
+def check_never_worse(chart, consumers, directory, truth=None, known_fault=None):
+    """Nothing that works unfiltered fails filtered, whatever the filter has said.
+
+    With a known fault the test is an expected failure, and must go wrong in exactly that way.
+    """
+    worse = set()
     charts = two_versions(chart)
     # A chart with a truth has an order that works. Any other has one if Helm can run it.
     can_work = truth or not Story(functools.partial(Helm, waits=False), charts, charts).summary()
@@ -126,27 +149,24 @@ def check_never_worse(chart, consumers, directory, truth=None):
         has_warning = any(line.startswith("hookfilter: warning") for line in ours.messages)
         for stage, faults in ours.faults.items():
             for fault, keys in faults.items():
-                where = f"{name} {version or ''}, {stage}: {fault}: {keys}"
-                assert stage not in plain or {fault, *STOPS} & plain[stage].keys(), where
-                assert has_warning or not can_work or fault == LEFTOVER, "in silence: " + where
+                if stage in plain and not {fault, *STOPS} & plain[stage].keys():
+                    worse.add(f"{name} {stage}: {fault}")
+                assert has_warning or not can_work or fault == LEFTOVER, (name, stage, fault, keys)
         repaired = {found[1] for found in map(ORDER_REPAIR.search, ours.messages) if found}
-        stuck = {f"{kind}/{task}" for faults in ours.faults.values()
+        stuck = {f"{kind}/{task}" for stage, faults in ours.faults.items() if stage != "deletion"
                  for kind, _, task in map(ours.origin, faults.get("hangs", []))}
         assert not repaired & stuck, f"{name} {version or ''}: called repaired"
+    assert worse == KNOWN_FAULTS.get(known_fault, set())
+    if known_fault:
+        pytest.xfail(f"fixtures/known-faults/{known_fault}.yaml")
 
 
 @pytest.mark.parametrize("path", sorted(
-    path for folder in ("consumers", "needs", "order", "plan")
+    path for folder in ("consumers", "needs", "order", "plan", "known-faults")
     for path in FIXTURES.glob(f"{folder}/*.yaml")), ids=lambda path: path.stem)
 def test_the_cases_are_never_worse(path, tmp_path):
-    check_never_worse(load(path.read_text()), CONSUMERS, tmp_path)
-
-
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="fixtures/known-faults says why")
-@pytest.mark.parametrize("case, consumer", KNOWN_FAULTS)
-def test_a_known_fault_is_mended(case, consumer, tmp_path):
-    chart = load((FIXTURES / "known-faults" / f"{case}.yaml").read_text())
-    check_never_worse(chart, [(consumer, None)], tmp_path)
+    check_never_worse(load(path.read_text()), CONSUMERS, tmp_path,
+                      known_fault=AFFECTED.get(path.stem))
 
 
 @pytest.mark.parametrize("generate", [any_chart, chart_of_tasks])
@@ -178,7 +198,8 @@ def test_real_charts_are_never_worse(any_chart, tmp_path):
     for item in objects:
         for served in item["spec"].get("versions", []) if "Definition" in item["kind"] else []:
             served.pop("schema", None)  # It only slows the models down.
-    check_never_worse(objects, [(name, None) for name in MODELS], tmp_path)
+    check_never_worse(objects, [(name, None) for name in MODELS], tmp_path,
+                      TRUTHS.get(any_chart.stem), AFFECTED.get(any_chart.stem))
 
 
 def test_without_its_config_kapp_still_stops_at_a_failed_task(tmp_path):

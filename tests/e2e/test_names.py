@@ -135,8 +135,8 @@ def test_for_helm_a_task_that_cannot_be_renamed_stays_a_hook():
     chart = [init("wait.sh", "migrate"), job("migrate", POST, account="a"),
              account("a", POST, weight=-1)]
     assert hookfilter("-t", "helm", stdin=chart).objects == chart
-    assert findings(chart, "-t", "helm") == {("wait-deadlock", "Job/migrate", False)}#X
-                                             ("immutable-job", "Job/migrate", False)}
+    assert findings(chart, "-t", "helm") == {("wait-deadlock", "Job/migrate", False)}
+    assert "Deployment/web may refer to it" in hookfilter("-t", "helm", stdin=chart).err
 
 
 def test_for_helm_the_hooks_of_other_events_follow_the_name():

@@ -38,8 +38,12 @@ def test_a_rule_that_every_object_ignores_repairs_nothing(rule):
     chart = (FIXTURES / "rules" / rule / "trips.yaml").read_text()
     for target, event in itertools.product(TARGETS, ("upgrade", "sync")):
         flags = ["-t", target, "-e", event]
-        assert hookfilter(*flags, f"--ignore=.*={rule}", stdin=chart, code=None).out == hookfilter(
-            *flags, "--disable", rule, stdin=chart, code=None).out
+        ignored = hookfilter("plan", "--format=json", *flags, f"--ignore=.*={rule}", stdin=chart)
+        assert rule not in {finding["rule"] for finding in ignored.json["findings"]}
+        # Only a finding that needs the user's decision, of another rule, stops the filter.
+        code = int("error" in {finding["severity"] for finding in ignored.json["findings"]})
+        assert hookfilter(*flags, f"--ignore=.*={rule}", stdin=chart, code=code).out == hookfilter(
+            *flags, "--disable", rule, stdin=chart, code=code).out
 
 
 @pytest.mark.parametrize("event, others, task, moves", [

@@ -170,9 +170,16 @@ def test_for_helm_a_deadlocked_task_is_ordinary_and_stays_a_hook_for_its_other_e
 
 @pytest.mark.parametrize("events, warns", [("post-install", True), (POST, False)])
 def test_for_helm_an_install_only_task_that_becomes_ordinary_gets_a_warning(events, warns):
-    result = hookfilter("-t", "helm", stdin=[deployment(), job("app-init", events)])
+    result = hookfilter("-t", "helm", stdin=[deployment(init=["job", "app-init"]),
+                                             job("app-init", events)])
     assert "helm.sh/hook" not in annotations(result.find("Job/app-init-"))
     assert ("[install-only]" in result.err) == warns
+
+
+def test_for_helm_no_guess_makes_an_install_only_task_run_at_upgrades():
+    chart = [deployment(), job("app-init", "post-install")]
+    result = hookfilter("-t", "helm", stdin=chart)
+    assert result.objects == chart and "Job/app-init may prepare" in result.err
 
 
 def test_for_helm_late_support_gets_a_lower_weight_and_an_ordinary_object_stays_one():

@@ -187,7 +187,8 @@ class Cluster:
 
     def _is_ready(self, key):
         live = self.live.get(key)
-        return live is not None and live.state == "ready" and not live.is_leaving
+        return key in self.succeeded or (
+            live is not None and live.state == "ready" and not live.is_leaving)
 
     def _is_refused(self, item):
         """While a backend gets a new version, its old Pod still answers."""
