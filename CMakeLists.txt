@@ -10,7 +10,6 @@ option(HOOKFILTER_FUZZ "With the tests, build the libFuzzer target; needs Clang"
 option(HOOKFILTER_WERROR "Treat the compiler's warnings as errors" OFF)
 option(HOOKFILTER_SANITIZE "Build with ASan and UBSan" OFF)
 option(HOOKFILTER_UNITY "Compile each folder as one file, which makes a full build much faster" ON)
-option(HOOKFILTER_POSIX_ONLY "Do without the calls that only Linux has, as on other systems" OFF)
 option(HOOKFILTER_STATIC "Link statically where the libraries allow it" ON)
 
 if(NOT CMAKE_BUILD_TYPE)

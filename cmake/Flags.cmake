@@ -8,10 +8,6 @@ if(HOOKFILTER_WERROR)
   add_compile_options(-Werror)
 endif()
 
-if(HOOKFILTER_POSIX_ONLY)
-  add_compile_definitions(HOOKFILTER_POSIX_ONLY)
-endif()
-
 if(HOOKFILTER_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)

@@ -3,7 +3,7 @@ if(HOOKFILTER_FUZZ)
   set(src ${PROJECT_SOURCE_DIR}/src)
   file(GLOB fuzzed ${src}/kinds/*.cpp ${src}/manifest/*.cpp)
   add_executable(manifest_fuzz fuzz/manifest_fuzz.cpp ${fuzzed}
-    ${src}/base/base64.cpp ${src}/base/buffer.cpp ${src}/base/native.cpp ${src}/base/text.cpp)
+    ${src}/base/base64.cpp ${src}/base/buffer.cpp ${src}/base/text.cpp)
   compile_by_folder(manifest_fuzz)
   target_include_directories(manifest_fuzz PRIVATE ${src})
   target_compile_options(manifest_fuzz PRIVATE -fsanitize=fuzzer)

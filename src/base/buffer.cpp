@@ -1,9 +1,9 @@
 #include "base/buffer.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <utility>
-
-#include "base/native.hpp"
 
 namespace hookfilter {
 namespace {
@@ -11,14 +11,17 @@ namespace {
 constexpr std::size_t kBlock = std::size_t{128} << 10U;
 
 std::shared_ptr<std::string> storage_for(std::size_t size) {
-  constexpr std::size_t kHugePage = std::size_t{2} << 20U;
   auto storage = std::make_shared<std::string>();
   storage->reserve(size + 2);  // Seeing the end, or adding a line break to it, then copies nothing.
+
+#ifdef MADV_HUGEPAGE
   // Page faults are most of the cost of reading a large input; huge pages have few of them.
+  constexpr std::size_t kHugePage = std::size_t{2} << 20U;
   void* start = storage->data();
   if (std::align(kHugePage, kHugePage, start, size) != nullptr) {
-    native::prefer_huge_pages(start, size);
+    ::madvise(start, size, MADV_HUGEPAGE);
   }
+#endif
   return storage;
 }
 

@@ -115,6 +115,12 @@ bool write_all(int fd, std::string_view name, std::span<const std::string_view> 
   return true;
 }
 
+void widen_if_pipe([[maybe_unused]] int fd) {
+#ifdef F_SETPIPE_SZ
+  ::fcntl(fd, F_SETPIPE_SZ, 256 << 10);
+#endif
+}
+
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
   return value == nullptr ? "" : value;

@@ -50,6 +50,9 @@ class Descriptor {
 /// Writes all pieces in order. Returns false if the reader has gone; other errors throw.
 bool write_all(int fd, std::string_view name, std::span<const std::string_view> pieces);
 
+/// Lets a pipe hold more, where the system can. Its two ends then wake each other less often.
+void widen_if_pipe(int fd);
+
 /// The value of an environment variable, or "" if it is not set.
 [[nodiscard]] std::string environment(const char* name);
 

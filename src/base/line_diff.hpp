@@ -14,8 +14,7 @@ struct DiffLine {
   std::string_view text;
 };
 
-/// All lines of two texts in one list, in which those that they share stand once. If thousands of
-/// lines lie between the first and the last change, none of those counts as shared.
+/// All lines of two texts in one list, in which those that they share stand once.
 [[nodiscard]] std::vector<DiffLine> diff_lines(std::span<const std::string_view> before,
                                                std::span<const std::string_view> after);
 

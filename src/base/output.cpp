@@ -8,9 +8,9 @@
 #include <cerrno>
 #include <filesystem>
 #include <optional>
+#include <random>
 
 #include "base/file.hpp"
-#include "base/native.hpp"
 #include "base/text.hpp"
 
 namespace hookfilter {
@@ -37,78 +37,6 @@ std::optional<fs::path> descriptor_behind(fs::path path) {
   return std::nullopt;
 }
 
-mode_t current_umask() {
-  const mode_t mask = ::umask(0);
-  ::umask(mask);
-  return mask;
-}
-
-/// The new content of a file.
-struct Replacement {
-  std::string name;  ///< As the user gave it.
-  fs::path target;
-  Pieces pieces;
-  mode_t mode = 0;
-
-  void write_to(const Descriptor& file) const {
-    write_all(file.get(), name, pieces);
-    if (::fchmod(file.get(), mode) != 0 || ::fsync(file.get()) != 0) {
-      throw_errno("write", name);
-    }
-  }
-
-  void move_in(const std::string& temporary) const {
-    if (::rename(temporary.c_str(), target.c_str()) != 0) {
-      const int cause = errno;
-      ::unlink(temporary.c_str());
-      errno = cause;
-      throw_errno("write", name);
-    }
-  }
-};
-
-/// Writes a file that has no name until it is whole, so that not even SIGKILL leaves part of it.
-/// Returns false, having changed nothing, where the file system has no such files.
-bool replace_through_unnamed_file(const Replacement& replacement) {
-  const fs::path folder = replacement.target.parent_path();
-  const Descriptor file(native::open_unnamed_file(folder.c_str()));
-  if (!file) {
-    return false;
-  }
-  replacement.write_to(file);
-  const std::string handle = fmt::format("/proc/self/fd/{}", file.get());
-  const auto give_name = [&](const std::string& path) {
-    return ::linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;
-  };
-  if (give_name(replacement.target)) {
-    return true;
-  }
-  // A link cannot replace a file, but a rename can.
-  const SignalsDeferred deferred;
-  const std::string temporary = folder / fmt::format(".hookfilter-{}", ::getpid());
-  if (!give_name(temporary)) {
-    return false;
-  }
-  replacement.move_in(temporary);
-  return true;
-}
-
-void replace_through_named_file(const Replacement& replacement) {
-  const SignalsDeferred deferred;
-  std::string temporary = replacement.target.parent_path() / ".hookfilter-XXXXXX";
-  const Descriptor file(::mkstemp(temporary.data()));
-  if (!file) {
-    throw_errno("write", replacement.name);
-  }
-  try {
-    replacement.write_to(file);
-  } catch (...) {
-    ::unlink(temporary.c_str());
-    throw;
-  }
-  replacement.move_in(temporary);
-}
-
 }  // namespace
 
 SignalsDeferred::SignalsDeferred() {
@@ -123,6 +51,24 @@ bool is_stream(const std::string& path) {
   struct stat status {};
   return descriptor_behind(path) ||
          (::stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode));
+}
+
+void write_new_file(int folder, const std::string& path, std::string_view name, Pieces pieces,
+                    mode_t mode) {
+  const Descriptor file(
+      ::openat(folder, path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+  if (!file) {
+    throw_errno("write", name);
+  }
+  try {
+    write_all(file.get(), name, pieces);
+    if (::fsync(file.get()) != 0) {
+      throw_errno("write", name);
+    }
+  } catch (...) {
+    ::unlinkat(folder, path.c_str(), 0);
+    throw;
+  }
 }
 
 bool write_output(const std::string& path, Pieces pieces, mode_t mode) {
@@ -142,10 +88,18 @@ bool write_output(const std::string& path, Pieces pieces, mode_t mode) {
   }
   struct stat old {};
   const bool exists = ::stat(path.c_str(), &old) == 0;
-  const Replacement replacement{path, exists ? fs::canonical(path) : fs::absolute(path), pieces,
-                                exists ? old.st_mode & ACCESSPERMS : mode & ~current_umask()};
-  if (!replace_through_unnamed_file(replacement)) {
-    replace_through_named_file(replacement);
+  const fs::path target = exists ? fs::canonical(path) : fs::absolute(path);
+  const fs::path temporary =
+      target.parent_path() / fmt::format(".hookfilter-{:08x}", std::random_device()());
+  const SignalsDeferred deferred;
+  // Nobody else may open it before it has the permissions of the old file.
+  write_new_file(AT_FDCWD, temporary, path, pieces, exists ? S_IRUSR | S_IWUSR : mode);
+  if ((exists && ::chmod(temporary.c_str(), old.st_mode & ACCESSPERMS) != 0) ||
+      ::rename(temporary.c_str(), target.c_str()) != 0) {
+    const int cause = errno;
+    ::unlink(temporary.c_str());
+    errno = cause;
+    throw_errno("write", path);
   }
   return true;
 }

@@ -24,6 +24,11 @@ class SignalsDeferred {
 /// Whether `path` is a device, a pipe, or the name of an open descriptor, such as /dev/stdout.
 [[nodiscard]] bool is_stream(const std::string& path);
 
+/// Creates `path` in the open `folder`, and waits until it is on the disk, so that a rename can put
+/// it in place of another file. On failure it leaves no file, and the Error speaks of `name`.
+void write_new_file(int folder, const std::string& path, std::string_view name,
+                    std::span<const std::string_view> pieces, mode_t mode);
+
 /// Writes to the path that a user gave for the output. Returns false if its reader has gone.
 ///
 /// A file, or the one that `path` links to, is replaced in one step. It keeps its permissions, and

@@ -4,6 +4,9 @@
 #include <poll.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -12,7 +15,6 @@
 #include <csignal>
 
 #include "base/file.hpp"
-#include "base/native.hpp"
 
 extern char** environ;  // NOLINT(readability-redundant-declaration): only glibc declares it.
 
@@ -33,13 +35,11 @@ struct Pipe {
 
   Pipe() {
     std::array<int, 2> ends{};
-    if (!native::open_pipe(ends)) {
-      if (::pipe(ends.data()) != 0) {
-        throw_errno("create", "a pipe");
-      }
-      for (const int end : ends) {
-        ::fcntl(end, F_SETFD, FD_CLOEXEC);
-      }
+    if (::pipe(ends.data()) != 0) {
+      throw_errno("create", "a pipe");
+    }
+    for (const int end : ends) {
+      ::fcntl(end, F_SETFD, FD_CLOEXEC);
     }
     read = Descriptor(ends[0]);
     write = Descriptor(ends[1]);
@@ -114,7 +114,10 @@ Child execute(const std::vector<std::string>& arguments, const std::vector<std::
 
   Pipe failure;  // Closed by a successful exec; otherwise it carries errno.
   Child child([&] {
-    native::die_with_parent();  // It should not go on writing for a run that is gone.
+
+#ifdef __linux__
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);  // It should not go on writing for a run that is gone.
+#endif
     std::signal(SIGPIPE, SIG_DFL);
     for (std::size_t fd = 0; fd < streams.size(); ++fd) {
       ::dup2(streams.at(fd), static_cast<int>(fd));
@@ -136,7 +139,7 @@ Child execute(const std::vector<std::string>& arguments, const std::vector<std::
 /// A process that kills `child` if we end first, lest that apply the half of its input that it has.
 ///
 /// It has a copy of each of our descriptors, so `child` cannot see its input end before it is
-/// killed. native::die_with_parent() does not ensure that, since the kernel closes our files first.
+/// killed. Linux's death signal does not ensure that, since the kernel closes our files first.
 class Watchdog {
  public:
   explicit Watchdog(const Child& child)

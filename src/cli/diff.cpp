@@ -51,12 +51,12 @@ int compare(Request& request) {
     add_dropped(run.deploy->outlook(), preview);
   }
 
-  std::vector<std::string> objections = run.survey.objections;
-  if (objections.empty() && options.precheck) {
-    objections = ServerDryRun(run.plan, run.survey, actions).at_once(cluster).lines;
+  std::vector<std::string> refusals = run.survey.refusals;
+  if (refusals.empty() && options.precheck) {
+    refusals = ServerDryRun(run.plan, run.survey, actions).at_once(cluster).lines;
   }
-  for (const std::string& objection : objections) {
-    request.log.warning("apply would stop: " + replace_all(objection, "\n", "; "));
+  for (const std::string& refusal : refusals) {
+    request.log.warning("apply would stop: " + replace_all(refusal, "\n", "; "));
   }
   print(options.format == Format::json ? preview_as_json(preview)
                                        : preview_as_text(preview, palette_for(STDOUT_FILENO)));

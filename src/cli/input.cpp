@@ -7,7 +7,6 @@
 #include <filesystem>
 
 #include "base/file.hpp"
-#include "base/native.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
 
@@ -59,7 +58,7 @@ void read_input(int fd, const std::string& name, std::size_t& room, const TakePi
   if (size > room) {
     refuse_size(name);
   }
-  native::widen_if_pipe(fd);
+  widen_if_pipe(fd);
   const auto read = [&](std::span<char> space) {
     const std::size_t got = read_some(fd, name, space);
     if (got > room) {

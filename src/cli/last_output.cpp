@@ -96,9 +96,9 @@ bool guard_last_output(Request& request, const Plan& plan, Coverage coverage,
     replacements.push_back({item, stored == nullptr ? nullptr : stored->root, is_secret(*item)});
   }
   const SecretRuling ruling = guard_secrets(inventory, replacements, choices);
-  if (!ruling.objections.empty()) {
+  if (!ruling.refusals.empty()) {
     request.warn(plan);  // The warnings name each generated value that could not be kept.
-    throw Failure(join(ruling.objections, "\n") + "\nnothing was written");
+    throw Failure(join(ruling.refusals, "\n") + "\nnothing was written");
   }
   for (const std::string& warning : ruling.warnings) {
     request.log.warning(warning);

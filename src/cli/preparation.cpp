@@ -24,7 +24,7 @@ std::optional<Event> known_event(const Options& options, const Lease& lease) {
     return options.event;
   }
   if (lease.has_record()) {
-    return lease.standing().is_installed ? Event::upgrade : Event::install;
+    return lease.release_status().is_installed ? Event::upgrade : Event::install;
   }
   const bool is_guessed = options.verb == Verb::diff || !options.release.empty();
   return is_guessed ? std::nullopt : std::optional(Event::install);
@@ -76,8 +76,8 @@ Preparation::Preparation(Request& request)
         plan, survey, deletion, remote.lease(), session,
         DeployOptions{options.target_options.wait, options.precheck, options.prune, options.kinds});
     // Whatever else is objected to, a wrong render is its likely cause.
-    if (!deploy->objection().empty() && !options.trust_render) {
-      survey.objections = {deploy->objection()};
+    if (!deploy->refusal().empty() && !options.trust_render) {
+      survey.refusals = {deploy->refusal()};
     }
   }
 }

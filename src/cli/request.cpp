@@ -10,7 +10,6 @@
 
 #include "base/error.hpp"
 #include "base/file.hpp"
-#include "base/native.hpp"
 #include "base/output.hpp"
 #include "base/text.hpp"
 #include "cli/config.hpp"
@@ -132,7 +131,7 @@ void Request::review(const Plan& plan) const {
 
 bool Request::write(std::span<const std::string_view> pieces, bool holds_secrets) const {
   if (options.writes_to_stdout()) {
-    native::widen_if_pipe(STDOUT_FILENO);
+    widen_if_pipe(STDOUT_FILENO);
     return write_all(STDOUT_FILENO, "to stdout", pieces);
   }
   return write_output(options.output, pieces, holds_secrets ? S_IRUSR | S_IWUSR : DEFFILEMODE);

@@ -51,26 +51,26 @@ std::vector<std::string> all_matches(std::string_view text, const RE2& expressio
 
 }  // namespace
 
-ApiError objection_in(std::string_view message) {
-  for (const auto& [phrase, objection] : kPhrases) {
+ApiError error_in(std::string_view message) {
+  for (const auto& [phrase, refusal] : kPhrases) {
     if (contains(message, phrase)) {
-      return objection == ApiError::immutable && !is_only_immutable(message) ? ApiError::invalid
-                                                                             : objection;
+      return refusal == ApiError::immutable && !is_only_immutable(message) ? ApiError::invalid
+                                                                           : refusal;
     }
   }
   return ApiError::other;
 }
 
-void add_remedy(ApiError objection, Remedy& remedy) {
-  if (objection == ApiError::conflict && !holds(remedy.flags, "--force-conflicts")) {
+void add_remedy(ApiError refusal, Remedy& remedy) {
+  if (refusal == ApiError::conflict && !holds(remedy.flags, "--force-conflicts")) {
     remedy.flags.emplace_back("--force-conflicts");
   }
-  remedy.needs_new_input |= objection == ApiError::malformed || objection == ApiError::immutable ||
-                            objection == ApiError::invalid;
+  remedy.needs_new_input |= refusal == ApiError::malformed || refusal == ApiError::immutable ||
+                            refusal == ApiError::invalid;
 }
 
 std::string in_brief(std::string_view label, std::string_view message) {
-  if (objection_in(message) == ApiError::conflict) {
+  if (error_in(message) == ApiError::conflict) {
     static const RE2 manager(R"re(conflicts? with "([^"]*)")re");
     static const RE2 field(R"((?m)(?:^- |: )(\.\S.*)$)");
     return fmt::format("{} has a conflict with {} over {}", label,

@@ -22,10 +22,10 @@ enum class ApiError : std::uint8_t {
   other,
 };
 
-[[nodiscard]] ApiError objection_in(std::string_view message);
+[[nodiscard]] ApiError error_in(std::string_view message);
 
 /// Adds to `remedy` what gets past an objection.
-void add_remedy(ApiError objection, Remedy& remedy);
+void add_remedy(ApiError refusal, Remedy& remedy);
 
 /// What kubectl said about the object `label`, without its advice and its dumps of the object.
 [[nodiscard]] std::string in_brief(std::string_view label, std::string_view message);

@@ -22,7 +22,7 @@ struct Manifest {
   const Step* step = nullptr;
   Changes changes;
   bool is_forced = false;   ///< Its fields are taken from whoever else manages them.
-  bool is_patient = false;  ///< Its webhook or its kind may need a moment, so it is tried again.
+  bool is_retried = false;  ///< Its webhook or its kind may need a moment, so it is tried again.
   bool is_replaceable = false;  ///< If it cannot be updated, it is deleted and created anew.
   bool is_recreated = false;    ///< The object that exists now is deleted before this is applied.
 };
@@ -62,7 +62,7 @@ class Cluster {
   virtual ~Cluster() = default;
 
   /// The live object of each step, under whichever API version, or nullptr if there is none.
-  virtual std::vector<NodePtr> get(const Steps& steps, Depth depth, RetryPolicy patience) = 0;
+  virtual std::vector<NodePtr> get(const Steps& steps, Depth depth, RetryPolicy retries) = 0;
   /// All objects of the step's kind in its namespace, with their managers.
   virtual std::vector<NodePtr> list_like(const Step& step) = 0;
   /// False also if the user may not ask. Such a user's Role is in the namespace, so it exists.
@@ -83,7 +83,7 @@ class Cluster {
   /// Those of the manifests that the server may have refused.
   virtual std::vector<Manifest> suspects(std::span<const Manifest> manifests) = 0;
   /// What the server says against one; empty if it takes it.
-  virtual std::string objection_to(const Manifest& manifest) = 0;
+  virtual std::string error_for(const Manifest& manifest) = 0;
   /// The objects as they would be. Either all are forced or none.
   virtual std::vector<NodePtr> results_of(std::span<const Manifest> manifests) = 0;
 

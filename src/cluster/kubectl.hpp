@@ -30,7 +30,7 @@ class Kubectl final : public Cluster {
   void learn_secrets();
 
   // kubectl.cpp
-  std::vector<NodePtr> get(const Steps& steps, Depth depth, RetryPolicy patience) override;
+  std::vector<NodePtr> get(const Steps& steps, Depth depth, RetryPolicy retries) override;
   std::vector<NodePtr> list_like(const Step& step) override;
   bool lacks_namespace() override;
   void create_namespace() override;
@@ -41,7 +41,7 @@ class Kubectl final : public Cluster {
   // kubectl_apply.cpp
   std::vector<NodePtr> apply(std::span<const Manifest> manifests) override;
   std::vector<Manifest> suspects(std::span<const Manifest> manifests) override;
-  std::string objection_to(const Manifest& manifest) override;
+  std::string error_for(const Manifest& manifest) override;
   std::vector<NodePtr> results_of(std::span<const Manifest> manifests) override;
 
   // kubectl_explain.cpp
@@ -70,7 +70,7 @@ class Kubectl final : public Cluster {
   std::vector<NodePtr> match(const Steps& steps, const std::string& output);
 
   /// Asks the server how it serves these kinds, and returns the steps whose kind it has.
-  Steps discover(Steps steps, RetryPolicy patience);
+  Steps discover(Steps steps, RetryPolicy retries);
   /// `call`, about the objects of `steps`, which its input holds.
   [[nodiscard]] KubectlCall about(const Steps& steps, KubectlCall call) const;
   /// Runs a command on those objects whose kind the server has, under a version that it serves.
@@ -81,7 +81,7 @@ class Kubectl final : public Cluster {
   [[nodiscard]] std::string documents(std::span<const Manifest> manifests) const;
   [[nodiscard]] std::vector<std::string> apply_words(const Manifest& first) const;
   /// A dry run of manifests that are all forced, or none.
-  CommandResult rehearse(std::span<const Manifest> manifests, const char* output);
+  CommandResult try_dry_run(std::span<const Manifest> manifests, const char* output);
   [[nodiscard]] std::string conflicts_among(std::span<const Manifest> manifests);
 
   void learn_secrets_of(const Step& task);

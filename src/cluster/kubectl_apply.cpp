@@ -80,14 +80,14 @@ std::vector<NodePtr> Kubectl::apply(std::span<const Manifest> manifests) {
         process_.run(about(
             steps, {.words = std::move(words), .input = documents(manifests), .writes = true})));
   } catch (const ClusterError& error) {
-    const ApiError objection = objection_in(error.what());
-    if (!has_kinds || objection == ApiError::no_webhook) {
+    const ApiError refusal = error_in(error.what());
+    if (!has_kinds || refusal == ApiError::no_webhook) {
       throw ClusterError(error.what(), Cause::too_early);
     }
-    if (objection == ApiError::immutable) {
+    if (refusal == ApiError::immutable) {
       throw ClusterError(error.what(), Cause::immutable);
     }
-    if (objection == ApiError::conflict) {
+    if (refusal == ApiError::conflict) {
       const std::string conflicts = conflicts_among(manifests);
       throw ClusterError(conflicts.empty() ? error.what() : conflicts, Cause::conflict);
     }
@@ -103,8 +103,8 @@ std::string Kubectl::conflicts_among(std::span<const Manifest> manifests) {
   for (const Manifest& suspect : suspects(manifests)) {
     if (lines.size() == kShown) {
       others.push_back(suspect.step);
-    } else if (const std::string objection = objection_to(suspect); !objection.empty()) {
-      lines.push_back(in_brief(suspect.step->label(), objection));
+    } else if (const std::string refusal = error_for(suspect); !refusal.empty()) {
+      lines.push_back(in_brief(suspect.step->label(), refusal));
     }
   }
   if (!others.empty()) {
@@ -113,7 +113,7 @@ std::string Kubectl::conflicts_among(std::span<const Manifest> manifests) {
   return join(lines, "\n");
 }
 
-CommandResult Kubectl::rehearse(std::span<const Manifest> manifests, const char* output) {
+CommandResult Kubectl::try_dry_run(std::span<const Manifest> manifests, const char* output) {
   const Steps steps = steps_of(manifests);
   learn_scopes(steps);
   std::vector<std::string> words = apply_words(manifests.front());
@@ -127,7 +127,7 @@ std::vector<Manifest> Kubectl::suspects(std::span<const Manifest> manifests) {
     std::vector<Manifest> group;
     std::ranges::copy_if(manifests, std::back_inserter(group),
                          [&](const Manifest& one) { return one.is_forced == is_forced; });
-    const CommandResult result = group.empty() ? CommandResult{} : rehearse(group, "name");
+    const CommandResult result = group.empty() ? CommandResult{} : try_dry_run(group, "name");
     if (result.status == 0) {
       continue;
     }
@@ -146,13 +146,13 @@ std::vector<Manifest> Kubectl::suspects(std::span<const Manifest> manifests) {
   return found;
 }
 
-std::string Kubectl::objection_to(const Manifest& manifest) {
-  const CommandResult result = rehearse({&manifest, 1}, "name");
+std::string Kubectl::error_for(const Manifest& manifest) {
+  const CommandResult result = try_dry_run({&manifest, 1}, "name");
   return result.status == 0 ? "" : redacted(result.err);
 }
 
 std::vector<NodePtr> Kubectl::results_of(std::span<const Manifest> manifests) {
-  const CommandResult result = rehearse(manifests, "json");
+  const CommandResult result = try_dry_run(manifests, "json");
   if (result.status != 0) {
     throw ClusterError("kubectl apply --dry-run failed:\n" +
                        redacted(std::string(trim(result.err))));

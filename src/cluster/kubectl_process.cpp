@@ -64,7 +64,7 @@ Command KubectlProcess::command_for(const KubectlCall& call) const {
                   .input = call.input,
                   .terminal = terminal_.get(),
                   .environment = {std::string(kWithoutKuberc)},
-                  .silence_limit = call.patience.value_or(timeout_ + own_time(call))};
+                  .silence_limit = call.retries.value_or(timeout_ + own_time(call))};
   command.arguments.insert(command.arguments.begin() + 1, call.words.begin(), call.words.end());
   if (has_credential_plugin_) {
     command.on_prompt = [this](std::string_view prompt) {
@@ -91,7 +91,7 @@ void KubectlProcess::check(const KubectlCall& call, const CommandResult& result)
 // forbid the plugin.
 void KubectlProcess::log_in() {
   const KubectlCall call{.words = {"version"},
-                         .patience = terminal_ ? std::max<milliseconds>(timeout_, 1min) : timeout_};
+                         .retries = terminal_ ? std::max<milliseconds>(timeout_, 1min) : timeout_};
   Command command = command_for(call);
   command.environment.clear();
   check(call, run_command(command));

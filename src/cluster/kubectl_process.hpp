@@ -18,7 +18,7 @@ struct KubectlCall {
   std::vector<std::string> words;  ///< The verb first, and without the connection's flags.
   std::string_view input;          ///< For `-f -`.
   std::size_t objects = 1;         ///< How many it is about.
-  RetryPolicy patience;
+  RetryPolicy retries;
   bool writes = false;
 };
 

@@ -67,7 +67,7 @@ class CopyKeeper {
 
   void finish() {
     if (!unproved_.empty()) {
-      ruling_.objections.push_back(fmt::format(
+      ruling_.refusals.push_back(fmt::format(
           "--secrets keeps a value, but {} may have been made from the new one, and would not "
           "match; use --keep-generated, which keeps all that belongs together, or overwrite that "
           "Secret",

@@ -79,11 +79,11 @@ class SecretGuard {
 
   SecretRuling finish(const Inventory& inventory, std::span<const Replacement> replacements) {
     if (!changed_.secrets.empty()) {
-      ruling_.objections.push_back(fmt::format("the input would change {}; {}",
-                                               join(changed_.secrets, ", "), advice_on_changes()));
+      ruling_.refusals.push_back(fmt::format("the input would change {}; {}",
+                                             join(changed_.secrets, ", "), advice_on_changes()));
     }
     if (!lacked_.secrets.empty()) {
-      ruling_.objections.push_back(fmt::format(
+      ruling_.refusals.push_back(fmt::format(
           "the input has no value for {}, so the stored one would be lost; a chart may write a "
           "value only at its install, so {}",
           join(lacked_.secrets, ", "), lacked_.how_to_choose()));

@@ -23,7 +23,7 @@ struct Replacement {
 
 struct SecretRuling {
   std::map<const Item*, Changes> changes;  ///< What keeps the stored values, and their copies.
-  std::vector<std::string> objections;     ///< Why nothing may be written.
+  std::vector<std::string> refusals;       ///< Why nothing may be written.
   std::vector<std::string> warnings;
 };
 

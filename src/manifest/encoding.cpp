@@ -18,18 +18,13 @@ std::string from_utf16(std::string_view bytes, bool big_endian) {
     units += static_cast<char16_t>(static_cast<unsigned char>(bytes[big_endian ? 0 : 1]) << 8U |
                                    static_cast<unsigned char>(bytes[big_endian ? 1 : 0]));
   }
+  units.append(bytes.size(), u'\xd800');  // Half a unit is as broken as half a pair.
   std::string text;
-  const auto fault = [&] {
-    return SyntaxError(static_cast<std::size_t>(std::ranges::count(text, '\n')),
-                       "binary data, or UTF-16 text that is cut short");
-  };
   try {
     utf8::utf16to8(units.begin(), units.end(), std::back_inserter(text));
   } catch (const utf8::exception&) {
-    throw fault();
-  }
-  if (!bytes.empty()) {
-    throw fault();
+    throw SyntaxError(static_cast<std::size_t>(std::ranges::count(text, '\n')),
+                      "binary data, or UTF-16 text that is cut short");
   }
   return text;
 }
@@ -57,9 +52,6 @@ std::string decode(std::string bytes) {
     bytes = from_utf16(std::string_view(bytes).substr(2), bytes[0] == '\xfe');
   } else if (bytes.starts_with("\xef\xbb\xbf")) {
     bytes.erase(0, 3);
-  }
-  if (!contains(bytes, "\n")) {
-    std::ranges::replace(bytes, '\r', '\n');  // Classic Mac OS; YAML reads both alike.
   }
   bytes += missing_line_break(bytes, line_break_of(bytes));
   return bytes;

@@ -13,7 +13,7 @@
 #include <thread>
 
 #include "base/error.hpp"
-#include "base/native.hpp"
+#include "base/output.hpp"
 #include "base/text.hpp"
 
 namespace hookfilter {
@@ -112,23 +112,7 @@ void Directory::make_folders_for(const std::string& path) {
 
 void Directory::write(const std::string& path, std::string_view content, mode_t mode) {
   const auto [folder, name] = parent_of(path);
-  const Descriptor file(
-      ::openat(folder.get(), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
-  if (!file) {
-    throw_errno("write in", path_);
-  }
-  write_all(file.get(), "in " + path_, {&content, 1});
-  if (!native::kIsAvailable && ::fsync(file.get()) != 0) {
-    throw_errno("write in", path_);
-  }
-}
-
-void Directory::flush() {
-  // One call for thousands of files; it also reports a full disk that the writes did not notice.
-  // Where that call is missing, write() has waited for each file.
-  if (native::kIsAvailable && !native::sync_file_system(root_.get())) {
-    throw_errno("write in", path_);
-  }
+  write_new_file(folder.get(), name, "in " + path_, {&content, 1}, mode);
 }
 
 void Directory::rename(const std::string& from, const std::string& to) {

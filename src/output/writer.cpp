@@ -100,7 +100,6 @@ void stage(Directory& directory, const Update& update) {
       directory.make_folders_for(change.path);
     }
   }
-  directory.flush();
 }
 
 }  // namespace

@@ -81,7 +81,7 @@ class Script {
     return last.kind == Action::Kind::apply && last.during->wave == during_->wave &&
            (last.steps.back()->phase == Phase::setup) == (manifest.step->phase == Phase::setup) &&
            last.manifests.back().is_forced == manifest.is_forced &&
-           last.manifests.back().is_patient == manifest.is_patient &&
+           last.manifests.back().is_retried == manifest.is_retried &&
            !last.manifests.back().is_replaceable;
   }
 
@@ -240,7 +240,7 @@ class Script {
   void remove_main() {
     const Steps steps = steps_in(Phase::main);
     during_ = steps.empty() ? during_ : steps.front();
-    for (const Steps& turn : in_turns(steps)) {
+    for (const Steps& turn : teardown_groups(steps)) {
       remove(Action::Kind::remove, turn);
     }
   }
@@ -279,7 +279,7 @@ std::vector<Action> actions_for(const Plan& plan, const Survey& survey, Workload
   return Script(plan, survey, wait).write();
 }
 
-std::vector<Steps> in_turns(Steps steps) {
+std::vector<Steps> teardown_groups(Steps steps) {
   std::ranges::stable_sort(steps, {},
                            [](const Step* step) { return teardown_rank(step->object()); });
   std::vector<Steps> turns;

@@ -38,7 +38,7 @@ struct Action {
                                               WorkloadWait wait);
 
 /// Objects to delete, in the order and the turns of plan/teardown.hpp.
-[[nodiscard]] std::vector<Steps> in_turns(Steps steps);
+[[nodiscard]] std::vector<Steps> teardown_groups(Steps steps);
 
 /// Whether it is a Job that is applied without its TTL, and gets that once its result is known.
 [[nodiscard]] bool has_ttl(const Step& step);

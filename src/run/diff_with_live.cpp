@@ -69,23 +69,22 @@ NodePtr tree_of(const Manifest& manifest) {
 /// The server's word on updates.
 struct Answers {
   std::unordered_map<const Step*, NodePtr> results;
-  std::unordered_map<const Step*, ApiError> objections;
+  std::unordered_map<const Step*, ApiError> refusals;
 };
 
 Answers ask_about(std::vector<Manifest> updates, Cluster& cluster) {
   Answers answers;
   for (const Manifest& suspect : cluster.suspects(updates)) {
-    const std::string said = cluster.objection_to(suspect);
-    if (objection_in(said) == ApiError::unpermitted) {
+    const std::string said = cluster.error_for(suspect);
+    if (error_in(said) == ApiError::unpermitted) {
       throw ClusterError(in_brief(suspect.step->label(), said) +
                          "\na dry run needs the same permissions as the run");
     }
     if (!said.empty()) {
-      answers.objections[suspect.step] = objection_in(said);
+      answers.refusals[suspect.step] = error_in(said);
     }
   }
-  std::erase_if(updates,
-                [&](const Manifest& one) { return answers.objections.contains(one.step); });
+  std::erase_if(updates, [&](const Manifest& one) { return answers.refusals.contains(one.step); });
   const std::vector<NodePtr> results =
       updates.empty() ? std::vector<NodePtr>() : cluster.results_of(updates);
   for (std::size_t i = 0; i < results.size(); ++i) {
@@ -108,8 +107,7 @@ Effect effect_of(const Manifest& manifest, const NodePtr& live, Answers& answers
     return {Effect::Kind::change, step,
             differences(comparable(live), comparable(result), Absence::removal)};
   }
-  const bool is_replaced =
-      manifest.is_replaceable && answers.objections[step] == ApiError::immutable;
+  const bool is_replaced = manifest.is_replaceable && answers.refusals[step] == ApiError::immutable;
   return {is_replaced ? Effect::Kind::replace : Effect::Kind::change, step,
           differences(comparable(live), tree_of(manifest), Absence::no_opinion)};
 }

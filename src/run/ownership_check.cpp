@@ -54,7 +54,7 @@ std::string whose(const Holder& holder, const Owner& us) {
                      holder.tool == Tool::helm ? "Helm " : "", release, ns);
 }
 
-std::string objection_to(const Foreign& foreign, const Owner& us) {
+std::string error_for(const Foreign& foreign, const Owner& us) {
   std::string message;
   for (const auto& [holder, steps] : foreign) {
     const std::vector<std::string> labels = labels_of(steps);
@@ -132,7 +132,7 @@ void settle_ownership(const Plan& plan, const Claim& claim, Survey& survey) {
         blank, std::back_inserter(survey.adopted.empty() ? foreign[Holder{}] : survey.adopted));
   }
   if (!claim.takes_ownership && !foreign.empty()) {
-    survey.objections.push_back(objection_to(foreign, us));
+    survey.refusals.push_back(error_for(foreign, us));
   } else if (claim.takes_ownership && deploys(plan.event)) {
     take(foreign, survey);
     if (us.has_record()) {

@@ -68,7 +68,7 @@ void require_new(const Plan& plan, Survey& survey) {
   for (const Step& step : plan.steps) {
     if (!step.item->hook && can_be_owned(step.object()) && survey.find(step) != nullptr &&
         !holds(survey.taken_over, &step)) {
-      survey.objections.push_back(
+      survey.refusals.push_back(
           fmt::format("{} already exists, and a half-done install looks like an upgrade; say which "
                       "this is with -e install or -e upgrade",
                       step.label()));
@@ -93,7 +93,7 @@ void require_namespace(const Plan& plan, Session& session, const Intent& intent,
   survey.lacks_namespace =
       has_to_look_for_namespace(plan, intent) && session.cluster().lacks_namespace();
   if (survey.lacks_namespace && !intent.creates_namespace && namespace_step(plan, ns) == nullptr) {
-    (session.is_dry_run() ? survey.warnings : survey.objections)
+    (session.is_dry_run() ? survey.warnings : survey.refusals)
         .push_back(
             fmt::format("the namespace {} does not exist; --create-namespace creates it", ns));
   }
@@ -136,7 +136,7 @@ Survey survey(const Plan& plan, Session& session, const Intent& intent) {
   if (!deploys(plan.event)) {
     return survey;
   }
-  if (intent.must_be_new && survey.objections.empty()) {
+  if (intent.must_be_new && survey.refusals.empty()) {
     require_new(plan, survey);
   }
   refuse_vanishing_objects(plan, survey);
@@ -150,8 +150,8 @@ Survey survey(const Plan& plan, Session& session, const Intent& intent) {
 }
 
 void require_consent(const Survey& survey) {
-  if (!survey.objections.empty()) {
-    throw Failure(join(survey.objections, "\n") + "\nnothing was changed");
+  if (!survey.refusals.empty()) {
+    throw Failure(join(survey.refusals, "\n") + "\nnothing was changed");
   }
 }
 

@@ -22,12 +22,12 @@ void refuse_filtered(std::span<const Object> objects);
 /// Throws an Error for a name that the API server would refuse halfway through the run.
 void validate_names(const Plan& plan);
 
-/// Reads the cluster. The result has objections if the run would go beyond `intent`: an object is
+/// Reads the cluster. The result has refusals if the run would go beyond `intent`: an object is
 /// someone else's, the release exists already, the namespace does not, or something stored would be
 /// lost.
 [[nodiscard]] Survey survey(const Plan& plan, Session& session, const Intent& intent);
 
-/// Throws a Failure if there are objections.
+/// Throws a Failure if there are refusals.
 void require_consent(const Survey& survey);
 
 /// The step of the Namespace `ns`, if the plan has one; else nullptr.

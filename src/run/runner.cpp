@@ -80,7 +80,7 @@ class Runner {
       } catch (const ClusterError& error) {
         const bool is_conflict = error.cause() == ClusterError::Cause::conflict;
         Remedy remedy = remedy_at(actions.front());
-        add_remedy(is_conflict ? ApiError::conflict : objection_in(error.what()), remedy);
+        add_remedy(is_conflict ? ApiError::conflict : error_in(error.what()), remedy);
         const std::string way_out = remedy.needs_new_input ? way_past_refused_hook(actions) : "";
         throw Stopped(error.what() + way_out, std::move(remedy));
       } catch (const Failure& failure) {

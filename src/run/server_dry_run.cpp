@@ -66,11 +66,11 @@ bool ServerDryRun::may_be_redefined(const Manifest& manifest) const {
           manifest.step->has_late_kind || may("create") || may("patch") || may("update"));
 }
 
-bool ServerDryRun::will_stand(ApiError objection, const Manifest& manifest) const {
+bool ServerDryRun::will_stand(ApiError refusal, const Manifest& manifest) const {
   const Step& step = *manifest.step;
   const bool is_first = started_before(step).empty();
   const auto is_update = [&] { return !manifest.is_recreated && !may_be_deleted(step); };
-  switch (objection) {
+  switch (refusal) {
     case ApiError::unpermitted:
       return true;
     case ApiError::conflict:
@@ -82,7 +82,7 @@ bool ServerDryRun::will_stand(ApiError objection, const Manifest& manifest) cons
     case ApiError::malformed:
       return !may_be_redefined(manifest);
     case ApiError::unknown_kind:
-      return !manifest.is_patient && !may_be_redefined(manifest) &&
+      return !manifest.is_retried && !may_be_redefined(manifest) &&
              (is_first || is_usually_installed(step.object().group()));
     case ApiError::no_namespace:
       return is_first;
@@ -107,10 +107,10 @@ Complaints ServerDryRun::try_out(std::span<const Manifest> manifests, Cluster& c
       complaints.lines.emplace_back("there may be more");
       break;
     }
-    const std::string said = cluster.objection_to(suspect);
-    if (const ApiError objection = objection_in(said); will_stand(objection, suspect)) {
+    const std::string said = cluster.error_for(suspect);
+    if (const ApiError refusal = error_in(said); will_stand(refusal, suspect)) {
       complaints.lines.push_back(in_brief(suspect.step->label(), said));
-      add_remedy(objection, complaints.remedy);
+      add_remedy(refusal, complaints.remedy);
     }
   }
   return complaints;

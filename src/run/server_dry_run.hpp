@@ -30,7 +30,7 @@ class ServerDryRun {
 
  private:
   [[nodiscard]] Complaints try_out(std::span<const Manifest> manifests, Cluster& cluster) const;
-  [[nodiscard]] bool will_stand(ApiError objection, const Manifest& manifest) const;
+  [[nodiscard]] bool will_stand(ApiError refusal, const Manifest& manifest) const;
   /// The workloads and tasks that start in an earlier call.
   [[nodiscard]] std::span<const Step* const> started_before(const Step& step) const;
   [[nodiscard]] bool may_be_deleted(const Step& step) const;

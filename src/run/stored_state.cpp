@@ -79,7 +79,7 @@ void guard_secret_values(const Plan& plan, const SecretChoices& choices, Survey&
   for (const auto& [item, changes] : ruling.changes) {
     add_adjustments(*item, changes, survey);
   }
-  std::ranges::move(ruling.objections, std::back_inserter(survey.objections));
+  std::ranges::move(ruling.refusals, std::back_inserter(survey.refusals));
   std::ranges::move(ruling.warnings, std::back_inserter(survey.warnings));
 }
 
@@ -113,7 +113,7 @@ void guard_schemas(const Plan& plan, Survey& survey) {
         "its resources would lose that too; the render may be of an older chart; if the loss is "
         "meant, add --allow-crd-loss, or leave the CRD as it is with --move "
         "'CustomResourceDefinition/NAME=drop'");
-    survey.objections.push_back(join(lines, "\n"));
+    survey.refusals.push_back(join(lines, "\n"));
   }
 }
 
@@ -126,7 +126,7 @@ void refuse_vanishing_objects(const Plan& plan, Survey& survey) {
     }
   }
   if (!labels.empty()) {
-    survey.objections.push_back(
+    survey.refusals.push_back(
         fmt::format("{} {} being deleted, and would vanish after the update; run this again once "
                     "that is over",
                     some_of(labels, 6), labels.size() == 1 ? "is" : "are"));

@@ -21,7 +21,7 @@ struct Survey {
   Steps taken_over;              ///< Those whose objects belong to someone else so far.
   Steps adopted;                 ///< Those that a run without a record has written.
 
-  std::vector<std::string> objections;  ///< Why the run must not start.
+  std::vector<std::string> refusals;  ///< Why the run must not start.
   std::vector<std::string> warnings;
 
   /// The live object of `step`, or nullptr.

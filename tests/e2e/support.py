@@ -14,7 +14,6 @@ ROOT = Path(__file__).resolve().parents[2]
 FIXTURES = ROOT / "fixtures"
 CHARTS = FIXTURES / "charts"
 BINARY = Path(os.environ.get("HOOKFILTER_BINARY", ROOT / "build/release/hookfilter"))
-POSIX_ONLY = bool(os.environ.get("HOOKFILTER_POSIX_ONLY"))  # It was built with that option.
 TOOLS = Path(os.environ.get("HOOKFILTER_TOOLS", Path.home() / ".cache/hookfilter/tools"))
 CORPUS = os.environ.get("HOOKFILTER_CORPUS")
 CORPUS_CHARTS = sorted(Path(CORPUS).glob("*.yaml")) if CORPUS else []

@@ -7,7 +7,7 @@ import pytest
 
 from objects import (POST, PRE, account, config_map, crd, deployment, job, make, namespace, secret)
 from oracle import bare
-from support import (ARGO, BINARY, FIXTURES, HEEDING_SIGNALS, POSIX_ONLY, annotations, dump,
+from support import (ARGO, BINARY, FIXTURES, HEEDING_SIGNALS, annotations, dump,
                      hookfilter, label, on_a_terminal, run, wave)
 
 EVERY_EVENT = [job(name, name) for name in (
@@ -190,19 +190,15 @@ def test_output_to_a_descriptor_adds_to_what_is_there(tmp_path, script):
     assert (tmp_path / "log").read_text() == f"a\n{dump([config_map('a')])}b\n"
 
 
-@pytest.mark.parametrize("faults", [
-    ["writev:signal=KILL"], ["fsync:signal=KILL"], ["fsync:signal=INT"],
-    ["linkat:signal=TERM:when=2"], ["linkat:error=ENOENT", "fsync:signal=HUP:when=2"]],
-    ids=lambda faults: faults[-1])
-def test_an_interrupted_output_leaves_no_other_file(tmp_path, faults):
-    if POSIX_ONLY and faults != ["fsync:signal=INT"]:
-        pytest.skip("it takes Linux's unnamed files")
+@pytest.mark.parametrize("fault", ["writev:signal=TERM", "fsync:signal=INT", "fsync:signal=HUP",
+                                   "writev:signal=KILL", "fsync:signal=KILL"])
+def test_an_interrupted_output_is_old_or_new_and_only_a_kill_leaves_a_private_file(tmp_path, fault):
     path = tmp_path / "app.yaml"
     path.write_text("old")
-    result = run(*HEEDING_SIGNALS, "strace", "-o", os.devnull,
-                 *(f"--inject={fault}" for fault in faults), BINARY, "-o", path,
-                 stdin=[secret("a")], code=None)
-    assert result.code < 0 and os.listdir(tmp_path) == ["app.yaml"]
+    result = run(*HEEDING_SIGNALS, "strace", "-o", os.devnull, f"--inject={fault}", BINARY, "-o",
+                 path, stdin=[secret("a")], code=None)
+    others = [other.stat().st_mode & 0o777 for other in tmp_path.iterdir() if other != path]
+    assert result.code < 0 and others == ([0o600] if "KILL" in fault else [])
     assert path.read_text() in ("old", dump([secret("a")]))
 
 

@@ -12,7 +12,7 @@ from control_plane import wait_until
 from objects import (POST, PRE, account, claim, config_map, crd, deployment, job, make, namespace,
                      secret)
 from oracle import bare
-from support import (BINARY, HEEDING_SIGNALS, POSIX_ONLY, annotations, dump, files_in, hookfilter,
+from support import (BINARY, HEEDING_SIGNALS, annotations, dump, files_in, hookfilter,
                      label, load, run, tool)
 
 FLUX = "kustomize.toolkit.fluxcd.io/"
@@ -118,7 +118,7 @@ def test_an_interrupted_run_leaves_no_staged_secret(tmp_path):
     assert not (tmp_path / ".hookfilter-staging").exists()
 
 
-@pytest.mark.parametrize("call", ["mkdir", "fsync" if POSIX_ONLY else "syncfs"])
+@pytest.mark.parametrize("call", ["mkdir", "fsync"])
 def test_runs_that_meet_in_a_new_directory_keep_each_others_add_ons(tmp_path, call):
     """The first run is stopped before it creates the directory, or while it holds it."""
     def flags(name, directory):

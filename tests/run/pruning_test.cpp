@@ -16,7 +16,7 @@ using namespace test;
 
 struct Decided {
   std::string rulings;  ///< "Kind/name: what becomes of it", for each dropped object.
-  std::string objection;
+  std::string refusal;
 };
 
 /// The upgrade of a release in the namespace `app` from one render to another. The UID of each
@@ -49,7 +49,7 @@ Decided upgrade_from(std::string before, std::string after) {
     lines.push_back(fmt::format("{}: {}", object_of(revision.dropped[i]).label(),
                                 action == Ruling::Action::remove ? "pruned" : reason));
   }
-  return {join(lines, "; "), pruning.objection};
+  return {join(lines, "; "), pruning.refusal};
 }
 
 /// ConfigMaps, each named by one letter.
@@ -145,10 +145,10 @@ TEST_CASE("a wrong render is told from an upgrade") {
       {home + served + web, home, "no workload left"},
   };
   for (const Case& c : cases) {
-    const std::string objection = upgrade_from(c.before, c.after).objection;
+    const std::string refusal = upgrade_from(c.before, c.after).refusal;
     CAPTURE(c.after);
-    CAPTURE(objection);
-    CHECK((c.cause.empty() ? objection.empty() : contains(objection, c.cause)));
+    CAPTURE(refusal);
+    CHECK((c.cause.empty() ? refusal.empty() : contains(refusal, c.cause)));
   }
 }
 

@@ -19,14 +19,14 @@ struct Scripted final : Cluster, Clock, Progress {
   std::deque<std::string> answers;
   Duration time{};
 
-  std::vector<NodePtr> get(const Steps& /*steps*/, Depth /*depth*/, RetryPolicy patience) override {
+  std::vector<NodePtr> get(const Steps& /*steps*/, Depth /*depth*/, RetryPolicy retries) override {
     const std::string answer = answers.front();
     if (answers.size() > 1) {
       answers.pop_front();
     }
     using Cause = ClusterError::Cause;
     if (answer == "silence") {
-      time += patience.value_or(5min);
+      time += retries.value_or(5min);
       throw ClusterError(answer, Cause::silence);
     }
     if (answer == "outage" || answer == "forbidden") {
@@ -43,7 +43,7 @@ struct Scripted final : Cluster, Clock, Progress {
   void remove(const Steps& /*steps*/) override {}
   void restore_ttl(const Step& /*job*/) override {}
   std::vector<Manifest> suspects(std::span<const Manifest> /*manifests*/) override { return {}; }
-  std::string objection_to(const Manifest& /*manifest*/) override { return ""; }
+  std::string error_for(const Manifest& /*manifest*/) override { return ""; }
   std::vector<NodePtr> results_of(std::span<const Manifest> /*manifests*/) override { return {}; }
   std::string log_tail(const Step& /*task*/) override { return "one\ntwo\n"; }
   std::string latest_events(const Node& /*live*/) override { return "no node fits"; }

@@ -15,7 +15,7 @@ namespace {
 /// The delete hooks of a new version may need its objects, so those of the old one stay for now.
 Contents ahead_of(const Revision& revision, const Lease& lease) {
   Contents contents = revision.with(revision.dropped);
-  if (lease.standing().is_installed) {
+  if (lease.release_status().is_installed) {
     contents.hooks = lease.contents().hooks;
   }
   return contents;
@@ -74,7 +74,7 @@ void Deploy::review_dropped() {
       member.opens_data |= pruning.keys_to_data.contains(key_of(member));
     }
   }
-  objection_ = pruning.objection;
+  refusal_ = pruning.refusal;
   outlook_ = {};
   for (std::size_t i = 0; i < pruning.rulings.size(); ++i) {
     outlook_.add(steps[rendered.size() + i], pruning.rulings[i]);
@@ -85,27 +85,28 @@ Sweep Deploy::run() {
   const std::vector<Action> actions = actions_for(plan_, survey_, options_.wait);
   const auto after_setup = std::ranges::find_if_not(actions, is_setup);
   const bool prechecks = options_.prechecks && !session_.is_dry_run();
-  const ServerDryRun rehearsal(plan_, survey_, prechecks ? actions : std::span<const Action>());
-  stop_for(rehearsal.at_once(session_.cluster()), "nothing was changed");
+  const ServerDryRun dry_run(plan_, survey_, prechecks ? actions : std::span<const Action>());
+  stop_for(dry_run.at_once(session_.cluster()), "nothing was changed");
   provide_namespace(plan_, survey_, lease_.owner().ns, session_);
 
-  ReleaseStatus standing{.is_installed = lease_.has_record() ? lease_.standing().is_installed
-                                                             : plan_.event != Event::install,
-                         .objects = static_cast<std::size_t>(std::ranges::count(
-                             revision_.contents.members, Role::ordinary, &Member::role)),
-                         .event = plan_.event};
+  ReleaseStatus release_status{.is_installed = lease_.has_record()
+                                                   ? lease_.release_status().is_installed
+                                                   : plan_.event != Event::install,
+                               .objects = static_cast<std::size_t>(std::ranges::count(
+                                   revision_.contents.members, Role::ordinary, &Member::role)),
+                               .event = plan_.event};
   while_holding(lease_, [&] {
-    lease_.write(standing, ahead_);
+    lease_.write(release_status, ahead_);
     run_actions({actions.begin(), after_setup}, session_);
-    stop_for(rehearsal.after_setup(session_.cluster()), "no task was run");
+    stop_for(dry_run.after_setup(session_.cluster()), "no task was run");
     run_actions({after_setup, actions.end()}, session_);
 
-    standing.is_installed = true;
+    release_status.is_installed = true;
     review_dropped();  // The run may have created an object that the record has under another key.
     if (!outlook_.doomed.empty()) {
-      lease_.write(standing, pack(revision_.with(revision_.dropped)));
+      lease_.write(release_status, pack(revision_.with(revision_.dropped)));
       session_.progress().stage("prune");
-      remove_in_turns(outlook_.doomed, session_);
+      remove_in_groups(outlook_.doomed, session_);
     }
     std::vector<Member> remaining;
     for (const auto& [reason, steps] : outlook_.kept) {
@@ -113,8 +114,8 @@ Sweep Deploy::run() {
         return revision_.dropped[step->id - revision_.contents.members.size()];
       });
     }
-    standing.state = RunState::finished;
-    lease_.write(standing, pack(revision_.with(remaining)));
+    release_status.state = RunState::finished;
+    lease_.write(release_status, pack(revision_.with(remaining)));
   });
   return outlook_;
 }

@@ -29,7 +29,7 @@ class Deploy {
   /// What is to become of the objects that the render has dropped.
   [[nodiscard]] const Sweep& outlook() const { return outlook_; }
   /// Why the render looks wrong; empty if it does not.
-  [[nodiscard]] const std::string& objection() const { return objection_; }
+  [[nodiscard]] const std::string& refusal() const { return refusal_; }
 
   /// Returns what became of the dropped objects.
   Sweep run();
@@ -47,7 +47,7 @@ class Deploy {
   Revision revision_;
   Roster members_;  ///< The rendered ones, and then the dropped ones.
   Sweep outlook_;
-  std::string objection_;
+  std::string refusal_;
   Packed ahead_;  ///< The contents until the render is in place.
 };
 

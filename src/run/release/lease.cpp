@@ -12,12 +12,12 @@ namespace {
 constexpr std::chrono::seconds kRenewalPeriod{5};
 /// Up to this long after a renewal, no other run can be about to take the lease.
 constexpr std::chrono::seconds kSafeTime{20};
-constexpr std::chrono::seconds kRenewalPatience{8};
+constexpr std::chrono::seconds kRenewalRetries{8};
 
 std::string run_of(const Record& record) {
-  const ReleaseStatus& standing = record.standing;
-  return fmt::format("the {} of the release {} by process {} on {}", name_of(standing.event),
-                     record.owner.release, standing.process.pid, standing.process.host);
+  const ReleaseStatus& release_status = record.release_status;
+  return fmt::format("the {} of the release {} by process {} on {}", name_of(release_status.event),
+                     record.owner.release, release_status.process.pid, release_status.process.host);
 }
 
 }  // namespace
@@ -26,7 +26,8 @@ void Lease::read() { record_ = store_.read(owner(), {}).value_or(Record{owner()}
 
 void Lease::await_turn(const std::function<void(const std::string&)>& say) {
   const auto is_free = [&] {
-    return !has_record() || standing().state != RunState::running || has_ended(standing().process);
+    return !has_record() || release_status().state != RunState::running ||
+           has_ended(release_status().process);
   };
   read();
   if (is_free()) {
@@ -34,9 +35,9 @@ void Lease::await_turn(const std::function<void(const std::string&)>& say) {
   }
   say(fmt::format("{} has not ended; waiting up to {}s for a sign of it", run_of(record_),
                   kTerm.count()));
-  const ReleaseStatus first = standing();
+  const ReleaseStatus first = release_status();
   for (const Clock::Duration start = clock_.now(); !is_free();) {
-    if (standing().updated != first.updated || standing().process != first.process) {
+    if (release_status().updated != first.updated || release_status().process != first.process) {
       throw Failure(run_of(record_) + " is still running, so nothing was changed");
     }
     if (clock_.now() - start >= kTerm) {
@@ -52,29 +53,29 @@ Contents Lease::contents() const {
   return has_record() ? unpack(record_.contents, place_of(owner())) : Contents{};
 }
 
-void Lease::write(ReleaseStatus standing, std::optional<Packed> contents) {
+void Lease::write(ReleaseStatus release_status, std::optional<Packed> contents) {
   if (dry_run_) {
     return;
   }
-  record_.standing = std::move(standing);
+  record_.release_status = std::move(release_status);
   if (contents) {
     record_.contents = *std::move(contents);
   }
   save({});
 }
 
-void Lease::save(RetryPolicy patience) {
+void Lease::save(RetryPolicy retries) {
   const Clock::Duration start = last_attempt_ = clock_.now();
-  record_.standing.process = this_process();
-  record_.standing.updated = Moment(std::chrono::floor<std::chrono::seconds>(start));
+  record_.release_status.process = this_process();
+  record_.release_status.updated = Moment(std::chrono::floor<std::chrono::seconds>(start));
   try {
-    record_.version = store_.write(record_, patience);
+    record_.version = store_.write(record_, retries);
   } catch (const ClusterError&) {
-    const std::optional<Record> stored = store_.read(owner(), patience);
+    const std::optional<Record> stored = store_.read(owner(), retries);
     if ((stored ? stored->version : "") == record_.version) {
       throw;
     }
-    if (!stored || stored->standing.process != this_process()) {
+    if (!stored || stored->release_status.process != this_process()) {
       const bool was_held = std::exchange(is_held_, false);
       throw Failure(fmt::format("{}, so {}",
                                 stored ? run_of(*stored) + " has begun in the meantime"
@@ -83,9 +84,9 @@ void Lease::save(RetryPolicy patience) {
     }
     // An earlier write got through without its answer, or someone has only added a label.
     record_.version = stored->version;
-    record_.version = store_.write(record_, patience);
+    record_.version = store_.write(record_, retries);
   }
-  is_held_ = standing().state == RunState::running;
+  is_held_ = release_status().state == RunState::running;
   last_renewal_ = start;
 }
 
@@ -95,7 +96,7 @@ void Lease::keep_alive(bool before_write) {
     return;
   }
   try {
-    save(kRenewalPatience);
+    save(kRenewalRetries);
   } catch (const ClusterError&) {
     last_attempt_ = clock_.now();
     if (is_in_doubt()) {
@@ -108,9 +109,9 @@ void Lease::give_up(RunState state) {
   if (!is_held_) {
     return;
   }
-  record_.standing.state = state;
+  record_.release_status.state = state;
   try {
-    save(kRenewalPatience);
+    save(kRenewalRetries);
   } catch (const Failure&) {
     is_held_ = false;  // It runs out by itself, and the first failure is the one to report.
   }
@@ -124,9 +125,11 @@ void Lease::erase() {
   }
 }
 
-RunState state_at(const ReleaseStatus& standing, Moment now) {
-  const bool is_dead = has_ended(standing.process) || now - standing.updated > 2 * Lease::kTerm;
-  return standing.state == RunState::running && is_dead ? RunState::interrupted : standing.state;
+RunState state_at(const ReleaseStatus& release_status, Moment now) {
+  const bool is_dead =
+      has_ended(release_status.process) || now - release_status.updated > 2 * Lease::kTerm;
+  return release_status.state == RunState::running && is_dead ? RunState::interrupted
+                                                              : release_status.state;
 }
 
 void while_holding(Lease& lease, const std::function<void()>& work) {

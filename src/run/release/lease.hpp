@@ -30,13 +30,13 @@ class Lease {
 
   [[nodiscard]] const Owner& owner() const { return record_.owner; }
   [[nodiscard]] bool has_record() const { return !record_.version.empty(); }
-  [[nodiscard]] const ReleaseStatus& standing() const { return record_.standing; }
+  [[nodiscard]] const ReleaseStatus& release_status() const { return record_.release_status; }
   /// Empty if there is no record.
   [[nodiscard]] Contents contents() const;
 
   /// Takes the lease or renews it, with a new record. It ends the lease unless the state is
   /// `running`. Throws a Failure if another run has written in the meantime.
-  void write(ReleaseStatus standing, std::optional<Packed> contents = {});
+  void write(ReleaseStatus release_status, std::optional<Packed> contents = {});
   /// Renews the lease if that is due. Before a write to the cluster, it throws unless it is sure.
   void keep_alive(bool before_write);
   /// Ends the lease of a run that has failed, if the cluster still answers.
@@ -44,7 +44,7 @@ class Lease {
   void erase();
 
  private:
-  void save(RetryPolicy patience);
+  void save(RetryPolicy retries);
 
   Store& store_;
   Clock& clock_;
@@ -56,7 +56,7 @@ class Lease {
 };
 
 /// The state of a release's latest run, where one that says `running` may be long dead.
-[[nodiscard]] RunState state_at(const ReleaseStatus& standing, Moment now);
+[[nodiscard]] RunState state_at(const ReleaseStatus& release_status, Moment now);
 
 /// Runs `work`, and gives the lease up if that throws.
 void while_holding(Lease& lease, const std::function<void()>& work);

@@ -23,11 +23,11 @@ std::string releases_as_text(std::span<const Record> records, Moment now) {
   using Line = std::array<std::string, 5>;
   std::vector<Line> lines{{"NAMESPACE", "NAME", "LATEST RUN", "OBJECTS", "UPDATED"}};
   for (const Record& record : records) {
-    const ReleaseStatus& standing = record.standing;
-    lines.push_back(
-        {record.owner.ns, record.owner.release,
-         fmt::format("{} {}", name_of(standing.event), name_of(state_at(standing, now))),
-         std::to_string(standing.objects), in_utc(standing.updated)});
+    const ReleaseStatus& release_status = record.release_status;
+    lines.push_back({record.owner.ns, record.owner.release,
+                     fmt::format("{} {}", name_of(release_status.event),
+                                 name_of(state_at(release_status, now))),
+                     std::to_string(release_status.objects), in_utc(release_status.updated)});
   }
   std::array<std::size_t, 5> widths{};
   for (const Line& line : lines) {
@@ -49,14 +49,14 @@ std::string releases_as_text(std::span<const Record> records, Moment now) {
 std::string releases_as_json(std::span<const Record> records, Moment now) {
   Json releases = Json::array();
   for (const Record& record : records) {
-    const ReleaseStatus& standing = record.standing;
+    const ReleaseStatus& release_status = record.release_status;
     releases.push_back({{"namespace", record.owner.ns},
                         {"name", record.owner.release},
-                        {"installed", standing.is_installed},
-                        {"event", name_of(standing.event)},
-                        {"state", name_of(state_at(standing, now))},
-                        {"objects", standing.objects},
-                        {"updated", in_utc(standing.updated)}});
+                        {"installed", release_status.is_installed},
+                        {"event", name_of(release_status.event)},
+                        {"state", name_of(state_at(release_status, now))},
+                        {"objects", release_status.objects},
+                        {"updated", in_utc(release_status.updated)}});
   }
   return dump({{"releases", releases}});
 }

@@ -202,7 +202,7 @@ Pruning decide_pruning(const PruningFacts& facts) {
       ruling = {Disposal::keep, "--prune=false"};
     }
   }
-  pruning.objection = objection_to_render(facts, pruning.rulings);
+  pruning.refusal = fault_of_render(facts, pruning.rulings);
   return pruning;
 }
 

@@ -25,7 +25,7 @@ struct Pruning {
   /// The members that open data. The record has to note them before the run, which may update or
   /// prune the objects that show it.
   std::set<MemberKey> keys_to_data;
-  std::string objection;  ///< Why the render looks wrong; empty if it does not.
+  std::string refusal;  ///< Why the render looks wrong; empty if it does not.
 };
 
 /// The one decision on what an upgrade deletes. It reaches no cluster.

@@ -28,21 +28,21 @@ auto named(const Values& values, const std::string& name) {
                        [&](auto value) { return name_of(value) == name; });
 }
 
-Json written(const ReleaseStatus& standing) {
-  const ProcessId& process = standing.process;
-  return {{"installed", standing.is_installed},
-          {"emptying", standing.is_emptying},
-          {"objects", standing.objects},
-          {"event", name_of(standing.event)},
-          {"state", name_of(standing.state)},
+Json written(const ReleaseStatus& release_status) {
+  const ProcessId& process = release_status.process;
+  return {{"installed", release_status.is_installed},
+          {"emptying", release_status.is_emptying},
+          {"objects", release_status.objects},
+          {"event", name_of(release_status.event)},
+          {"state", name_of(release_status.state)},
           {"host", process.host},
           {"scope", process.scope},
           {"pid", process.pid},
           {"nonce", process.nonce},
-          {"updated", standing.updated.time_since_epoch().count()}};
+          {"updated", release_status.updated.time_since_epoch().count()}};
 }
 
-ReleaseStatus standing_in(const Json& json) {
+ReleaseStatus status_in(const Json& json) {
   return {.is_installed = json.at("installed"),
           .is_emptying = json.at("emptying"),
           .objects = json.at("objects"),
@@ -77,7 +77,7 @@ std::string as_secret(const Record& record) {
                {"type", kRecordType},
                {"data",
                 {{"format", to_base64(std::to_string(kFormat))},
-                 {"standing", to_base64(dump(written(record.standing)))},
+                 {"release_status", to_base64(dump(written(record.release_status)))},
                  {"size", to_base64(std::to_string(record.contents.size))},
                  {"contents", to_base64(record.contents.bytes)}}}});
 }
@@ -99,7 +99,7 @@ Record record_in(const Node& secret) {
   try {
     return {{metadata["namespace"].text, name.substr(kNamePrefix.size())},
             metadata["resourceVersion"].text,
-            standing_in(Json::parse(format ? data["standing"] : "")),
+            status_in(Json::parse(format ? data["release_status"] : "")),
             {std::move(data["contents"]), parse_integer<std::size_t>(data["size"]).value_or(0)}};
   } catch (const Json::exception&) {
     throw Error(place + " is damaged: it does not say where the release stands");

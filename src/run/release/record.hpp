@@ -36,7 +36,7 @@ struct ReleaseStatus {
 struct Record {
   Owner owner;
   std::string version;  ///< Of its Secret. Empty if there is none yet.
-  ReleaseStatus standing;
+  ReleaseStatus release_status;
   Packed contents;
 };
 

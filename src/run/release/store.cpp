@@ -6,21 +6,21 @@
 
 namespace hookfilter {
 
-std::optional<Record> SecretStore::read(const Owner& owner, RetryPolicy patience) {
+std::optional<Record> SecretStore::read(const Owner& owner, RetryPolicy retries) {
   const std::vector<NodePtr> found = objects_in(
       process_.run({.words = {"get", "secret", secret_name(owner.release), "--ignore-not-found",
                               "--output=json", "--namespace=" + owner.ns},
-                    .patience = patience}));
+                    .retries = retries}));
   return found.empty() ? std::nullopt : std::optional(record_in(*found.front()));
 }
 
-std::string SecretStore::write(const Record& record, RetryPolicy patience) {
+std::string SecretStore::write(const Record& record, RetryPolicy retries) {
   return std::string(trim(
       process_.run({.words = {record.version.empty() ? "create" : "replace", "--validate=false",
                               "--output=jsonpath={.metadata.resourceVersion}",
                               fmt::format("--field-manager={}", kOurManager), "-f", "-"},
                     .input = as_secret(record),
-                    .patience = patience})));
+                    .retries = retries})));
 }
 
 void SecretStore::erase(const Owner& owner) {

@@ -20,8 +20,8 @@ void Sweep::add(const Step* step, const Ruling& ruling) {
   }
 }
 
-void remove_in_turns(const Steps& steps, Session& session) {
-  for (const Steps& turn : in_turns(steps)) {
+void remove_in_groups(const Steps& steps, Session& session) {
+  for (const Steps& turn : teardown_groups(steps)) {
     session.remove(turn);
   }
 }

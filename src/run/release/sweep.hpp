@@ -19,6 +19,6 @@ struct Sweep {
 };
 
 /// Deletes in turns, and waits until each is gone.
-void remove_in_turns(const Steps& steps, Session& session);
+void remove_in_groups(const Steps& steps, Session& session);
 
 }  // namespace hookfilter

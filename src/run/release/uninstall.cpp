@@ -55,7 +55,7 @@ Uninstall::Uninstall(const Roster& roster, Lease& lease, Session& session,
           .claim = {lease.owner(), takes_ownership, [](const Step& /*hook*/) { return true; }}} {
   spared_ = dropped_by(moves, roster.inventory(), warnings_);
   outlook_ = look_at(roster.members());
-  if (!lease.standing().is_emptying) {
+  if (!lease.release_status().is_emptying) {
     pre_ = hooks_to_run(Phase::pre);
   }
   post_ = hooks_to_run(Phase::post);
@@ -105,7 +105,7 @@ Plan Uninstall::hooks_to_run(Phase phase) {
   const Plan all = roster_.hooks(phase);
   Plan plan = all;
   std::erase_if(plan.steps, [&](const Step& step) {
-    const bool may_lack = step.is_task() && !lease_.standing().is_installed;
+    const bool may_lack = step.is_task() && !lease_.release_status().is_installed;
     const Step* lacked = may_lack ? lacking(step, all) : nullptr;
     if (lacked != nullptr) {
       warnings_.push_back(fmt::format("{} is not run, because it needs {}, which does not exist",
@@ -143,7 +143,7 @@ void Uninstall::remove_the_rest() {
   });
   const Sweep rest = look_at(members);
   session_.progress().stage("hooks");
-  remove_in_turns(rest.doomed, session_);
+  remove_in_groups(rest.doomed, session_);
   for (const auto& [reason, steps] : rest.kept) {
     Steps& listed = outlook_.kept[reason];
     std::ranges::copy_if(steps, std::back_inserter(listed),
@@ -152,25 +152,25 @@ void Uninstall::remove_the_rest() {
 }
 
 void Uninstall::run() {
-  ReleaseStatus standing = lease_.standing();
-  standing.event = Event::remove;
-  standing.state = RunState::running;
+  ReleaseStatus release_status = lease_.release_status();
+  release_status.event = Event::remove;
+  release_status.state = RunState::running;
   while_holding(lease_, [&] {
     if (!pre_.steps.empty()) {
-      lease_.write(standing);
+      lease_.write(release_status);
       run_hooks(pre_);
       outlook_ = look_at(roster_.members());
     }
-    standing.is_installed = false;
-    standing.is_emptying = true;
-    lease_.write(standing);
+    release_status.is_installed = false;
+    release_status.is_emptying = true;
+    lease_.write(release_status);
 
     Steps first = outlook_.doomed;
     std::erase_if(first, [&](const Step* step) {
       return !goes_before_post(roster_.member(*step), step->object());
     });
     session_.progress().stage("wave 0 (main)");
-    remove_in_turns(first, session_);
+    remove_in_groups(first, session_);
     run_hooks(post_);
     remove_the_rest();
     lease_.erase();

@@ -197,7 +197,7 @@ std::string missing_end(const Shortfall& shortfall) {
 
 }  // namespace
 
-std::string objection_to_render(const PruningFacts& facts, std::span<const Ruling> rulings) {
+std::string fault_of_render(const PruningFacts& facts, std::span<const Ruling> rulings) {
   const Shortfall shortfall = shortfall_of(facts, rulings);
   for (const auto sign : {other_namespace, other_chart, nothing_in_common, one_template,
                           most_objects, missing_workloads, missing_end}) {
