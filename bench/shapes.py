@@ -68,6 +68,14 @@ def served_resources(count: int) -> str:
                                                notes={"hookfilter/needs": "Job/seed"})], count)
 
 
+def many_webhooks(count: int) -> str:
+    """Each webhook has to accept each resource."""
+    hook = objects.webhook("op", "ants")
+    hook["metadata"]["name"] = "check-NUMBER"
+    return dump([objects.service("op"), objects.deployment("op")]) + numbered(
+        [hook, objects.make("example.com/v1", "Ant", "ant-NUMBER")], count)
+
+
 def lists_with_aliases(count: int) -> str:
     """Each document stays below the limit on aliases, and two together exceed it."""
     levels = "".join(f"l{i}: &l{i} {{kind: List, items: [{f'*l{i - 1}, ' * 8}]}}\n"
@@ -84,6 +92,7 @@ SHAPES = [
     Shape("tasks that workloads wait for", awaited_tasks, (1_000, 10_000)),
     Shape("tasks that call a database each", called_databases, (1_000, 10_000)),
     Shape("resources behind one webhook", served_resources, (1_000, 10_000)),
+    Shape("webhooks over as many resources", many_webhooks, (1_000, 10_000)),
     Shape("weights, kapp", weights, (10, 100), ("-t", "kapp")),
     Shape("weights, kapp", weights, (600, 6_000), ("-t", "kapp"), "the limit for kapp"),
     Shape("tasks with one generateName, Flux layout", one_generate_name, (300, 3_000),

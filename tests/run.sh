@@ -38,13 +38,13 @@ ctest --preset sanitize
 
 echo "== End-to-end tests, under the sanitizers"
 # A sanitizer's own exit code must not pass for one of ours. This build is slow to start, so it gets
-# fewer generated charts than the release.
-HOOKFILTER_SEEDS=8 ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
-  HOOKFILTER_BINARY=$root/build/sanitize/hookfilter \
-  pytest tests/e2e/test_{filter,input,rules,reports,targets,split,properties,order}.py \
-  tests/e2e/test_{data,apply,ownership,kubectl,needs,jobs,hints,handover,argocd,names,layouts}.py \
-  tests/e2e/test_{diff,release,generated,lint,pruning,upgrades,last_output}.py \
-  -k 'not real_charts and not as_under_helm and not killed_at_any_step and not refusal_that_lasts'
+# fewer generated charts than the release, and only those cluster tests that take each command
+# through its life.
+HOOKFILTER_SEEDS=2 ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
+  HOOKFILTER_BINARY=$root/build/sanitize/hookfilter pytest -m 'not cluster or life' \
+  tests/e2e/test_{filter,input,rules,reports,targets,split,properties,order,plan,data,needs}.py \
+  tests/e2e/test_{jobs,hints,handover,argocd,names,layouts,lint,last_output}.py \
+  tests/e2e/test_{release,generated}.py
 
 echo "== End-to-end tests, on the release"
 pytest

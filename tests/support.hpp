@@ -7,6 +7,9 @@
 
 #include "infer/infer.hpp"
 #include "manifest/read.hpp"
+#include "plan/requirements.hpp"
+#include "plan/select.hpp"
+#include "plan/stages.hpp"
 #include "targets/table.hpp"
 
 /// Small inputs for the unit tests.
@@ -57,6 +60,42 @@ inline std::string workload(std::string_view name, std::string_view awaited = ""
   return document("apps/v1", "Deployment", name, metadata,
                   pod(fmt::format("initContainers: [{{args: [job, '{}']}}]", awaited)));
 }
+
+/// A Deployment, and the Service NAME-svc that leads to it.
+inline std::string server(std::string_view name, std::string_view spec = "hostname: a") {
+  return document("v1", "Service", fmt::format("{}-svc", name), "",
+                  fmt::format("spec: {{selector: {{app: {}}}}}", name)) +
+         document("apps/v1", "Deployment", name, "",
+                  fmt::format("spec: {{template: {{metadata: {{labels: {{app: {0}}}}}, spec: "
+                              "{{containers: [{{image: {0}}}], {1}}}}}}}",
+                              name, spec));
+}
+
+/// A webhook that sends each new Ant to the server `backend`.
+inline std::string webhook(std::string_view name, std::string_view backend) {
+  return document(
+      "admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", name, "",
+      fmt::format("webhooks: [{{clientConfig: {{service: {{name: {}-svc}}}}, rules: [{{apiGroups: "
+                  "[example.com], operations: [CREATE], resources: [ants]}}]}}]",
+                  backend));
+}
+
+/// An input in Helm's order, before anything is solved.
+struct Draft {
+  explicit Draft(std::string text, Event event = Event::install, const Target& target = {})
+      : inventory(inventory_of(std::move(text), "default")),
+        plan(select(inventory, event, target)) {
+    arrange(plan);
+    requirements = requirements_of(
+        plan, [](std::string_view /*rule*/, const Item& /*item*/) { return false; });
+  }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+
+  Inventory inventory;
+  Plan plan;
+  Requirements requirements;
+};
 
 /// An input, and its plan for one target.
 struct Planned {

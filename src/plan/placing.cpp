@@ -174,9 +174,8 @@ void record_waits(Plan& plan, const Requirements& requirements) {
         open.emplace_back(&one, one.reason);
       }
     }
-    while (!open.empty()) {
-      const auto [one, reason] = open.back();
-      open.pop_back();
+    for (std::size_t next = 0; next < open.size(); ++next) {
+      const auto [one, reason] = open[next];
       const Step* needed = one->needed < requirements.steps ? steps[one->needed] : nullptr;
       if (needed != nullptr && (needed > &step || (reason == Reason::calls && !needed->cause))) {
         continue;

@@ -42,9 +42,9 @@ std::span<const Rule> rules() {
                "The workloads and a post-install task wait for each other. The workloads need the "
                "task, such as a migration, to become ready. A tool that waits, such as Argo CD or "
                "`helm --wait`, starts the task only once they are ready.",
-           .repair = "Runs the task and what it needs together with the ordinary objects, much as "
-                     "Helm does without `--wait`. The finding quotes its evidence, or says that it "
-                     "is a guess. A weak guess only warns.",
+           .repair = "Runs the task together with the workloads that wait for it, much as Helm "
+                     "does without `--wait`. The finding quotes its evidence, or says that it is a "
+                     "guess. A weak guess only warns, and so does a circle of waits.",
            .fix = "Make the task an ordinary Job whose name ends in a hash of its content. With "
                   "the filter, --move 'Job/NAME=main' accepts the repair, and --move "
                   "'Job/NAME=post' says that the workloads do not need the task."},
@@ -61,15 +61,15 @@ std::span<const Rule> rules() {
                   "ordinary objects by --move 'Job/NAME=main'. For Helm's exact order, use --event "
                   "install once, and --event upgrade from then on."},
       Rule{.name = "late-task",
-           .explanation = "A task waits for another task that comes later, so both hang.",
-           .repair = "Moves the other task ahead, and also any task that this one waits for.",
+           .explanation = "A task or a workload waits for a Job that comes later, so both hang.",
+           .repair = "Moves that Job ahead, with all that it needs.",
            .fix = "Give the awaited task a lower weight than the one that waits."},
       Rule{
           .name = "task-order",
           .explanation = "A repair runs a task earlier, with the ordinary objects. It would then "
                          "overtake the tasks that Helm runs before it.",
-          .repair = "Moves those tasks too, and keeps Helm's order among them as far as the tool "
-                    "can follow it.",
+          .repair = "Moves those tasks too, and what they may call. It keeps Helm's order among "
+                    "them as far as the tool can follow it.",
           .fix =
               "Make the earlier task a pre hook, or keep it in place with --move 'Job/NAME=post'."},
       Rule{
@@ -120,7 +120,9 @@ std::span<const Rule> rules() {
                "A task needs an object that comes later, such as its ServiceAccount, so it hangs. "
                "The same goes for an object that comes before its Namespace. Kubernetes also "
                "deletes a token Secret that comes before its ServiceAccount.",
-           .repair = "Moves that object ahead where the tool allows it, and warns elsewhere.",
+           .repair = "Moves that object ahead where the tool allows it, with all that it needs, "
+                     "and warns elsewhere. An upgrade finds the ordinary objects of the last "
+                     "version, so those stay.",
            .fix = "Give the task that object, or a copy of it, as a hook with a lower weight than "
                   "its own. Never do that with a Namespace, a claim or anything else that holds "
                   "data, since Helm deletes hooks.",
@@ -129,7 +131,7 @@ std::span<const Rule> rules() {
            .explanation = "A webhook or an APIService has to accept objects of its own chart, and "
                           "they arrive before the workload behind it is ready.",
            .repair = "Puts the webhook after that workload, and those objects after the webhook. "
-                     "What the workload needs stays with it. Under Helm it warns.",
+                     "Under Helm it warns.",
            .fix = "Put those objects in a chart of their own. Those that hold no data can be "
                   "post-install hooks instead."},
       Rule{.name = "late-crd",

@@ -56,6 +56,8 @@ class ControlPlane:
         self.started_pods = []
         self._seen_completed = {}
         self._processes = {}
+        self._connections = {}
+        self._writes, self._audited = [], 0
         self._stack = contextlib.ExitStack()
         self._numbers = itertools.count()
         self._stopping = threading.Event()
@@ -71,14 +73,16 @@ class ControlPlane:
 
     def request(self, path, method="GET", body=None):
         """The status and the JSON of one call, as a user whose calls the audit log omits."""
-        context = ssl.create_default_context(cafile=self.folder / "apiserver.crt")
         headers = {"Authorization": f"Bearer {self.tokens['system']}", "Content-Type":
                    "application/merge-patch+json" if method == "PATCH" else "application/json"}
-        connection = http.client.HTTPSConnection("127.0.0.1", self.port, context=context)
-        with contextlib.closing(connection):
-            connection.request(method, path, body and json.dumps(body), headers)
-            response = connection.getresponse()
-            text = response.read()
+        # A handshake costs more than the call, so each thread keeps its connection.
+        connection, used = self._connections.pop(threading.get_ident(), (None, 0))
+        if connection is None or time.monotonic() - used > 30:  # The server closes an idle one.
+            connection = self._connect()
+        connection.request(method, path, body and json.dumps(body), headers)
+        response = connection.getresponse()
+        text = response.read()
+        self._connections[threading.get_ident()] = connection, time.monotonic()
         return response.status, json.loads(text) if text.startswith(b"{") else None
 
     def namespace(self):
@@ -114,9 +118,14 @@ class ControlPlane:
 
     def writes(self):
         """The client's writes that the server has carried out, in order."""
-        events = map(json.loads, (self.folder / "audit.log").read_text().split("\n")[:-1])
-        return [event for event in events if event["responseStatus"]["code"] < 300
-                and "dryRun=" not in event["requestURI"]]
+        with open(self.folder / "audit.log", "rb") as log:
+            log.seek(self._audited)
+            lines = log.read().split(b"\n")[:-1]
+        self._audited += sum(len(line) + 1 for line in lines)
+        self._writes += [event for event in map(json.loads, lines)
+                         if event["responseStatus"]["code"] < 300
+                         and "dryRun=" not in event["requestURI"]]
+        return list(self._writes)
 
     @contextlib.contextmanager
     def unwritten(self):
@@ -173,6 +182,12 @@ class ControlPlane:
         path.chmod(0o600)
         return path
 
+    def _connect(self):
+        context = ssl.create_default_context(cafile=self.folder / "apiserver.crt")
+        connection = http.client.HTTPSConnection("127.0.0.1", self.port, context=context)
+        self._stack.callback(connection.close)
+        return connection
+
     def _answers(self, path):
         with contextlib.suppress(OSError):
             return self.request(path)[0] == 200
@@ -195,7 +210,8 @@ class ControlPlane:
             "rules": [{"level": "Metadata", "users": ["client"],
                        "verbs": ["create", "patch", "update", "delete"]}]}]))
         etcd, peer = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
-        self._spawn("etcd", "--data-dir=etcd", f"--listen-client-urls={etcd}",
+        self._spawn("etcd", "--data-dir=etcd", "--unsafe-no-fsync",
+                    f"--listen-client-urls={etcd}",
                     f"--advertise-client-urls={etcd}", f"--listen-peer-urls={peer}",
                     f"--initial-advertise-peer-urls={peer}", f"--initial-cluster=default={peer}")
         self._spawn(

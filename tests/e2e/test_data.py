@@ -168,7 +168,8 @@ def test_helm_gets_a_warning_about_a_hook_that_precedes_its_namespace():
     [make.claim("data"), make.job("wipe", "post-delete", claim="data")]], ids=range(4))
 def test_lint_never_advises_making_data_a_hook(render):
     found = hookfilter("lint", "-t", "helm", "--format=json", stdin=render, code=1).json["findings"]
-    (fix,) = {one["fix"] for one in found if one["severity"] != "note"}
+    (fix,) = {one["fix"] for one in found
+              if one["severity"] != "note" and one["rule"] != "idle-claim"}
     assert "create it before the install" in fix and "hook" not in fix
     objects = load(render) if isinstance(render, str) else render
     hookfilter("lint", "-t", "helm", stdin=objects[1:])

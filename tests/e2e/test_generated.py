@@ -267,6 +267,7 @@ def test_a_use_that_could_keep_nothing_is_refused(tmp_path, words, says):
 
 
 @pytest.mark.parametrize("release", [["--release=demo"], []], ids=["record", "no record"])
+@pytest.mark.life
 def test_apply_and_diff_take_the_previous_values_from_the_cluster(cluster, tmp_path, release):
     ns = cluster.namespace()
 

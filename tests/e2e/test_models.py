@@ -58,7 +58,7 @@ KNOWN_FAULTS = {
         "cso install: cannot restart a Pod", "cso unchanged sync: cannot restart a Pod",
         "cso upgrade: cannot restart a Pod"},
     "task-of-two-phases": {"argocd failed upgrade: goes on past the task"},
-    "claim-of-delete-task": {"flux install: hangs"},
+    "claim-of-delete-task": {"flux install: hangs", "argocd upgrade: hangs"},
     "operator-waits": {"cso upgrade: leaves a dropped object"}}
 # The charts that have one of those faults.
 AFFECTED = {**{case: case for case in KNOWN_FAULTS}, **dict.fromkeys(

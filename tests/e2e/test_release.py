@@ -20,6 +20,7 @@ from support import (BINARY, CHARTS, FIXTURES, dump, hookfilter, load, on_a_term
 RECORD = "secret/hookfilter.release.app"
 
 
+@pytest.mark.life
 def test_a_release_is_installed_upgraded_and_deleted_by_name(cluster):
     ns = cluster.namespace()
     deploy(ns, [config_map("neighbour")], release="other")

@@ -58,7 +58,7 @@ TEST_CASE("support that is cleaned up after each phase comes before the task of 
   CHECK(picture(make_plan(inventory, {})) == "-3 z, -2 a, -1 b, 0 web, 0 c, 1 d");
   CHECK(picture(make_plan(inventory, {.target = {.delivery = Delivery::by_phase,
                                                  .ordering = Ordering::sequence}})) ==
-        "-2 z, -1 a, 0 web, 0 z, 0 b, 0 c, 1 z, 2 d");
+        "-2 z, -1 a, 0 web, 0 z, 0 b, 0 c, 1 z, 1 d");
 }
 
 TEST_CASE("an earlier task goes ahead of main only if nothing there could be what it calls") {
@@ -66,18 +66,18 @@ TEST_CASE("an earlier task goes ahead of main only if nothing there could be wha
   const std::string rbac = document("rbac.authorization.k8s.io/v1", "RoleBinding", "x", "",
                                     "subjects: [{kind: ServiceAccount, name: default}]");
   CHECK(picture(tasks, "plain") == "-1 a, 0 web, 0 b");
+  CHECK(picture(tasks, "helm") == "-1 a, 0 web, 0 b");
   CHECK(picture(tasks + document("v1", "Service", "x", "", "spec: {selector: {a: b}}"), "plain") ==
         "-1 a, 0 x, 0 web, 0 b");
   CHECK(picture(tasks + workload("x", "a"), "plain") == "-1 a, 0 web, 0 x, 0 b");
+  CHECK(picture(tasks + rbac, "plain") == "-2 x, -1 a, 0 web, 0 b");
 
-  CHECK(picture(tasks + workload("x"), "plain") == "0 web, 0 x, 0 a, 0 b, [lost-order]");
-  CHECK(picture(tasks + document("v1", "Service", "x"), "plain") ==
-        "0 x, 0 web, 0 a, 0 b, [lost-order]");
+  CHECK(picture(tasks + workload("db"), "plain") == "0 db, 1 a, 2 web, 2 b");
+  CHECK(picture(tasks + document("v1", "Service", "x"), "plain") == "0 x, 1 a, 2 web, 2 b");
   CHECK(picture(tasks + document("example.com/v1", "Database", "x"), "plain") ==
-        "0 web, 0 a, 0 b, 0 x, [lost-order]");
-  CHECK(picture(tasks + rbac, "plain") == "0 x, 0 web, 0 a, 0 b, [lost-order]");
-  CHECK(picture(tasks + workload("x"), "kapp") == "0 web, 0 x, 0 a, 0 b");
-  CHECK(picture(tasks, "helm") == "0 web, 0 a, 0 b, [lost-order]");
+        "0 x, 1 a, 2 web, 2 b");
+  CHECK(picture(tasks + workload("db"), "kapp") == "0 web, 0 db, 0 a, 0 b");
+  CHECK(picture(tasks + workload("db"), "helm") == "0 web, 0 db, 0 a, 0 b, [lost-order]");
 }
 
 TEST_CASE("a hook workload that Helm starts before a moved task goes along") {
@@ -112,7 +112,7 @@ TEST_CASE("moved tasks use the room between an author's waves") {
   CHECK(picture(text(2, 2), "argocd") == "2 db, 2 web, 2 a, 2 b, [lost-order]");
   CHECK(picture(text(3, 2), "argocd") ==
         "2 web, 2 a, 2 b, 3 db, [lost-order], [lost-order], [lost-order]");
-  CHECK(picture(text(1, 2), "plain") == "0 db, 0 web, 0 a, 0 b, [lost-order]");
+  CHECK(picture(text(1, 2), "plain") == "0 db, 1 a, 2 web, 2 b");
 }
 
 TEST_CASE("under Helm a task that runs with main stays a hook only for its other phases") {

@@ -111,9 +111,9 @@ TEST_CASE("for Flux, each lifetime has its annotations") {
 }
 
 TEST_CASE("for Helm, only a task that moves stops being a hook") {
-  const std::string output =
-      written(task("init", "post-install") + task("later", "post-install") + workload("web"),
-              "helm", "helm.sh/");
+  const std::string output = written(
+      task("init", "post-install,post-upgrade") + task("later", "post-install") + workload("web"),
+      "helm", "helm.sh/");
   CHECK(output.starts_with("init-"));
   CHECK(output.substr(output.find('\n')) == "\nlater hook=post-install\nweb\n");
 }

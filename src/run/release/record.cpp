@@ -77,7 +77,7 @@ std::string as_secret(const Record& record) {
                {"type", kRecordType},
                {"data",
                 {{"format", to_base64(std::to_string(kFormat))},
-                 {"release_status", to_base64(dump(written(record.release_status)))},
+                 {"standing", to_base64(dump(written(record.release_status)))},
                  {"size", to_base64(std::to_string(record.contents.size))},
                  {"contents", to_base64(record.contents.bytes)}}}});
 }
@@ -99,7 +99,7 @@ Record record_in(const Node& secret) {
   try {
     return {{metadata["namespace"].text, name.substr(kNamePrefix.size())},
             metadata["resourceVersion"].text,
-            status_in(Json::parse(format ? data["release_status"] : "")),
+            status_in(Json::parse(format ? data["standing"] : "")),
             {std::move(data["contents"]), parse_integer<std::size_t>(data["size"]).value_or(0)}};
   } catch (const Json::exception&) {
     throw Error(place + " is damaged: it does not say where the release stands");
