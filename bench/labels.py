@@ -18,7 +18,7 @@ import yaml
 
 MOST_LATE = 1
 MOST_MOVED = 2
-WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet")
+WORKLOADS = {"Deployment", "StatefulSet", "DaemonSet"}
 EVENTS = ("install", "sync")
 
 
@@ -53,8 +53,8 @@ def labels_after_main(binary: str, path: Path, event: str) -> set[str]:
     # A workload can go to the post phase to join its task, and main then ends there.
     labels: set[str] = set()
     for wave in plan["waves"]:
-        if wave["phase"] != "post" or any(
-                item["role"] == "ordinary" and item["kind"] in WORKLOADS for item in wave["objects"]):
+        kinds = {item["kind"] for item in wave["objects"] if item["role"] == "ordinary"}
+        if wave["phase"] != "post" or kinds & WORKLOADS:
             labels.clear()
         else:
             labels |= {f"{item['kind']}/{item['name']}" for item in wave["objects"]}

@@ -8,7 +8,6 @@
 
 #include <array>
 
-#include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "output/report/report.hpp"

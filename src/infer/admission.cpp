@@ -3,7 +3,6 @@
 #include <map>
 #include <set>
 
-#include "base/text.hpp"
 #include "infer/clues.hpp"
 #include "infer/services.hpp"
 #include "infer/sources.hpp"
@@ -242,7 +241,7 @@ class Admissions {
     for (const Item& item : inventory_.items) {
       const Phase phase = item.usual_phase();
       if (!item.object.spec.is_workload() || !item.object.is_active() ||
-          !(phase == Phase::main || (phase == Phase::pre && !item.is_task())) ||
+          (phase != Phase::main && (phase != Phase::pre || item.is_task())) ||
           std::ranges::none_of(writers, [&](Permitted& writer) { return writer.has(item); })) {
         continue;
       }

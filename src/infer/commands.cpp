@@ -59,6 +59,19 @@ Strength strength_of(const Item& user, const ContainerText& text, const Operand&
   return wants_old_version ? Strength::doubt : Strength::seen;
 }
 
+Dependency dependency_on(const Item& needed, const Item& user, const ContainerText& text,
+                         const Operand& operand) {
+  const Strength strength = strength_of(user, text, operand);
+  return {.user = {&user},
+          .needed = {&needed},
+          .reason = Reason::calls,
+          .strength = strength,
+          .until = strength == Strength::seen ? Until::ready : Until::applied,
+          .is_for_install = true,
+          .rule = strength == Strength::doubt ? "sync-phase" : "late-service",
+          .evidence = text.place()};
+}
+
 }  // namespace
 
 void sources::commands(const Inventory& inventory, ContainerTexts& texts, Dependencies& found) {
@@ -73,32 +86,17 @@ void sources::commands(const Inventory& inventory, ContainerTexts& texts, Depend
     return by_name[{user.scope, name}];
   };
   for (const Item& user : inventory.items) {
-    if (!user.object.spec.is_workload()) {
-      continue;
-    }
     for (const ContainerText& text : texts.of(user)) {
-      if (!text.is_run()) {
-        continue;
-      }
-      const auto [entry, is_new] = operands.try_emplace(text.text.data());
-      if (is_new) {
+      const auto [entry, is_new] = operands.try_emplace(text.is_run() ? text.text.data() : nullptr);
+      if (is_new && text.is_run()) {
         entry->second = operands_in(text.text);
       }
       for (const Operand& operand : entry->second) {
         for (const Item* needed : named(user, operand.name)) {
-          if (needed->identity == user.identity || needed->object.runs_to_completion() ||
-              !means_kind(operand.type, needed->object.kind)) {
-            continue;
+          if (needed->identity != user.identity && !needed->object.runs_to_completion() &&
+              means_kind(operand.type, needed->object.kind)) {
+            found.add(dependency_on(*needed, user, text, operand));
           }
-          const Strength strength = strength_of(user, text, operand);
-          found.add({.user = {&user},
-                     .needed = {needed},
-                     .reason = Reason::calls,
-                     .strength = strength,
-                     .until = strength == Strength::seen ? Until::ready : Until::applied,
-                     .is_for_install = true,
-                     .rule = strength == Strength::doubt ? "sync-phase" : "late-service",
-                     .evidence = text.place()});
         }
       }
     }

@@ -1,6 +1,5 @@
 // Which Jobs and tasks a workload waits for, and which missing objects it creates.
 
-#include <algorithm>
 #include <set>
 #include <unordered_set>
 

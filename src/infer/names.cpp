@@ -95,17 +95,17 @@ class PostTasks {
   void judge(Dependencies& found) const {
     // No guess is needed about a task that goes along with a later one.
     bool goes_along = false;
-    for (auto task = tasks_.rbegin(); task != tasks_.rend(); ++task) {
-      const Object& object = (*task)->object;
-      goes_along |= is_awaited(**task);
-      if (!(*task)->as_hook().lists(Event::install) || follows_up(object)) {
+    for (const Item* task : Items(tasks_.rbegin(), tasks_.rend())) {
+      const Object& object = task->object;
+      goes_along |= is_awaited(*task);
+      if (!task->as_hook().lists(Event::install) || follows_up(object)) {
         continue;
       }
       for (const auto& [waiter, container] : migration_waiters_) {
         if (migrates(object)) {
           goes_along = true;
           found.add({{waiter},
-                     {*task},
+                     {task},
                      Reason::waits,
                      Strength::guess,
                      Until::applied,
@@ -117,10 +117,10 @@ class PostTasks {
                                  container->name)});
         }
       }
-      const std::optional<Guess> guess = goes_along ? std::nullopt : guess_about(**task);
+      const std::optional<Guess> guess = goes_along ? std::nullopt : guess_about(*task);
       for (const Item* waiter : guess ? guess->waiters : Items()) {
         found.add({{waiter},
-                   {*task},
+                   {task},
                    guess->reason,
                    guess->is_strong ? Strength::guess : Strength::doubt,
                    Until::applied,

@@ -3,7 +3,6 @@
 
 #include "base/text.hpp"
 #include "infer/sources.hpp"
-#include "kinds/custom.hpp"
 #include "manifest/parse.hpp"
 #include "model/words.hpp"
 

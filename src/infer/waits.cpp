@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "infer/clues.hpp"
 #include "infer/sources.hpp"
 
 namespace hookfilter {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
 #include "manifest/emit.hpp"
 #include "manifest/parse.hpp"
 #include "manifest/splice.hpp"

@@ -5,7 +5,6 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <string_view>
 
 #include "manifest/object.hpp"
 #include "manifest/parse.hpp"

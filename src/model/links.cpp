@@ -1,6 +1,5 @@
 #include "model/links.hpp"
 
-#include <algorithm>
 #include <map>
 #include <unordered_map>
 #include <utility>

@@ -3,7 +3,6 @@
 #include <compare>
 #include <limits>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>

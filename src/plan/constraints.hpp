@@ -36,6 +36,18 @@ class Constraints {
         order_.rbegin(), order_.rend(), users_, [](Vertex) {}, pass);
   }
 
+  /// Raises the slot of each user that `follows` accepts until its constraints hold.
+  template <class Follows>
+  [[nodiscard]] std::vector<Slot> raised(std::vector<Slot> slots, Follows follows) const {
+    from_needs([&](const Constraint& one) {
+      const Slot slot = slots[one.needed] + one.distance;
+      const bool raises = slot > slots[one.user] && follows(one.user);
+      slots[one.user] = raises ? slot : slots[one.user];
+      return raises;
+    });
+    return slots;
+  }
+
  private:
   template <class Iterator, class Enter, class Pass>
   void sweep(Iterator next, Iterator end, const Digraph& graph, Enter enter, Pass pass) const {

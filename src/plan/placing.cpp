@@ -3,7 +3,6 @@
 #include <map>
 #include <set>
 
-#include "base/digraph.hpp"
 #include "base/text.hpp"
 #include "model/uses.hpp"
 
@@ -98,7 +97,7 @@ void close_gaps(const Plan& plan, const Requirements& requirements, const Stages
            !step->object().spec.is_token && !step->cause && !step->is_postponed &&
            !gated.contains(step->id);
   };
-  const auto move = [&](std::vector<const Step*> steps, Slot slot) {
+  const auto move = [&](const std::vector<const Step*>& steps, Slot slot) {
     for (const Step* step : steps) {
       std::erase(members[slots[step->id]], step);
       members[slots[step->id] = slot].push_back(step);
@@ -113,7 +112,7 @@ void close_gaps(const Plan& plan, const Requirements& requirements, const Stages
     const bool has_gap = std::prev(members.lower_bound(stage.slot))->first == before;
     if (stage.follows_task && members.contains(before) && has_gap &&
         std::ranges::all_of(members[before], is_plain_support)) {
-      move(members[before], stage.slot);
+      move(std::exchange(members[before], {}), stage.slot);
     }
     if (members.contains(stage.slot - 1)) {
       std::vector<const Step*> support;
@@ -141,17 +140,8 @@ void record_order_within_waves(Plan& plan, const Requirements& requirements,
   }
 }
 
-/// Even a target that waits for nothing else has to wait for what a step must not start without,
-/// and for what has come ahead to answer its calls. Only the first step to need each records it.
-void record_waits(Plan& plan, const Requirements& requirements) {
+void record_earlier_tasks(Plan& plan) {
   const std::vector<Step*> steps = steps_by_id(plan);
-  std::vector<Digraph::Arc> arcs;
-  arcs.reserve(requirements.all.size());
-  for (const Requirement& one : requirements.all) {
-    arcs.push_back({one.user, one.needed});
-  }
-  const Digraph needs(requirements.vertices, std::move(arcs));
-  std::vector<bool> is_opened(requirements.vertices);
   for (Step& step : plan.steps) {
     for (const StepId earlier : step.follows) {
       if (step.is_task() && steps[earlier]->is_task() && steps[earlier] < &step &&
@@ -159,44 +149,56 @@ void record_waits(Plan& plan, const Requirements& requirements) {
         step.after.push_back(steps[earlier]->item);
       }
     }
-    if (step.id >= requirements.steps) {
-      continue;
+  }
+}
+
+/// Even a target that waits for nothing else has to wait for what a step must not start without,
+/// and for what has come ahead to answer its calls. Only the first step to need each records it.
+class Preconditions {
+ public:
+  Preconditions(Plan& plan, const Requirements& requirements)
+      : steps_(steps_by_id(plan)), needs_(requirements.vertices), first_group_(requirements.steps) {
+    for (const Requirement& one : requirements.all) {
+      needs_[one.user].push_back(&one);
     }
+    unopened_ = needs_;
+  }
+
+  void record(Step& step) {
     // Each entry is a requirement, and the reason for which `step` waits for it.
     std::vector<std::pair<const Requirement*, Reason>> open;
-    for (const std::size_t arc : needs.leaving(step.id)) {
-      const Requirement& one = requirements.all[arc];
-      const bool is_firm = one.until == Until::ready && one.strength > Strength::habit;
-      step.has_late_kind |= one.reason == Reason::defines;
-      step.is_admitted |= one.reason == Reason::admits;
-      if (is_firm &&
-          (one.gate == Gate::start || (one.reason == Reason::calls && step.item->hook))) {
-        open.emplace_back(&one, one.reason);
+    for (const Requirement* one : needs_[step.id]) {
+      step.has_late_kind |= one->reason == Reason::defines;
+      step.is_admitted |= one->reason == Reason::admits;
+      if (one->until == Until::ready && one->strength > Strength::habit &&
+          (one->gate == Gate::start || (one->reason == Reason::calls && step.item->hook))) {
+        open.emplace_back(one, one->reason);
       }
     }
     for (std::size_t next = 0; next < open.size(); ++next) {
       const auto [one, reason] = open[next];
-      const Step* needed = one->needed < requirements.steps ? steps[one->needed] : nullptr;
+      const Step* needed = one->needed < first_group_ ? steps_[one->needed] : nullptr;
       if (needed != nullptr && (needed > &step || (reason == Reason::calls && !needed->cause))) {
         continue;
       }
       if (needed != nullptr) {
         step.preconditions.push_back({reason, needed->id, needed->item});
       }
-      if (is_opened[one->needed]) {
-        continue;
-      }
-      is_opened[one->needed] = true;
-      for (const std::size_t arc : needs.leaving(one->needed)) {
-        const Requirement& further = requirements.all[arc];
-        if (needed == nullptr || further.reason == Reason::answers ||
-            (further.reason == Reason::calls && reason == Reason::calls)) {
-          open.emplace_back(&further, reason);
+      for (const Requirement* further : std::exchange(unopened_[one->needed], {})) {
+        if (needed == nullptr || further->reason == Reason::answers ||
+            (further->reason == Reason::calls && reason == Reason::calls)) {
+          open.emplace_back(further, reason);
         }
       }
     }
   }
-}
+
+ private:
+  std::vector<Step*> steps_;
+  std::vector<std::vector<const Requirement*>> needs_;  ///< By vertex.
+  std::vector<std::vector<const Requirement*>> unopened_;
+  Vertex first_group_;
+};
 
 }  // namespace
 
@@ -222,7 +224,13 @@ void place_steps(Plan& plan, const Requirements& requirements, const Stages& sta
   }
   record_order_within_waves(plan, requirements, slots);
   assign_waves(plan, stages, slots);
-  record_waits(plan, requirements);
+  record_earlier_tasks(plan);
+  Preconditions preconditions(plan, requirements);
+  for (Step& step : plan.steps) {
+    if (step.id < requirements.steps) {
+      preconditions.record(step);
+    }
+  }
 }
 
 }  // namespace hookfilter

@@ -116,7 +116,7 @@ class Solver {
 
   // Going later.
 
-  [[nodiscard]] bool can_go_later(const Step* step) const {
+  [[nodiscard]] static bool can_go_later(const Step* step) {
     return step != nullptr && step->phase == Phase::main && !step->is_task() && !step->is_fixed() &&
            step->reach.to == Reach::To::anywhere;
   }
@@ -126,15 +126,10 @@ class Solver {
   [[nodiscard]] std::vector<Slot> working_slots() const {
     std::vector<Slot> all = slots_;
     all.resize(requirements_.vertices, kEarliest);
-    constraints_.from_needs([&](const Constraint& one) {
-      const Step* user = steps_[one.user];
-      const Slot slot = all[one.needed] + one.distance;
-      const bool raises = slot > all[one.user] &&
-                          (user == nullptr || user->is_postponed || !user->object().is_user());
-      all[one.user] = raises ? slot : all[one.user];
-      return raises;
+    return constraints_.raised(std::move(all), [&](Vertex vertex) {
+      const Step* user = steps_[vertex];
+      return user == nullptr || user->is_postponed || !user->object().is_user();
     });
-    return all;
   }
 
   /// The charts with a workload in main that has nothing to do with any of `waits`.
@@ -167,7 +162,7 @@ class Solver {
   [[nodiscard]] bool prefers_later(const Constraint& wait, Slot working,
                                    bool has_bystanders) const {
     const Item& user = *steps_[wait.user]->item;
-    if (floors_[wait.needed].slot >= slots_[wait.user]) {
+    if (floors_[wait.needed].slot >= stages_.slots[wait.user]) {
       return true;
     }
     if (wait.reason == Reason::needs) {
@@ -186,12 +181,8 @@ class Solver {
         earliest[step.id] = slots_[step.id];
       }
     }
-    constraints_.from_needs([&](const Constraint& one) {
-      const Slot slot = earliest[one.needed] + one.distance;
-      const bool raises = slot > earliest[one.user] &&
-                          (steps_[one.user] == nullptr || steps_[one.user]->item->hook);
-      earliest[one.user] = raises ? slot : earliest[one.user];
-      return raises;
+    earliest = constraints_.raised(std::move(earliest), [&](Vertex vertex) {
+      return steps_[vertex] == nullptr || steps_[vertex]->item->hook;
     });
     std::vector<const Constraint*> waits;
     for (const Constraint& one : constraints_.all()) {
@@ -230,19 +221,19 @@ class Solver {
       step.is_postponed = is_late[step.id] = true;
       slots_[step.id] = kAfterMain;
     };
-    std::vector<Step*> first;
+
     for (const Constraint* one : waits) {
       Step& user = *steps_[one->user];
       stays[user.id] = true;
       if (prefers_later(*one, working[one->needed],
                         crowded.contains(plan_.inventory->scope_of(*user.item).chart))) {
-        first.push_back(&user);
+        postpone(user);
       }
     }
     for (const Constraint* one : joining) {
-      first.push_back(steps_[one->user]);
+      postpone(*steps_[one->user]);
     }
-    std::ranges::for_each(first, [&](Step* step) { postpone(*step); });
+
     // A mere link, such as a binding, can come before what it names.
     const auto holds_back = [&](const Constraint& one) {
       return steps_[one.user] != nullptr &&
@@ -292,13 +283,13 @@ class Solver {
     if (slots_[step.id] <= demand.limit) {
       return true;
     }
-    const Landing landing = plan_.target.landing
-                                ? plan_.target.landing(step, *demand.user, demand.reason)
-                                : Landing::usual;
+    const Landing landing =
+        plan_.target.landing ? plan_.target.landing(step, *demand.user) : Landing::usual;
     if (floor > demand.limit || landing == Landing::refused) {
       return false;
     }
-    // A claim may not bind before its user starts, and a task that moves takes its support along.
+    // A claim may not bind before its user starts, a Service belongs with its workload, and a task
+    // that moves takes its support along.
     const bool stays_beside = step.object().is_claim() ||
                               (step.object().is_service() && !demand.user->is_task()) ||
                               (step.home == Phase::post && demand.user->home == Phase::post &&

@@ -88,9 +88,8 @@ struct Target {
   std::vector<Event> defers;  ///< The other events whose hooks belong in the output.
   bool cleans_up = false;     ///< It deletes the hooks that have `hook-succeeded`.
   bool polls_tasks = false;   ///< It reads the result of a task late, so a TTL can hide that.
-  bool replaces_on_refusal =
-      false;                  ///< It can delete and create an object whose update is refused.
-  bool creates_once = false;  ///< It can create an object and then never update it.
+  bool replaces_on_refusal = false;  ///< It can replace an object that it cannot update.
+  bool creates_once = false;         ///< It can create an object and then never update it.
 
   // How it waits.
   Ordering ordering = Ordering::waves;
@@ -107,7 +106,7 @@ struct Target {
   std::function<bool(const Item&)> refuses_move;
   /// How much a dependency on `needed` counts, or nullopt for not at all.
   std::function<std::optional<Strength>(const Dependency&, const Step& needed)> weigh;
-  std::function<Landing(const Step& needed, const Step& user, Reason)> landing;
+  std::function<Landing(const Step& needed, const Step& user)> landing;
   /// Translates the waves of a solved plan into the target's own means.
   std::function<void(Plan&)> translate;
 

@@ -16,18 +16,20 @@ bool is_binding(const Requirement& one, std::size_t steps) {
          (one.strength > Strength::habit || (one.reason == Reason::may_call && one.user >= steps));
 }
 
-/// Finds the cycles among the two moments of each vertex: `2v` is applied, and `2v + 1` is ready.
-std::vector<Unmet> find_circles(const Requirements& requirements) {
+struct Blocker {
+  std::size_t moment = 0;
+  const Requirement* requirement = nullptr;
+};
+
+/// Each vertex has two moments: `2v` is applied, and `2v + 1` is ready. Returns those that can
+/// never come, each with another such moment that it waits for.
+std::map<std::size_t, Blocker> blocked_moments(const Requirements& requirements) {
   const auto is_sure = [&](const Requirement& one) {
     return is_binding(one, requirements.steps) && one.strength >= Strength::seen &&
            one.reason != Reason::answers;
   };
-  struct Wait {
-    std::size_t moment = 0;
-    const Requirement* requirement = nullptr;
-  };
   const std::size_t moments = 2 * requirements.vertices;
-  std::vector<std::pair<std::size_t, Wait>> waits;  // A moment, and what waits for it.
+  std::vector<std::pair<std::size_t, Blocker>> waits;  // A moment, and what waits for it.
   std::vector<std::size_t> pending(moments);
   for (const Requirement& one : requirements.all) {
     if (is_sure(one)) {
@@ -38,7 +40,7 @@ std::vector<Unmet> find_circles(const Requirements& requirements) {
   for (std::size_t moment = 0; moment < moments; moment += 2) {
     waits.push_back({moment, {moment + 1}});
   }
-  const auto awaited = &std::pair<std::size_t, Wait>::first;
+  const auto awaited = &std::pair<std::size_t, Blocker>::first;
   std::ranges::stable_sort(waits, {}, awaited);
   for (const auto& [moment, wait] : waits) {
     ++pending[wait.moment];
@@ -59,12 +61,17 @@ std::vector<Unmet> find_circles(const Requirements& requirements) {
       }
     }
   }
-  std::map<std::size_t, Wait> next;
+  std::map<std::size_t, Blocker> next;
   for (const auto& [moment, wait] : waits) {
     if (pending[moment] > 0) {
-      next.try_emplace(wait.moment, Wait{moment, wait.requirement});
+      next.try_emplace(wait.moment, Blocker{moment, wait.requirement});
     }
   }
+  return next;
+}
+
+std::vector<Unmet> find_circles(const Requirements& requirements) {
+  const std::map<std::size_t, Blocker> next = blocked_moments(requirements);
   std::vector<Unmet> circles;
   std::map<std::size_t, std::size_t> reached_from;
   for (const auto& entry : next) {
@@ -78,7 +85,7 @@ std::vector<Unmet> find_circles(const Requirements& requirements) {
     std::vector<const Requirement*> links;
     for (std::size_t at = moment; at != moment || links.empty(); at = next.at(at).moment) {
       if (const Requirement* link = next.at(at).requirement;
-          link && link->user < requirements.steps) {
+          link != nullptr && link->user < requirements.steps) {
         links.push_back(link);
       }
     }

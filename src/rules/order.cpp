@@ -235,94 +235,122 @@ void refuse_contradiction(const Unmet& unmet, const Wording& wording) {
   }
 }
 
+/// Collects the findings. One late object is one finding of a rule, unless several users are left
+/// to hang for it.
+class OrderFindings {
+ public:
+  explicit OrderFindings(const Plan& plan) : plan_(plan), wording_(plan) {
+    for (const Step& step : plan.steps) {
+      stuck_.insert(step.is_stuck ? step.item : nullptr);
+    }
+    for (const Finding& finding : plan.findings) {
+      warned_.emplace(finding.rule, finding.item);
+    }
+  }
+
+  void add_warning(const Unmet& unmet) {
+    refuse_contradiction(unmet, wording_);
+    still_unmet_.insert(unmet.requirement);
+    Finding finding = wording_.fault(unmet);
+    if (unmet.fault == Unmet::Fault::late) {
+      if (unmet.is_minor ||
+          !is_news(unmet, finding, !wording_.step(unmet.steps.back()).object().is_setup())) {
+        return;
+      }
+      finding.message += unmet.requirement->source == nullptr ? "" : wording_.obstacle(unmet);
+    }
+    if (finding.severity != Severity::note) {
+      warned_.emplace(finding.rule, finding.item);
+    }
+    findings_.push_back(std::move(finding));
+  }
+
+  /// `unmet` is a step that is late in Helm's order. What the user has asked for is no repair.
+  void add_repair(const Unmet& unmet) {
+    const Requirement& requirement = *unmet.requirement;
+    if (requirement.strength <= Strength::habit || requirement.strength == Strength::user ||
+        still_unmet_.contains(&requirement) ||
+        stuck_.contains(wording_.step(unmet.steps.front()).item)) {
+      return;
+    }
+    Finding finding = wording_.fault(unmet);
+    if (warned_.contains({finding.rule, finding.item}) ||
+        (requirement.reason == Reason::binds && finding.item->given_role) ||
+        (requirement.reason == Reason::answers && explained_.contains(finding.item)) ||
+        !is_news(unmet, finding, false)) {
+      return;
+    }
+    for (const StepId id : std::span(unmet.steps).subspan(1)) {
+      explained_.insert(wording_.step(id).item);
+    }
+    explained_.insert(requirement.source->needed.item);
+    finding.repair = wording_.repair(unmet);
+    findings_.push_back(std::move(finding));
+  }
+
+  /// Adds what has moved only to keep Helm's order, and returns all.
+  std::vector<Finding> finish() && {
+    std::map<StepId, std::vector<std::string>> callees;
+    for (const Step& step : plan_.steps) {
+      if (step.cause && step.cause->reason == Reason::may_call && !step.object().is_service()) {
+        callees[step.cause->step].push_back(step.object().label());
+      }
+      if (stuck_.contains(step.item)) {
+        continue;
+      }
+      if (callees.contains(step.id)) {
+        findings_.push_back({"task-order", Severity::warning, step.item,
+                             fmt::format("has moved, and may call {}, as it can under Helm",
+                                         some_of(callees.at(step.id), 3)),
+                             "what it may call moves too"});
+      }
+      if (step.cause && step.cause->reason == Reason::helm_order &&
+          !explained_.contains(step.item)) {
+        findings_.push_back({"task-order", Severity::warning, step.item,
+                             fmt::format("comes before {} under Helm, and that task has moved",
+                                         step.cause->item->object.label()),
+                             "it moves too"});
+      }
+    }
+    return std::move(findings_);
+  }
+
+ private:
+  bool is_news(const Unmet& unmet, const Finding& finding, bool is_per_user) {
+    const bool is_own =
+        unmet.requirement->gate == Gate::start && unmet.requirement->until == Until::ready;
+    return said_
+        .emplace(finding.rule, unmet.steps.back(), is_per_user || is_own ? finding.item : nullptr)
+        .second;
+  }
+
+  const Plan& plan_;
+  Wording wording_;
+  std::vector<Finding> findings_;
+  std::set<std::tuple<std::string_view, StepId, const Item*>> said_;
+  std::set<std::pair<std::string_view, const Item*>> warned_;
+  std::set<const Requirement*> still_unmet_;
+  std::set<const Item*> stuck_;
+  std::set<const Item*> explained_;  ///< Those whose move has a finding.
+};
+
 }  // namespace
 
 std::vector<Finding> order_findings(const Plan& plan, const Verdict& before, const Verdict& after) {
-  const Wording wording(plan);
-  std::vector<Finding> findings;
-  // One late object is one finding of a rule, unless several users are left to hang for it.
-  std::set<std::tuple<std::string_view, StepId, const Item*>> said;
-  const auto is_news = [&](const Unmet& unmet, const Finding& finding, bool is_per_user) {
-    const bool is_own =
-        unmet.requirement->gate == Gate::start && unmet.requirement->until == Until::ready;
-    return said
-        .emplace(finding.rule, unmet.steps.back(), is_per_user || is_own ? finding.item : nullptr)
-        .second;
-  };
-  std::set<const Item*> stuck;
-  for (const Step& step : plan.steps) {
-    stuck.insert(step.is_stuck ? step.item : nullptr);
-  }
-  std::set<const Requirement*> still_unmet;
-  std::set<std::pair<std::string_view, const Item*>> warned;
+  OrderFindings findings(plan);
   for (const Unmet& unmet : after.unmet) {
-    refuse_contradiction(unmet, wording);
-    still_unmet.insert(unmet.requirement);
-    Finding finding = wording.fault(unmet);
-    if (unmet.fault == Unmet::Fault::late) {
-      if (unmet.is_minor ||
-          !is_news(unmet, finding, !wording.step(unmet.steps.back()).object().is_setup())) {
-        continue;
-      }
-      finding.message += unmet.requirement->source == nullptr ? "" : wording.obstacle(unmet);
-    }
-    if (finding.severity != Severity::note) {
-      warned.emplace(finding.rule, finding.item);
-    }
-    findings.push_back(std::move(finding));
+    findings.add_warning(unmet);
   }
-
-  for (const Finding& finding : plan.findings) {
-    warned.emplace(finding.rule, finding.item);
-  }
-  std::set<const Item*> explained;  // The steps whose move has a finding.
+  // A webhook gets a finding of its own only if none about what it admits has named it.
   for (const bool is_of_webhook : {false, true}) {
     for (const Unmet& unmet : before.unmet) {
-      const Requirement* requirement = unmet.requirement;
-      // What the user has asked for is no repair.
-      if (unmet.fault != Unmet::Fault::late ||
-          (requirement->reason == Reason::answers) != is_of_webhook ||
-          requirement->strength <= Strength::habit || requirement->strength == Strength::user ||
-          still_unmet.contains(requirement) ||
-          stuck.contains(wording.step(unmet.steps.front()).item)) {
-        continue;
+      if (unmet.fault == Unmet::Fault::late &&
+          (unmet.requirement->reason == Reason::answers) == is_of_webhook) {
+        findings.add_repair(unmet);
       }
-      Finding finding = wording.fault(unmet);
-      const bool is_asked_for = requirement->reason == Reason::binds && finding.item->given_role;
-      if (is_asked_for || warned.contains({finding.rule, finding.item}) ||
-          (is_of_webhook && explained.contains(finding.item)) || !is_news(unmet, finding, false)) {
-        continue;
-      }
-      for (const StepId id : std::span(unmet.steps).subspan(1)) {
-        explained.insert(wording.step(id).item);
-      }
-      explained.insert(requirement->source->needed.item);
-      finding.repair = wording.repair(unmet);
-      findings.push_back(std::move(finding));
     }
   }
-
-  std::map<StepId, std::vector<std::string>> callees;
-  for (const Step& step : plan.steps) {
-    if (step.cause && step.cause->reason == Reason::may_call && !step.object().is_service()) {
-      callees[step.cause->step].push_back(step.object().label());
-    }
-    if (const auto found = callees.find(step.id);
-        found != callees.end() && !stuck.contains(step.item)) {
-      findings.push_back({"task-order", Severity::warning, step.item,
-                          fmt::format("has moved, and may call {}, as it can under Helm",
-                                      some_of(found->second, 3)),
-                          "what it may call moves too"});
-    }
-    if (step.cause && step.cause->reason == Reason::helm_order && !stuck.contains(step.item) &&
-        !explained.contains(step.item)) {
-      findings.push_back({"task-order", Severity::warning, step.item,
-                          fmt::format("comes before {} under Helm, and that task has moved",
-                                      step.cause->item->object.label()),
-                          "it moves too"});
-    }
-  }
-  return findings;
+  return std::move(findings).finish();
 }
 
 }  // namespace hookfilter

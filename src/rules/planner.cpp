@@ -24,6 +24,7 @@ std::string_view fix_of(std::string_view rule) { return rule.empty() ? "" : find
 
 std::vector<const Check*> checks_for(const Target& target) {
   std::vector<const Check*> all;
+  all.reserve(target.checks.size() + checks::common().size());
   for (const Check& check : target.checks) {
     all.push_back(&check);
   }

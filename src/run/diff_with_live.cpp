@@ -1,6 +1,5 @@
 #include "run/diff_with_live.hpp"
 
-#include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
 

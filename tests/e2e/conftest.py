@@ -49,9 +49,14 @@ def cluster(control_plane, own_environment, monkeypatch):
     return control_plane
 
 
-def pytest_itemcollected(item):
-    if "cluster" in item.fixturenames:
-        item.add_marker("cluster")
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The slow tests go first, so that no process is left to finish alone."""
+    for item in items:
+        if "cluster" in item.fixturenames:
+            item.add_marker("cluster")
+    items.sort(key=lambda item: (not item.get_closest_marker("xdist_group"),
+                                 not item.get_closest_marker("cluster")))
 
 
 def pytest_generate_tests(metafunc):

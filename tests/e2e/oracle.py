@@ -222,7 +222,8 @@ def must_last(chart):
         if item["kind"] == "Secret" and not is_taken(item, "upgrade"):
             continue  # Rendering it again may change it, so it needs the user's decision.
         provided = label(item).replace("ExternalSecret/", "Secret/")
-        if (item["kind"] in DATA or provided in mounted or (label(item) in of_workloads and not is_loan)
+        if (item["kind"] in DATA or provided in mounted
+                or (label(item) in of_workloads and not is_loan)
                 or (is_left and label(item) not in of_tasks)):
             lasting.add(label(item))
     return lasting

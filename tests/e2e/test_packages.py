@@ -10,6 +10,7 @@ import pytest
 from support import CHARTS, FIXTURES, ROOT, annotations, files_in, load, recipe, run, tool
 
 BUILD_TIME = 3000
+pytestmark = pytest.mark.xdist_group("packages")  # They share a build.
 
 
 def check_filters(*command, **options):

@@ -14,6 +14,8 @@ from control_plane import ControlPlane, free_port, wait_until
 from objects import PRE, crd, deployment, job, make
 from support import case, hookfilter, load, run, tool
 
+pytestmark = pytest.mark.xdist_group("readiness")  # They share a control plane.
+
 
 @pytest.fixture(scope="module")
 def control_plane(tmp_path_factory):

@@ -68,7 +68,8 @@ def test_of_the_bundles_only_that_of_the_upgrade_changes(stored):
     hookfilter(*COMMANDS["bundles"], cwd=stored)
     path = "bundles/hooks/pre-upgrade.hook"
     assert {**files_in(stored), path: ""} == {**files_in(RELEASED), path: ""}
-    before, after = (set(map(label, load((root / path).read_text()))) for root in (RELEASED, stored))
+    before, after = (set(map(label, load((root / path).read_text())))
+                     for root in (RELEASED, stored))
     assert after == before - EXISTING
 
 

@@ -34,6 +34,31 @@ std::string edge_text(Reason why, const std::string& first, const std::string& t
   }
 }
 
+std::string own_place(const Step& step) {
+  if (step.is_placed_by_user()) {
+    return fmt::format("is in {} by --move", name_of(step.phase));
+  }
+  if (step.placement == Placement::earlier_run) {
+    return "has its wave from an earlier run";
+  }
+  if (step.is_postponed) {
+    return "depends on an object that has moved to the post phase";
+  }
+  if (step.placement == Placement::repair) {
+    return "has been moved here by a repair";
+  }
+  if (step.phase == Phase::setup) {
+    return "is a Namespace or a CRD, and those come first";
+  }
+  const std::optional<Wave> wave = step.authors_wave;
+  if (step.item->hook) {
+    return fmt::format("is a {} hook with the {} {}", step.item->hook->events_text,
+                       wave ? "sync-wave" : "weight", wave.value_or(step.weight));
+  }
+  return wave && step.phase == Phase::main ? fmt::format("has the sync-wave {}", *wave)
+                                           : "takes the place of a hook with the same name";
+}
+
 }  // namespace
 
 Reasons::Reasons(std::span<const Step> steps) : steps_(steps) {
@@ -68,31 +93,6 @@ std::vector<std::string> Reasons::of(const Step& step) const {
     chain.push_back(fmt::format("{} {}{}", link->label(), own_place(*link), neighbour(*link)));
   }
   return chain;
-}
-
-std::string Reasons::own_place(const Step& step) const {
-  if (step.is_placed_by_user()) {
-    return fmt::format("is in {} by --move", name_of(step.phase));
-  }
-  if (step.placement == Placement::earlier_run) {
-    return "has its wave from an earlier run";
-  }
-  if (step.is_postponed) {
-    return "depends on an object that has moved to the post phase";
-  }
-  if (step.placement == Placement::repair) {
-    return "has been moved here by a repair";
-  }
-  if (step.phase == Phase::setup) {
-    return "is a Namespace or a CRD, and those come first";
-  }
-  const std::optional<Wave> wave = step.authors_wave;
-  if (step.item->hook) {
-    return fmt::format("is a {} hook with the {} {}", step.item->hook->events_text,
-                       wave ? "sync-wave" : "weight", wave.value_or(step.weight));
-  }
-  return wave && step.phase == Phase::main ? fmt::format("has the sync-wave {}", *wave)
-                                           : "takes the place of a hook with the same name";
 }
 
 /// Names a step of the next wave towards main.

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "base/text.hpp"
 #include "output/report/groups.hpp"
 #include "output/report/report.hpp"

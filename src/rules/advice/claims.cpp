@@ -1,7 +1,5 @@
 // The rule about a claim that nothing in main mounts.
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <unordered_set>
 
@@ -28,7 +26,10 @@ std::unordered_set<std::string_view> names_in_custom_resources(const Plan& plan)
 
 void unmounted_claim(const Plan& plan, Outcome& outcome) {
   // Unless a hook is involved, it is most likely meant for a Pod that the input does not show.
-  const auto is_for_hooks = [&](const Step& step) { return step.object().is_claim() && (step.item->hook ? !plan.target.picks_hooks() : step.item->is_used); };
+  const auto is_for_hooks = [&](const Step& step) {
+    return step.object().is_claim() &&
+           (step.item->hook ? !plan.target.picks_hooks() : step.item->is_used);
+  };
   if (!deploys(plan.event) || std::ranges::none_of(plan.steps, is_for_hooks)) {
     return;
   }
@@ -37,7 +38,9 @@ void unmounted_claim(const Plan& plan, Outcome& outcome) {
   for (const Step& claim : plan.steps) {
     if (is_for_hooks(claim) && users[claim.item->identity] == nullptr &&
         !named.contains(claim.object().name)) {
-      outcome.warn(*claim.item, "may bind only once a Pod mounts it, and no Pod of " + std::string(plan.is_reapplied() ? "a sync" : "this event") + " does");
+      outcome.warn(*claim.item, "may bind only once a Pod mounts it, and no Pod of " +
+                                    std::string(plan.is_reapplied() ? "a sync" : "this event") +
+                                    " does");
     }
   }
 }

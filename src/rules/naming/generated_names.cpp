@@ -1,7 +1,5 @@
 // The rule about objects that have only a `generateName`.
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <unordered_map>
 

@@ -46,7 +46,7 @@ std::optional<Strength> weigh(const Dependency& dependency, const Step& needed) 
 }
 
 /// Only a hook can precede a PreSync hook.
-Landing landing(const Step& needed, const Step& user, Reason /*reason*/) {
+Landing landing(const Step& needed, const Step& user) {
   const bool is_pre_sync = user.runs_as_written && written_phase(user.object()) == Phase::pre;
   return is_pre_sync && needed.is_lasting() ? Landing::refused : Landing::usual;
 }

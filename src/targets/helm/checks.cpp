@@ -175,7 +175,7 @@ void add_checks(Target& target) {
                    {"durable-hook", Pass::review, durable_by_role},
                    {"install-only", Pass::review, ordinary_install_tasks},
                    {"late-crd", Pass::review, crd_among_templates},
-{"idle-claim", Pass::review, checks::unmounted_claim},
+                   {"idle-claim", Pass::review, checks::unmounted_claim},
                    {"immutable-job", Pass::contents, pin_unrenamable_tasks}};
   target.omits = {checks::carry_durable_hooks, checks::keep_durable_hooks,
                   checks::place_unused_claims, checks::report_durable_hooks,

@@ -4,12 +4,10 @@
 
 #include <algorithm>
 #include <limits>
-#include <tuple>
 #include <unordered_map>
 
 #include "base/text.hpp"
 #include "manifest/stream.hpp"
-#include "rules/outcome.hpp"
 
 namespace hookfilter::helm {
 namespace {
@@ -96,7 +94,7 @@ std::optional<Strength> weigh(const Dependency& dependency, const Step& needed) 
 
 /// Helm refuses to adopt an old hook as an ordinary object. So what main needs becomes a pre hook,
 /// unless Helm would then delete it under the workload.
-Landing landing(const Step& needed, const Step& user, Reason /*reason*/) {
+Landing landing(const Step& needed, const Step& user) {
   if (needed.is_task() || (user.item->hook && !needed.object().spec.is_workload())) {
     return Landing::usual;
   }

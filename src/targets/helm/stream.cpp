@@ -70,7 +70,7 @@ Output earlier_hook(const Steps& steps) {
   }
   std::int64_t weight = has_left_post ? weight_of(first) : hook.weight;
   for (const Step* step : steps) {
-    if (step->moved && step->in_hook_phase() && !(runs_once && step->phase == Phase::post)) {
+    if (step->moved && (step->phase == Phase::pre || (step->phase == Phase::post && !runs_once))) {
       weight = std::min(weight, weight_of(*step));
       bundles.push_back(step->bundle());
     }

@@ -60,7 +60,7 @@ class Truth:
     """How a chart really works, which its manifests only suggest. The filter never sees it."""
     needs: dict = field(default_factory=dict)  # By key: what has to be ready before that can be.
     definers: dict = field(default_factory=dict)  # By kind: its CRD, or the Job that creates that.
-    webhooks: dict = field(default_factory=dict)  # By key: the kind that it admits, and its backend.
+    webhooks: dict = field(default_factory=dict)  # By key: the kind it admits, and its backend.
 
 
 @dataclass
