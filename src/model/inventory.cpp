@@ -170,6 +170,11 @@ Inventory take_inventory(std::vector<Object> objects, const InventoryOptions& op
   link(inventory, options.default_namespace);
   link_operators(inventory);
   apply_hints(inventory, options.hints == nullptr ? Hints{} : *options.hints);
+  for (const Item& item : inventory.items) {
+    for (const Identity identity : item.needs) {
+      inventory.items[inventory.index_of(inventory.item_of(identity))].is_needed = true;
+    }
+  }
   assign_roles(inventory);
   return inventory;
 }

@@ -100,6 +100,7 @@ struct Item {
   // What the user or the chart's author has said.
   std::optional<Role> given_role;
   std::vector<Identity> needs;
+  bool is_needed = false;            ///< It is among the `needs` of another item.
   std::vector<std::string> ignored;  ///< Names of rules.
   std::size_t volatile_suffix_length =
       0;  ///< The length of a date or random part that ends its name.

@@ -70,7 +70,10 @@ std::vector<Constraint> constraints_of(const Plan& draft, const Requirements& re
   for (const Requirement& one : requirements.all) {
     const bool precedes_webhook = one.reason == Reason::admits && one.gate == Gate::start &&
                                   slots[one.user] < opens[one.needed];
-    if (one.strength > Strength::doubt && one.reason != Reason::binds && !precedes_webhook) {
+    const bool is_futile = one.reason == Reason::needs && steps[one.user]->phase == Phase::setup &&
+                           steps[one.needed]->phase != Phase::setup;
+    if (one.strength > Strength::doubt && one.reason != Reason::binds && !precedes_webhook &&
+        !is_futile) {
       constraints.push_back({one, distance(one)});
     }
   }

@@ -185,15 +185,24 @@ class Solver {
       return steps_[vertex] == nullptr || steps_[vertex]->item->hook;
     });
     std::vector<const Constraint*> waits;
+    std::set<ScopeId> pulled;  // Where the tasks have to come ahead all the same.
     for (const Constraint& one : constraints_.all()) {
       const Step* user = steps_[one.user];
       const Step* task = steps_[one.needed];
-      if (one.gate == Gate::finish && can_go_later(user) && !user->authors_wave &&
-          plan_.target.awaits(*user) && task != nullptr && task->is_task() &&
-          task->phase == Phase::post && earliest[one.needed] > slots_[one.user]) {
+      if (user == nullptr || user->phase == Phase::post || !plan_.target.awaits(*user) ||
+          task == nullptr || !task->is_task() || task->phase != Phase::post ||
+          earliest[one.needed] <= slots_[one.user]) {
+        continue;
+      }
+      if (one.gate == Gate::finish && can_go_later(user) && !user->authors_wave) {
         waits.push_back(&one);
+      } else if (one.strength > Strength::habit || user->moved) {
+        pulled.insert(task->item->scope);
       }
     }
+    std::erase_if(waits, [&](const Constraint* one) {
+      return pulled.contains(steps_[one->needed]->item->scope);
+    });
     return waits;
   }
 
@@ -269,8 +278,7 @@ class Solver {
         demand.limit = std::max(demand.limit, gentle.slot);
       }
       if (!try_to_meet(*step, demand, floors_[vertex].slot)) {
-        const Step& blocker = *floors_[vertex].blocker;
-        step->obstacle = {blocker.item, blocker.reach.obstacle};
+        step->obstacle = {step->item, step->reach.obstacle};
       }
       if (Demand wish = wishes_[vertex]; !try_to_meet(*step, wish, gentle.slot)) {
         wish.limit = wish.fallback;
@@ -324,6 +332,13 @@ class Solver {
     const auto offer = [&](Demand demand, bool is_wish) {
       // A habit holds as long as nothing moves.
       if (demand.user == nullptr || (is_habit && !demand.user->moved && !demand.user->cause)) {
+        return;
+      }
+      // A demand that cannot be met must not hide a milder one that can.
+      const Floor& floor = floors_[one.needed];
+      if (Step* needed = steps_[one.needed];
+          needed != nullptr && !is_wish && !is_habit && floor.slot > demand.limit) {
+        needed->obstacle = {floor.blocker->item, floor.blocker->reach.obstacle};
         return;
       }
       demand.prefers_ahead &= !one.is_in_cycle;

@@ -109,6 +109,8 @@ struct Target {
   std::function<Landing(const Step& needed, const Step& user)> landing;
   /// Translates the waves of a solved plan into the target's own means.
   std::function<void(Plan&)> translate;
+  /// Tells the draft of a deferred event what the solved plan has done to the objects of both.
+  std::function<void(const Plan& solved, Plan& later)> hand_on;
 
   // Its own rules.
   std::vector<Check> checks;

@@ -132,6 +132,10 @@ class Player {
       }
     }
     check_claims();
+    std::ranges::stable_sort(verdict_.unmet, {}, [&](const Unmet& unmet) {
+      const Step& user = *steps_[unmet.steps.front()];
+      return std::tie(timings_[user.id].applied, user.item->kind_rank, user.object().name);
+    });
     spread_stuck();
     std::ranges::move(verify_tasks(plan_, requirements_, timings_),
                       std::back_inserter(verdict_.unmet));

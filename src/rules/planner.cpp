@@ -83,7 +83,9 @@ class Planner {
     return plan;
   }
 
-  void finish(Plan& plan) const {
+  /// `plan_later_events` is called once the steps have their places.
+  void finish(
+      Plan& plan, const std::function<void()>& plan_later_events = [] {}) const {
     if (run(Pass::contents, plan)) {
       adopt(plan);
     }
@@ -94,6 +96,7 @@ class Planner {
     if (plan.target.translate) {
       plan.target.translate(plan);
     }
+    plan_later_events();
     run(Pass::lifetime, plan);
     run(Pass::text, plan);
     list_steps(plan);  // Names and lifetimes have a bearing on the order within a wave.
@@ -175,17 +178,25 @@ Plan make_plan(const Inventory& inventory, const PlanOptions& options) {
   std::vector<Move> drops = options.moves;
   std::erase_if(drops, [](const Move& move) { return move.phase.has_value(); });
   Plan later_findings;
-  for (const Event event : options.target.defers) {
-    if (deploys(options.event) && !covers(options.event, event) && has_hooks(inventory, event)) {
+  planner.finish(plan, [&] {
+    for (const Event event : options.target.defers) {
+      if (!deploys(options.event) || covers(options.event, event) || !has_hooks(inventory, event)) {
+        continue;
+      }
+
       const Planner later(options, true);
       Plan other = later.draft(inventory, event, drops);
       other.warnings.clear();
+      if (options.target.hand_on) {
+        options.target.hand_on(plan, other);
+        arrange(other);
+      }
       later.finish(other);
       add_findings(later_findings, other);
       defer(plan, std::move(other));
     }
-  }
-  planner.finish(plan);
+    tidy_omissions(plan);
+  });
   // What does not get through this event is not repaired by its place in a later one.
   std::unordered_set<const Item*> stuck;
   for (const Step& step : plan.steps) {
@@ -195,7 +206,6 @@ Plan make_plan(const Inventory& inventory, const PlanOptions& options) {
     return finding.rule == "late-dependency" && !finding.is_open() && stuck.contains(finding.item);
   });
   add_findings(plan, later_findings);
-  tidy_omissions(plan);
   return plan;
 }
 

@@ -105,7 +105,8 @@ def test_a_need_is_met_or_reported(seed):
         assert set(found) >= set(map(label, taken))
         precedes = kapp_precedes if target == "kapp" else consumer_of(target, result.objects)[1]
         for first, then in pairs:
-            assert precedes(found[first], found[then]) or "[unmet-need]" in result.err
+            assert precedes(found[first], found[then]) or any(
+                words in result.err for words in ("[unmet-need]", f"waits for {then}, which waits"))
     for flag in ("-thelm", "-tcso", "-tapply"):
         hookfilter("plan", flag, *flags, stdin=chart)
     hookfilter("-thelm", *flags, stdin=chart)

@@ -1,9 +1,13 @@
 """The inputs of fixtures/plan, whose first lines give the right result."""
 
+import random
+
 import pytest
 
-from oracle import argo_moment, original_label
-from support import FIXTURES, findings, hookfilter
+from generated import SEEDS
+from oracle import argo_moment, is_taken, original_label
+from support import FIXTURES, findings, hookfilter, label, planned_waves
+from wired import wired_chart
 
 ARGOCD = ["-t", "argocd"]
 # The flags, and pairs of an object and one that must come no earlier, or later for `<`.
@@ -70,3 +74,33 @@ def test_a_task_for_upgrades_is_warned_of_only_where_the_install_runs_it():
 def test_an_account_that_the_user_moves_behind_its_job_is_waited_for_or_warned_of():
     assert ("late-dependency", "Job/seed", False) in findings(
         text_of("job-before-its-account"), "--move=ServiceAccount/sa=post")
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_order_of_the_documents_changes_no_wave_and_no_finding(seed):
+    rng = random.Random(seed)
+    chart, _ = wired_chart(rng)
+    shuffled = rng.sample(chart, len(chart))
+    for flags in (ARGOCD, ["-t", "kapp"], ["-t", "helm"], ["-e", "upgrade"], ["-t", "apply"]):
+        flags = [*flags, "-n", "demo"]
+        assert planned_waves(shuffled, *flags) == planned_waves(chart, *flags)
+        assert findings(shuffled, *flags) == findings(chart, *flags)
+
+
+@pytest.mark.parametrize("target", ["plain", "argocd", "kapp", "helm"])
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_second_pass_changes_nothing_with_any_overrides(seed, target):
+    rng = random.Random(seed)
+    chart, _ = wired_chart(rng)
+    first, then, moved = rng.sample([label(item) for item in chart if is_taken(item, "install")
+                                     and is_taken(item, "upgrade")] + ["Job/none"] * 2, 3)
+    flags = ["-t", target, "-n", "demo", "-e", rng.choice(["install", "upgrade", "sync"])]
+    if "Job/none" not in (first, then):
+        flags.append(f"--needs={then}={first}")
+    if rng.random() < 0.5:
+        flags.append(f"--move={moved}={rng.choice(['pre', 'main', 'post'])}")
+    result = hookfilter(*flags, stdin=chart, code=None)
+    if result.code != 0:
+        assert (result.code, result.out) == (1, "") and "[unsafe-move]" in result.err
+    else:
+        assert hookfilter(*flags, stdin=result.raw).out == result.out

@@ -53,7 +53,7 @@ std::string own_place(const Step& step) {
   const std::optional<Wave> wave = step.authors_wave;
   if (step.item->hook) {
     return fmt::format("is a {} hook with the {} {}", step.item->hook->events_text,
-                       wave ? "sync-wave" : "weight", wave.value_or(step.weight));
+                       wave ? "sync-wave" : "weight", wave.value_or(step.item->hook->weight));
   }
   return wave && step.phase == Phase::main ? fmt::format("has the sync-wave {}", *wave)
                                            : "takes the place of a hook with the same name";

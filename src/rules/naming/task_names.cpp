@@ -83,14 +83,16 @@ std::vector<const Item*> speakers_in(const Plan& plan) {
   for (const Step& step : plan.steps) {
     speaks[plan.inventory->index_of(step.item)] = true;
   }
-  for (const Step& step : plan.deferred) {
-    if (plan.target.picks_hooks()) {
-      speaks[plan.inventory->index_of(step.item)] = true;
-    }
+  std::vector<bool> is_dropped(speaks.size());
+  for (const Omission& omission : plan.omitted) {
+    is_dropped[plan.inventory->index_of(omission.item)] = omission.by_user();
   }
   std::vector<const Item*> speakers;
   for (const Item& item : plan.inventory->items) {
-    if (speaks[plan.inventory->index_of(&item)] ||
+    const std::size_t index = plan.inventory->index_of(&item);
+    const bool is_deferred =
+        plan.target.picks_hooks() && !is_dropped[index] && item.hook && !item.hook->bundles.empty();
+    if (speaks[index] || is_deferred ||
         (plan.target.renewal == Renewal::name_per_release && item.is_installed_or_upgraded())) {
       speakers.push_back(&item);
     }

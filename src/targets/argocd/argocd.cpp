@@ -63,7 +63,7 @@ std::vector<Timing> play(const Plan& plan) {
     const Step& step = plan.steps[i];
     moments[i].wave = lasting_wave(step).value_or(moments[i].wave);
     // It brings a Namespace or a CRD ahead of its first user, and starts all delete hooks at once.
-    if (step.phase == Phase::setup || plan.event == Event::remove) {
+    if ((step.phase == Phase::setup && !step.item->is_needed) || plan.event == Event::remove) {
       moments[i] = {step.phase, 0};
     }
   }

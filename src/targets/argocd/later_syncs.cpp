@@ -33,14 +33,14 @@ bool upsets_pruning(const Step& step) {
 
 using FirstItems = std::map<ScopeId, const Item*>;
 
-/// For each release that has one, the first item of the input with a step that `accepts` takes.
+/// For each release that has one, the first item in Helm's order with a step that `accepts` takes.
 template <class Accepts>
 FirstItems first_items(const Plan& plan, Accepts accepts) {
   FirstItems items;
   for (const Step& step : plan.steps) {
     if (accepts(step)) {
       const Item*& first = items.try_emplace(step.item->scope, step.item).first->second;
-      first = std::min(first, step.item);
+      first = runs_before(*step.item, *first) ? step.item : first;
     }
   }
   return items;

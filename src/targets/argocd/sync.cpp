@@ -167,7 +167,8 @@ std::vector<Moment> moments_of(const Plan& plan) {
     } else if (step.phase == Phase::setup) {
       // Argo CD brings a Namespace or a CRD ahead of its first user, so any wave will do unless a
       // task may need it unseen. A needless negative one would upset the order of pruning.
-      const Wave usual = span.starts_early() ? std::min(step.wave, before_pre) : 0;
+      const Wave usual =
+          span.starts_early() || step.item->is_needed ? std::min(step.wave, before_pre) : 0;
       moments.push_back({Phase::main, written_wave(step.object()).value_or(usual)});
     } else {
       moments.push_back({Phase::main, step.wave});

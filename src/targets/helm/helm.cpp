@@ -76,6 +76,7 @@ Reach reach_of(const Step& step) {
 void adopt(Plan& plan) {
   for (Step& step : plan.steps) {
     step.reach = step.reach.to == Reach::To::anywhere ? reach_of(step) : step.reach;
+    step.weight = step.is_placed_by_user() ? weight_of(step) : step.weight;
   }
 }
 
@@ -95,6 +96,13 @@ std::optional<Strength> weigh(const Dependency& dependency, const Step& needed) 
 /// Helm refuses to adopt an old hook as an ordinary object. So what main needs becomes a pre hook,
 /// unless Helm would then delete it under the workload.
 Landing landing(const Step& needed, const Step& user) {
+  const bool stays_a_hook = user.in_hook_phase() && !user.moved && !user.cause;
+  if (needed.reach.to == Reach::To::main && stays_a_hook) {
+    return Landing::refused;
+  }
+  if (!user.item->hook && user.in_hook_phase()) {
+    return Landing::ahead;
+  }
   if (needed.is_task() || (user.item->hook && !needed.object().spec.is_workload())) {
     return Landing::usual;
   }
@@ -120,15 +128,14 @@ void set_weights(std::span<Step> steps) {
     }
     const std::int64_t below =
         std::max(first_later.weight, std::numeric_limits<std::int64_t>::min() + 1) - 1;
-    if (!step.is_fixed() && is_helm_hook(*step.item) &&
-        (step.moved || first_later < moment_of(step))) {
+    if (step.reach.to == Reach::To::anywhere && (step.moved || first_later < moment_of(step))) {
       // A task that has come from post still follows the pre hooks, unless it is one elsewhere.
       const auto is_post = [](Bundle bundle) {
         return deploys(bundle.event) && bundle.phase == Phase::post;
       };
-      const bool may_rise = step.is_task() && step.phase == Phase::pre &&
+      const bool may_rise = step.is_task() && has_left_post(step) &&
                             std::ranges::all_of(step.item->as_hook().bundles, is_post);
-      step.weight = may_rise ? below : std::min(step.item->as_hook().weight, below);
+      step.weight = may_rise ? below : std::min(step.weight, below);
       step.moved = true;
     }
     // Support that has moved may as well come before the earlier hooks.
@@ -138,19 +145,32 @@ void set_weights(std::span<Step> steps) {
   }
 }
 
-/// Takes out of `plan.deferred` the post runs of each task that has left that phase.
-void drop_replaced_runs(Plan& plan) {
-  std::unordered_map<const Item*, std::vector<Bundle>> remaining;
-  for (const Step& step : plan.steps) {
-    if (step.is_task() &&
-        (step.is_made_ordinary || (step.home == Phase::post && step.phase == Phase::pre))) {
-      remaining[step.item] = remaining_bundles(step);
+/// An object has one weight and one list of events, so the other events find it where the install
+/// has put it. They can still bring its support ahead, since that breaks no order of the install.
+void hand_on(const Plan& solved, Plan& later) {
+  std::unordered_multimap<const Item*, const Step*> installed;
+  for (const Step& step : solved.steps) {
+    installed.emplace(step.item, &step);
+  }
+  for (Step& step : later.steps) {
+    const auto [begin, end] = installed.equal_range(step.item);
+    for (auto entry = begin; entry != end && step.item != nullptr; ++entry) {
+      const Step& first = *entry->second;
+      if (first.is_placed_by_user() || first.is_task()) {
+        step.reach.to = Reach::To::nowhere;
+      }
+      if (first.moved && first.in_hook_phase() && !first.is_fixed()) {
+        step.weight = has_left_post(first) ? first.weight : std::min(step.weight, first.weight);
+      }
+      if (first.is_task() && first.is_made_ordinary &&
+          !holds(remaining_bundles(first), step.bundle())) {
+        step.item = nullptr;
+      } else if (has_left_post(first) && first.item->role != Role::support && deploys(step.event)) {
+        step.home = step.phase = Phase::pre;
+      }
     }
   }
-  std::erase_if(plan.deferred, [&](const Step& step) {
-    const auto found = remaining.find(step.item);
-    return found != remaining.end() && !holds(found->second, step.bundle());
-  });
+  std::erase_if(later.steps, [](const Step& step) { return step.item == nullptr; });
 }
 
 void translate(Plan& plan) {
@@ -164,7 +184,6 @@ void translate(Plan& plan) {
       set_weights(steps);
     }
   }
-  drop_replaced_runs(plan);
 }
 
 Target describe(const TargetOptions& /*options*/) {
@@ -180,6 +199,7 @@ Target describe(const TargetOptions& /*options*/) {
       .weigh = weigh,
       .landing = landing,
       .translate = translate,
+      .hand_on = hand_on,
       .generates_name = [](const Step& step) {
         return !step.is_lasting() && !step.is_made_ordinary;
       }};
@@ -190,7 +210,7 @@ Target describe(const TargetOptions& /*options*/) {
 }  // namespace
 
 std::int64_t weight_of(const Step& step) {
-  if (step.moved && !step.is_fixed()) {
+  if (is_helm_hook(*step.item) && !step.object().is_setup()) {
     return step.weight;
   }
   return step.item->hook ? step.item->hook->weight : 0;

@@ -13,6 +13,10 @@ void add_checks(Target& target);
 
 [[nodiscard]] std::vector<Output> express(const Plan& plan, const TargetOptions& options);
 
+[[nodiscard]] inline bool has_left_post(const Step& step) {
+  return step.home == Phase::post && step.phase == Phase::pre;
+}
+
 /// The weight that a hook has in the output.
 [[nodiscard]] std::int64_t weight_of(const Step& step);
 

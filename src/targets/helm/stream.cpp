@@ -62,15 +62,15 @@ Output earlier_hook(const Steps& steps) {
   const bool serves_main = std::ranges::find(steps, Phase::main, &Step::phase) != steps.end();
   // Running in both phases would delete and create it twice, which only support can bear.
   const Step& first = *steps.front();
-  const bool has_left_post = first.phase == Phase::pre && first.home == Phase::post;
-  const bool runs_once = first.item->role != Role::support && has_left_post;
+
+  const bool runs_once = first.item->role != Role::support && has_left_post(first);
   Bundles bundles = serves_main || runs_once ? shifted(hook.bundles, Phase::pre) : hook.bundles;
-  if (has_left_post && first.cause && first.cause->item->usual_phase() == Phase::post) {
+  if (has_left_post(first) && first.cause && first.cause->item->usual_phase() == Phase::post) {
     std::ranges::copy(shifted(hook.bundles, Phase::pre), std::back_inserter(bundles));
   }
-  std::int64_t weight = has_left_post ? weight_of(first) : hook.weight;
+  std::int64_t weight = has_left_post(first) ? weight_of(first) : hook.weight;
   for (const Step* step : steps) {
-    if (step->moved && (step->phase == Phase::pre || (step->phase == Phase::post && !runs_once))) {
+    if (step->moved && step->in_hook_phase()) {
       weight = std::min(weight, weight_of(*step));
       bundles.push_back(step->bundle());
     }
