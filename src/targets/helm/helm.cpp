@@ -112,10 +112,10 @@ Landing landing(const Step& needed, const Step& user) {
 
 /// Gives the hooks of one phase the weights that keep their waves. It goes from the last to the
 /// first, and lowers each that would not come before the later ones.
-void set_weights(std::span<Step> steps) {
+void set_weights(std::span<Step> steps, const Inventory& inventory) {
   std::int64_t top = 0;
-  for (const Step& step : steps) {
-    top = step.moved ? top : std::max(top, weight_of(step));
+  for (const Item& item : inventory.items) {
+    top = std::max(top, item.hook ? item.hook->weight : 0);
   }
   // A weight fits 32 bits, unless someone has tried hard.
   top = std::min(top, std::numeric_limits<std::int64_t>::max() / 2) + std::ssize(steps);
@@ -181,7 +181,7 @@ void translate(Plan& plan) {
     const std::span<Step> steps = std::ranges::equal_range(plan.steps, phase, {}, &Step::phase);
     if (std::ranges::any_of(steps,
                             [](const Step& step) { return step.moved && !step.is_fixed(); })) {
-      set_weights(steps);
+      set_weights(steps, *plan.inventory);
     }
   }
 }
