@@ -7,6 +7,16 @@
 namespace hookfilter {
 namespace {
 
+/// An upgrade finds an ordinary binding in place, but not a role that is a hook.
+void add_grant(const Item& binding, Party group, Dependencies& found) {
+  found.add({.user = group, .needed = {&binding}});
+  for (const Item* role : binding.referents) {
+    if (role != nullptr && role->hook && !binding.hook) {
+      found.add({.user = group, .needed = {role}});
+    }
+  }
+}
+
 /// A workload needs the bindings of its account, except those that a hook only lends to a task.
 void read_grants(const Inventory& inventory, Dependencies& found) {
   std::map<std::pair<Identity, bool>, Party> groups;
@@ -23,7 +33,7 @@ void read_grants(const Inventory& inventory, Dependencies& found) {
         for (const Use& grant : grants) {
           const Item* binding = inventory.item_of(grant.identity);
           if (grant.granted && (borrows || binding->role != Role::support)) {
-            found.add({.user = entry->second, .needed = {binding}});
+            add_grant(*binding, entry->second, found);
           }
         }
       }

@@ -53,6 +53,11 @@ class Solver {
         demands_(requirements.vertices),
         wishes_(requirements.vertices) {
     steps_.resize(requirements.vertices);
+    for (const Constraint& one : constraints_.all()) {
+      if (one.reason == Reason::calls && one.until == Until::ready) {
+        called_.insert(one.needed);
+      }
+    }
   }
 
   void solve() {
@@ -296,10 +301,11 @@ class Solver {
     if (floor > demand.limit || landing == Landing::refused) {
       return false;
     }
-    // A claim may not bind before its user starts, a Service belongs with its workload, and a task
-    // that moves takes its support along.
+    // A claim may not bind before its user starts, a called Service stays with its workload, and a
+    // task that moves takes its support along.
     const bool stays_beside = step.object().is_claim() ||
-                              (step.object().is_service() && !demand.user->is_task()) ||
+                              (step.object().is_service() && demand.reason == Reason::uses &&
+                               called_.contains(step.id)) ||
                               (step.home == Phase::post && demand.user->home == Phase::post &&
                                demand.user->cause && demand.reason == Reason::uses);
     const bool goes_ahead = floor < demand.limit &&
@@ -378,6 +384,7 @@ class Solver {
   Stages stages_;
   std::vector<Slot> slots_;  ///< By id.
   Constraints constraints_;
+  std::set<Vertex> called_;
   std::vector<Floor> floors_;
   std::vector<Floor> gentle_floors_;
   std::vector<Demand> demands_;  ///< By vertex: the strictest that has to be met.

@@ -79,6 +79,10 @@ def made_whole(chart, rng):
         # needs-test-hook
         if label(item) in needed and not (is_taken(item, "install") and is_taken(item, "upgrade")):
             annotations(item)["helm.sh/hook"] += "," + rng.choice([make.PRE, make.POST])
+        # needs-what-is-deleted
+        if is_task(item) and needs(item, [other for other in chart if not events(other)]):
+            marks = annotations(item)
+            marks["helm.sh/hook"] = marks["helm.sh/hook"].replace("post-delete", "pre-delete")
         # task-of-two-phases: such a task has its reason not to run before the install.
         if is_task(item) and {"post-install", "pre-upgrade"} <= events(item):
             pod_of(item)["containers"][0]["envFrom"] = [{"configMapRef": {"name": "installed"}}]

@@ -57,6 +57,7 @@ KNOWN_FAULTS = {
         "kapp install: hangs", "flux install: hangs", "argocd upgrade: hangs",
         "cso install: cannot restart a Pod", "cso unchanged sync: cannot restart a Pod",
         "cso upgrade: cannot restart a Pod"},
+    "needs-what-is-deleted": {"kapp deletion: hangs"},
     "task-of-two-phases": {"argocd failed upgrade: goes on past the task"},
     "claim-of-delete-task": {"flux install: hangs", "argocd upgrade: hangs"},
     "operator-waits": {"cso upgrade: leaves a dropped object"}}

@@ -21,7 +21,8 @@ class DeleteNeeds {
       const Bundle bundle{Event::remove, phase};
       std::vector<const Step*> tasks;
       for (const Step& step : plan.deferred) {
-        if (step.bundle() == bundle && step.is_task() && hooks.runs(phase)) {
+        if (step.bundle() == bundle && (step.is_task() || step.object().spec.is_workload()) &&
+            hooks.runs(phase)) {
           tasks.push_back(&step);
         }
       }

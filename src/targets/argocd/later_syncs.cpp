@@ -127,12 +127,17 @@ void run_once(bool is_asked_for, const Plan& plan, Outcome& outcome) {
       continue;
     }
     const Item& item = *task.item;
+    const DeletePolicy policy = item.as_hook().policy;
     if (const auto hook = refilled.find(item.scope); hook != refilled.end()) {
       outcome.warn(item, fmt::format("{}; it stays a hook, because each sync creates {} anew",
                                      kRunsAgain, hook->second->label()));
     } else if (item.as_hook().lists(Event::remove)) {
       outcome.warn(item,
                    fmt::format("{}; it stays a hook, because it runs at a delete too", kRunsAgain));
+    } else if (!is_asked_for && !policy.before_creation && !policy.on_success) {
+      // Unfiltered, a task that nothing deletes does not run at each sync either.
+      outcome.change(edits::SetLifetime{task.id, Lifetime::create_once});
+      outcome.warn(item, fmt::format("{} if it changes", kRunsAgain));
     } else if (is_asked_for) {
       outcome.change(edits::SetLifetime{task.id, Lifetime::create_once});
       outcome.warn(item, std::string(kRunsAgain),

@@ -80,13 +80,19 @@ std::vector<Timing> play(const Plan& plan) {
   std::size_t stage = 0;
   std::size_t position = 0;
   const Step* last = nullptr;
-  for (const Step& step : plan.steps) {
-    stage += last != nullptr && (last->phase != step.phase || last->is_task() || step.is_task())
-                 ? 1U
-                 : 0U;
-    timings[step.id] = {stage, position++,
-                        plan.target.awaits(step) ? std::optional(stage) : std::nullopt};
-    last = &step;
+  for (const std::span<const Step> wave : waves_of(plan.steps)) {
+    for (const Step& step : wave) {
+      stage += last != nullptr && (last->phase != step.phase || last->is_task() || step.is_task())
+                   ? 1U
+                   : 0U;
+      timings[step.id] = {stage, position++};
+      last = &step;
+    }
+    for (const Step& step : wave) {
+      if (plan.target.awaits(step)) {
+        timings[step.id].awaited = step.is_task() ? timings[step.id].applied : stage;
+      }
+    }
   }
   return timings;
 }

@@ -186,14 +186,14 @@ class Cluster:
         return bool(old.get("immutable")) and body_of(old) != body_of(new)
 
     def _is_ready(self, key):
+        """While a workload gets a new version, its old Pod still answers."""
         live = self.live.get(key)
         return key in self.succeeded or (
-            live is not None and live.state == "ready" and not live.is_leaving)
+            live is not None and live.has_started and key[0] not in RUNS and not live.is_leaving)
 
     def _is_refused(self, item):
-        """While a backend gets a new version, its old Pod still answers."""
         return any(kind == item["kind"] and key in self.live
-                   and not all(k in self.live and self.live[k].has_started for k in backend)
+                   and not all(map(self._is_ready, backend))
                    for key, (kind, backend) in self.truth.webhooks.items())
 
     def _succeed(self, key):

@@ -160,7 +160,7 @@ class Story:
         lasting = must_last(self.charts[1])  # Helm would delete these too, and do harm.
         self._note("leaves a hook that Helm deletes", (
             key_of(item) for item in self.charts[1] if key_of(item) in self.cluster.live
-            and label(item) not in lasting
+            and label(item) not in lasting and item["kind"] != "CustomResourceDefinition"
             and "hook-succeeded" in annotations(item).get("helm.sh/hook-delete-policy", "")))
 
     def _fail(self, event):
