@@ -37,8 +37,10 @@ std::map<std::size_t, Blocker> blocked_moments(const Requirements& requirements)
       waits.push_back({2 * one.needed + (one.until == Until::ready ? 1 : 0), {moment, &one}});
     }
   }
-  for (std::size_t moment = 0; moment < moments; moment += 2) {
-    waits.push_back({moment, {moment + 1}});
+  for (std::size_t i = waits.size(); i-- > 0;) {
+    if (const std::size_t moment = waits[i].first; moment % 2 == 1) {
+      waits.push_back({moment - 1, {moment}});  // What is ready has been applied.
+    }
   }
   const auto awaited = &std::pair<std::size_t, Blocker>::first;
   std::ranges::stable_sort(waits, {}, awaited);
@@ -157,19 +159,17 @@ class Player {
   }
 
   void find_latest_needs() {
-    std::vector<const Step*> order;
+    // Of one stage, a message had best name a workload. Names decide the rest.
+    std::vector<std::tuple<std::size_t, bool, std::size_t, std::string_view, StepId>> order;
     for (const Step& step : plan_.steps) {
-      if (is_step(step.id)) {
-        order.push_back(&step);
+      if (is_step(step.id) && !users_[step.id].empty()) {
+        order.emplace_back(kNone - timings_[step.id].applied, !step.object().is_user(),
+                           step.item->kind_rank, step.object().name, step.id);
       }
     }
-    // Of one stage, a message had best name a workload. Names decide the rest.
-    std::ranges::sort(order, {}, [&](const Step* step) {
-      return std::tuple(kNone - timings_[step->id].applied, !step->object().is_user(),
-                        step->item->kind_rank, std::string_view(step->object().name));
-    });
-    for (const Step* step : order) {
-      const StepId source = step->id;
+    std::ranges::sort(order);
+    for (const auto& entry : order) {
+      const StepId source = std::get<4>(entry);
       const bool is_own = latest_[source].step == kNone ||
                           timings_[latest_[source].step].applied == timings_[source].applied;
       std::vector<const Requirement*> open = users_[source];
@@ -226,7 +226,8 @@ class Player {
 
   void check(const Requirement& one) {
     const bool counts = one.strength != Strength::habit || one.reason == Reason::may_call;
-    const bool is_direct = is_step(one.needed) && one.until == Until::applied;
+    const bool is_direct =
+        is_step(one.needed) && (one.until == Until::applied || users_[one.needed].empty());
     StepId culprit = is_direct ? one.needed : latest_[one.needed].step;
     if (!counts || one.reason == Reason::binds || culprit == kNone || !is_late(one, culprit)) {
       return;
