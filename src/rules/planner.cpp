@@ -54,7 +54,7 @@ void trace_origins(Plan& plan) {
   }
 }
 
-/// Makes the plan of one event. Only this class knows which rules are turned off.
+/// Makes the plan of one event. It applies `--ignore` and `--disable` for all checks.
 class Planner {
  public:
   /// A deferred plan holds the hooks that the target runs at a later event.
@@ -183,7 +183,6 @@ Plan make_plan(const Inventory& inventory, const PlanOptions& options) {
       if (!deploys(options.event) || covers(options.event, event) || !has_hooks(inventory, event)) {
         continue;
       }
-
       const Planner later(options, true);
       Plan other = later.draft(inventory, event, drops);
       other.warnings.clear();
