@@ -51,7 +51,7 @@ Descriptor open_to_read(const std::string& path) {
 }
 
 std::size_t size_of(int fd) {
-  struct stat status {};
+  struct stat status{};
   const bool is_file = ::fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
   return is_file ? static_cast<std::size_t>(status.st_size) : 0;
 }

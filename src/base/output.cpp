@@ -48,7 +48,7 @@ SignalsDeferred::SignalsDeferred() {
 SignalsDeferred::~SignalsDeferred() { ::pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
 
 bool is_stream(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   return descriptor_behind(path) ||
          (::stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode));
 }
@@ -86,7 +86,7 @@ bool write_output(const std::string& path, Pieces pieces, mode_t mode) {
     }
     return write_all(stream.get(), path, pieces);
   }
-  struct stat old {};
+  struct stat old{};
   const bool exists = ::stat(path.c_str(), &old) == 0;
   const fs::path target = exists ? fs::canonical(path) : fs::absolute(path);
   const fs::path temporary =

@@ -67,7 +67,7 @@ void Narrator::hindered(const std::string& cause) {
   log_.info(fmt::format("{}: {}", wave_, cause));
 }
 
-void Narrator::verdict(const Step& task, Verdict verdict) {
+void Narrator::verdict(const Step& task, TestResult verdict) {
   constexpr std::array kWords{"PASS", "FAIL", "SKIP"};
   if (task.event != Event::test || dry_run_) {
     return;

@@ -18,7 +18,7 @@ class Narrator final : public Progress {
   void act(Act act, const Steps& steps) override;
   void waiting(const std::string& status) override;
   void hindered(const std::string& cause) override;
-  void verdict(const Step& task, Verdict verdict) override;
+  void verdict(const Step& task, TestResult verdict) override;
 
   /// Ends the live line, if there is one, with `outcome`.
   void end_wave(std::string_view outcome);

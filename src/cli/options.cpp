@@ -145,7 +145,7 @@ void set_source(Options& options, Value value) {
   options.layout_options.source_name = values::nonempty(value);
 }
 
-template <bool Options::*Flag>
+template <bool Options::* Flag>
 void set_flag(Options& options, Value value) {
   options.*Flag = value == "true";
 }

@@ -37,9 +37,8 @@ bool has_word(std::string_view text) { return std::ranges::any_of(text, is_alpha
 
 /// Whether `text` has only the characters of base64, UUIDs and password hashes.
 bool is_tame(std::string_view text) {
-  return std::ranges::all_of(text, [](char c) {
-    return is_alphanumeric(c) || contains("+/=._-", {&c, 1});
-  });
+  return std::ranges::all_of(
+      text, [](char c) { return is_alphanumeric(c) || contains("+/=._-", {&c, 1}); });
 }
 
 /// Adds the runs of `ours` that `theirs` lacks. Our tokens point into `text`.

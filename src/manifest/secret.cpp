@@ -20,9 +20,8 @@ void add_scalars(const Node& node, std::vector<std::string>& values) {
 }
 
 bool is_valid_key(std::string_view key) {
-  return std::ranges::all_of(key, [](char c) {
-    return is_alphanumeric(c) || contains("-._", {&c, 1});
-  });
+  return std::ranges::all_of(key,
+                             [](char c) { return is_alphanumeric(c) || contains("-._", {&c, 1}); });
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace {
 struct PolicyName {
   std::string_view helm;
   std::string_view argocd;
-  bool DeletePolicy::*flag;
+  bool DeletePolicy::* flag;
 
   [[nodiscard]] std::string_view in(Dialect dialect) const {
     return dialect == Dialect::argocd ? argocd : helm;

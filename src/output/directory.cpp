@@ -78,7 +78,7 @@ Directory::Found Directory::look(const std::string& path) const {
     return Found::nothing;
   }
   const auto [folder, name] = parent_of(path);
-  struct stat status {};
+  struct stat status{};
   if (!folder || ::fstatat(folder.get(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
     return errno == ENOENT ? Found::nothing : Found::other;
   }
@@ -87,7 +87,7 @@ Directory::Found Directory::look(const std::string& path) const {
 
 bool Directory::is_private(const std::string& path) const {
   const auto [folder, name] = parent_of(path);
-  struct stat status {};
+  struct stat status{};
   return ::fstatat(folder.get(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) == 0 &&
          (status.st_mode & (S_IRWXG | S_IRWXO)) == 0;
 }

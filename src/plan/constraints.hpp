@@ -32,8 +32,7 @@ class Constraints {
   /// The same the other way round: what is needed comes first.
   template <class Pass>
   void from_needs(Pass pass) const {
-    sweep(
-        order_.rbegin(), order_.rend(), users_, [](Vertex) {}, pass);
+    sweep(order_.rbegin(), order_.rend(), users_, [](Vertex) {}, pass);
   }
 
   /// Raises the slot of each user that `follows` accepts until its constraints hold.
@@ -50,7 +49,8 @@ class Constraints {
 
  private:
   template <class Iterator, class Enter, class Pass>
-  void sweep(Iterator next, Iterator end, const Digraph& graph, Enter enter, Pass pass) const {
+  void sweep(Iterator next, const Iterator& end, const Digraph& graph, Enter enter,
+             Pass pass) const {
     std::vector<Vertex> open;
     for (; next != end; ++next) {
       for (open.push_back(*next); !open.empty();) {

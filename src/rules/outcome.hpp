@@ -45,7 +45,7 @@ struct SetLifetime {
 /// Sets one of the flags in which a step asks something of the target.
 struct Ask {
   StepId step = 0;
-  bool Step::*flag = nullptr;
+  bool Step::* flag = nullptr;
 };
 
 struct Rename {

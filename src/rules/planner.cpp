@@ -84,8 +84,7 @@ class Planner {
   }
 
   /// `plan_later_events` is called once the steps have their places.
-  void finish(
-      Plan& plan, const std::function<void()>& plan_later_events = [] {}) const {
+  void finish(Plan& plan, const std::function<void()>& plan_later_events = [] {}) const {
     if (run(Pass::contents, plan)) {
       adopt(plan);
     }

@@ -11,7 +11,7 @@ namespace hookfilter {
 
 enum class Act : std::uint8_t { apply, remove, keep, await_ready, await_absence, take_over, adopt };
 
-enum class Verdict : std::uint8_t { passed, failed, skipped };
+enum class TestResult : std::uint8_t { passed, failed, skipped };
 
 /// Hears what a run does. Wording it is the listener's business.
 class Progress {
@@ -30,7 +30,7 @@ class Progress {
   virtual void waiting(const std::string& status) = 0;
   /// A wait has found out why it is taking so long. Called once for each cause.
   virtual void hindered(const std::string& cause) = 0;
-  virtual void verdict(const Step& task, Verdict verdict) = 0;
+  virtual void verdict(const Step& task, TestResult verdict) = 0;
 };
 
 /// The time of a run, so that tests can bring their own.

@@ -110,7 +110,7 @@ class Runner {
         session_.progress().act(Act::keep, action.steps);
         break;
       case Action::Kind::skip:
-        session_.progress().verdict(*action.steps.front(), Verdict::skipped);
+        session_.progress().verdict(*action.steps.front(), TestResult::skipped);
         break;
       case Action::Kind::clean_up:
         succeeded_.clear();
@@ -120,7 +120,7 @@ class Runner {
         break;
       case Action::Kind::await_task:
         session_.await_ready(action.steps);
-        session_.progress().verdict(*action.steps.front(), Verdict::passed);
+        session_.progress().verdict(*action.steps.front(), TestResult::passed);
         succeed(action.steps, true);
         break;
       case Action::Kind::await_needs:
@@ -179,10 +179,10 @@ class Runner {
   }
 
   void report_failed_task(const Step& task, Actions rest) {
-    session_.progress().verdict(task, Verdict::failed);
+    session_.progress().verdict(task, TestResult::failed);
     for (const Action& later : rest) {
       if (later.kind == Action::Kind::await_task || later.kind == Action::Kind::skip) {
-        session_.progress().verdict(*later.steps.front(), Verdict::skipped);
+        session_.progress().verdict(*later.steps.front(), TestResult::skipped);
       }
     }
   }

@@ -10,9 +10,9 @@ using namespace std::string_literals;
 
 /// The pieces are read only at the end, as another thread might.
 template <class Input>
-std::string pieces_of(Input input) {
+std::string pieces_of(Input&& input) {
   std::vector<Piece> pieces;
-  cut(std::move(input), [&](Piece piece) { pieces.push_back(std::move(piece)); });
+  cut(std::forward<Input>(input), [&](Piece piece) { pieces.push_back(std::move(piece)); });
   std::string text;
   for (const Piece& piece : pieces) {
     text += fmt::format("{} <{}>", piece.location(0).str(), piece.chunk.text);

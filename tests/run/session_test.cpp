@@ -58,7 +58,7 @@ struct Scripted final : Cluster, Clock, Progress {
   void hindered(const std::string& /*cause*/) override {}
   void act(Act /*act*/, const Steps& /*steps*/) override {}
   void waiting(const std::string& /*status*/) override {}
-  void verdict(const Step& /*task*/, Verdict /*verdict*/) override {}
+  void verdict(const Step& /*task*/, TestResult /*verdict*/) override {}
 
   void await_job() {
     const Inventory inventory = inventory_of(document("batch/v1", "Job", "a", hook("test")));

@@ -29,7 +29,7 @@ struct ReleaseStatus {
   Event event = Event::install;
   RunState state = RunState::running;
   ProcessId process;
-  Moment updated{};
+  Moment updated;
 };
 
 /// All that the cluster keeps about a release.

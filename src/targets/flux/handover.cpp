@@ -152,8 +152,9 @@ void FluxHandover::refuse_unsafe_moves() const {
 
 // An annotation would not reach an object that is created once, so the owner has to let go.
 std::string FluxHandover::chain_with_orphans() const {
-  std::vector<Text> texts;
   const std::vector<Object> links = objects_at(request_, std::string(kFluxChainName));
+  std::vector<Text> texts;
+  texts.reserve(links.size());
   for (std::size_t i = 0; i < links.size(); ++i) {
     texts.push_back(edit(links[i], is_unsafely_renamed(*old_links_[i])
                                        ? Changes{{{"spec", "deletionPolicy"}, "Orphan"}}
