@@ -1,9 +1,12 @@
+import gc
 import os
 
 import pytest
 
 from control_plane import ControlPlane
 from support import BINARY, CORPUS_CHARTS, MORE_CHARTS, tool
+
+gc.set_threshold(200_000)  # A large chart is a million objects, and none of them is garbage.
 
 
 @pytest.fixture(autouse=True)

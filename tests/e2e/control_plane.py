@@ -9,9 +9,11 @@ with the variable DB_HOST fails unless a ready Pod answers at that Service.
 """
 
 import contextlib
+import functools
 import http.client
 import itertools
 import json
+import os
 import secrets
 import signal
 import socket
@@ -24,6 +26,11 @@ from support import dump, run, tool
 
 CONTROLLERS = ("job,ttl-after-finished,serviceaccount,garbagecollector,deployment,replicaset,"
                "statefulset,namespace,clusterrole-aggregation")
+COMMON_RESOURCES = {
+    "api/v1": ("configmaps", "secrets", "serviceaccounts", "persistentvolumeclaims", "pods",
+               "services"),
+    "apis/rbac.authorization.k8s.io/v1": ("roles", "rolebindings"),
+    "apis/apps/v1": ("deployments",), "apis/batch/v1": ("jobs",)}
 RECORDS = ("sh.helm.release", "hookfilter.release.")
 # Real charts register webhooks and APIServices.
 DIALLING_NOTHING = (
@@ -48,7 +55,7 @@ class ControlPlane:
     def __init__(self, folder, calls_webhooks=False):
         """If it calls webhooks, it does so at their Service's address, which is on loopback."""
         self._calls_webhooks = calls_webhooks
-        self._first_seen = {}
+        self._pending, self._first_seen = {}, {}
         self.folder = folder
         self.port = free_port()
         self.tokens = {user: secrets.token_hex() for user in ("client", "system", "nobody")}
@@ -98,8 +105,10 @@ class ControlPlane:
 
     def contents(self, namespace):
         """The labels of what clients have made in a namespace."""
-        items = self.get(namespace, "cm,secret,sa,pvc,role,rolebinding,deploy,job,pod,svc")
-        labels = {f"{item['kind']}/{item['metadata']['name']}" for item in items
+        lists = [self.request(f"/{api}/namespaces/{namespace}/{resource}")[1]
+                 for api, resources in COMMON_RESOURCES.items() for resource in resources]
+        labels = {f"{found['kind'].removesuffix('List')}/{item['metadata']['name']}"
+                  for found in lists for item in found["items"]
                   if "generateName" not in item["metadata"]
                   and not item["metadata"]["name"].startswith(RECORDS)}
         return labels - {"ServiceAccount/default"}
@@ -195,7 +204,8 @@ class ControlPlane:
 
     def _spawn(self, name, *flags):
         log = self._stack.enter_context(open(self.folder / f"{name}.log", "w"))
-        process = subprocess.Popen([tool(name), *flags], stdout=log, stderr=log, cwd=self.folder)
+        process = subprocess.Popen([tool(name), *flags], stdout=log, stderr=log, cwd=self.folder,
+                                   env={**os.environ, "GOGC": "400", "GOMAXPROCS": "1"})
         self._processes[name] = process
         self._stack.callback(process.wait)
         self._stack.callback(process.kill)
@@ -230,20 +240,39 @@ class ControlPlane:
                     "--leader-elect=false", "--secure-port=0", f"--controllers={CONTROLLERS}",
                     "--service-account-private-key-file=accounts.key")
         wait_until(lambda: self._answers("/api/v1/namespaces/default/serviceaccounts/default"))
-        node = threading.Thread(target=self._be_the_node)
-        node.start()
-        self._stack.callback(node.join)
+        watch = self._connect()
+        watch.request("GET", "/api/v1/pods?watch=true&resourceVersion=0&timeoutSeconds=86400"
+                      "&fieldSelector=status.phase%3DPending",
+                      headers={"Authorization": f"Bearer {self.tokens['system']}"})
+        for work in (functools.partial(self._follow, watch.getresponse()), self._be_the_node):
+            thread = threading.Thread(target=work)
+            thread.start()
+            self._stack.callback(thread.join)
+        self._stack.callback(watch.sock.shutdown, socket.SHUT_RDWR)
         self._stack.callback(self._stopping.set)
 
+    def _follow(self, events):
+        """Keeps the pending Pods. To list them ten times a second would keep the server busy."""
+        with contextlib.suppress(OSError, http.client.IncompleteRead):
+            for event in map(json.loads, events):
+                uid = event["object"]["metadata"]["uid"]
+                if event["type"] == "DELETED":
+                    del self._pending[uid]
+                else:
+                    self._pending[uid] = event["object"]
+
     def _be_the_node(self):
+        started = set()
         while not self._stopping.wait(0.1):
-            _, pods = self.request("/api/v1/pods?fieldSelector=status.phase%3DPending")
-            for pod in pods.get("items", []):
+            for uid, pod in self._pending.copy().items():
                 namespace, name = pod["metadata"]["namespace"], pod["metadata"]["name"]
-                if self._has_taken_its_time(pod["metadata"]) and (
+                if uid not in started and self._has_taken_its_time(pod["metadata"]) and (
                         status := self._status_for(namespace, pod)):
                     if "phase" in status:
+                        started.add(uid)
                         self.started_pods.append((namespace, name))
+                    elif "containerStatuses" in pod["status"]:
+                        continue
                     self.request(f"/api/v1/namespaces/{namespace}/pods/{name}/status", "PATCH",
                                  {"status": status})
 

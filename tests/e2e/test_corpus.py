@@ -1,6 +1,7 @@
 """Real charts, from the directory that HOOKFILTER_CORPUS names. Skipped without it."""
 
 import functools
+import json
 import re
 import sys
 from pathlib import Path
@@ -120,8 +121,8 @@ def test_helm_renders_the_static_charts_back_to_the_planned_objects(chart, tmp_p
         def render(directory):
             return run(tool(helm), "template", "--include-crds", directory).objects
         assert by_label(render(tmp_path / "chart")) == as_chart
-        rendered = by_label(load(without_hashes(dump(
-            item for step in steps for item in render(step)))))
+        rendered = by_label(json.loads(without_hashes(json.dumps(
+            [item for step in steps for item in render(step)]))))
         assert {name: rendered[name] for name in as_cso} == as_cso
 
 
