@@ -6,7 +6,6 @@ project(hookfilter VERSION ${version} LANGUAGES CXX
         DESCRIPTION "Makes the Helm hooks of rendered Kubernetes manifests work without Helm")
 
 option(HOOKFILTER_TESTS "Build the unit tests" OFF)
-option(HOOKFILTER_FUZZ "With the tests, build the libFuzzer target; needs Clang" OFF)
 option(HOOKFILTER_WERROR "Treat the compiler's warnings as errors" OFF)
 option(HOOKFILTER_SANITIZE "Build with ASan and UBSan" OFF)
 option(HOOKFILTER_UNITY "Compile each folder as one file, which makes a full build much faster" ON)
@@ -30,8 +29,8 @@ add_library(hookfilter_core STATIC ${sources})
 target_include_directories(hookfilter_core PUBLIC src)
 target_link_libraries(hookfilter_core PUBLIC hookfilter_dependencies)
 target_precompile_headers(hookfilter_core PRIVATE
-  <algorithm> <filesystem> <functional> <map> <memory> <optional> <span> <string> <unordered_map>
-  <vector> <fmt/format.h>)
+  <algorithm> <chrono> <filesystem> <functional> <map> <memory> <optional> <ranges> <set> <span>
+  <string> <unordered_map> <unordered_set> <variant> <vector> <fmt/format.h>)
 
 compile_by_folder(hookfilter_core)
 

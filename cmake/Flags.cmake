@@ -4,6 +4,18 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # GCC 12 reports overlaps and overflows that cannot happen inside std::string's own operators.
   add_compile_options(-Wno-restrict -Wno-stringop-overflow)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19)
+  # It objects to a call inside the std::stable_sort of GCC 12's library, and to doctest's macros.
+  add_compile_options(-Wno-deprecated-declarations -Wno-c2y-extensions)
+  set(lazy_templates -fdelayed-template-parsing -Wno-delayed-template-parsing-in-cxx20)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 15)
+  set(lazy_templates -Wno-template-body)
+endif()
+if(lazy_templates)
+  # dtl 1.20 has an error in a template that we never use.
+  set_source_files_properties(src/base/line_diff.cpp PROPERTIES
+    COMPILE_OPTIONS "${lazy_templates}" SKIP_PRECOMPILE_HEADERS ON)
+endif()
 if(HOOKFILTER_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -11,6 +23,9 @@ endif()
 if(HOOKFILTER_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=address,undefined)
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    add_link_options(-no-pie)  # It then starts in three quarters of the time.
+  endif()
   set(HOOKFILTER_STATIC OFF)
 endif()
 

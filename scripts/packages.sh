@@ -45,14 +45,10 @@ ensure_build_packages() {
   ensure_packages "${missing[@]}"
 }
 
-# Prints the version of Clang's tools that the checks use: 16 where Debian has it, else 19.
-clang_version() {
-  if command -v clang-16 >/dev/null || grep -qs '^12\.' /etc/debian_version; then
-    echo 16
-  else
-    echo 19
-  fi
-}
+# The version of Clang's tools that the tests and the checks use. Its clang-tidy is the first to skip
+# the libraries' headers, which halves its time.
+# shellcheck disable=SC2034
+clang=22
 
 # Configures a build: configure SOURCE BUILD [OPTION...]. One that was moved or copied starts anew.
 configure() {

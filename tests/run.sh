@@ -12,13 +12,13 @@ source scripts/tools.sh
 
 ensure_build_packages
 ensure_packages doctest-dev libyaml-cpp-dev python3-pytest python3-pytest-xdist python3-yaml git \
-  openssl strace file man-db zsh fish
+  openssl strace file man-db zsh fish "clang-$clang" "libclang-rt-$clang-dev"
 ensure_cluster_tools
 ensure_consumer_tools
 
 werror=OFF
 [[ ${CI:-} != true ]] || werror=ON
-export PYTHONDONTWRITEBYTECODE=1
+export PYTHONDONTWRITEBYTECODE=1 HOOKFILTER_CLANG=clang++-$clang
 pytest() { /usr/bin/python3 -m pytest "$@"; }
 
 echo "== Building the release"
@@ -30,7 +30,7 @@ if (($# > 0)); then
 fi
 
 echo "== Building with ASan and UBSan"
-configure "$root" build/sanitize --preset sanitize -DHOOKFILTER_WERROR=$werror
+CXX=$HOOKFILTER_CLANG configure "$root" build/sanitize --preset sanitize -DHOOKFILTER_WERROR=$werror
 compile build/sanitize
 
 echo "== Unit tests and golden plans, under the sanitizers"

@@ -79,8 +79,8 @@ def test_the_helm_plugin_from_a_git_url(tmp_path, built_by_plugin, helm, flags):
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".git", "build", "bin", "share"))
     run("bash", "-c", "git init -q && git add . && "
         "git -c user.name=CI -c user.email=ci@invalid commit -qm Sources", cwd=source)
-    compiler = tmp_path / "c++"  # It takes a third of the time without the optimiser.
-    compiler.write_text('#!/bin/sh\nexec c++ "$@" -O0\n')
+    compiler = tmp_path / "c++"  # Clang without the optimiser takes a third of the time.
+    compiler.write_text('#!/bin/sh\nexec "${HOOKFILTER_CLANG:-c++}" "$@" -O0\n')
     compiler.chmod(0o755)
     run(tool(helm), "plugin", "install", f"file://{source}", *flags, timeout=BUILD_TIME,
         env={**on_path(built_by_plugin), "CXX": compiler})
