@@ -30,7 +30,7 @@ std::vector<Resource> resources_of(const Plan& plan) {
       if (!is_delete_hook) {
         last_wave = std::max(last_wave, moment.wave);
       } else if (keeps_written_hook(step)) {
-        moment.wave = step.item->was_filtered() ? 0 : step.item->as_hook().weight;
+        moment.wave = step.item->as_hook().weight;
       } else {
         // Delete hooks ignore waves, but one shared with another task would mislead a reader.
         moment.wave = step.is_task() ? ++last_wave : last_wave + 1;

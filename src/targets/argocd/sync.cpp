@@ -73,8 +73,7 @@ void fit(Levels& levels) {
 
 /// Argo CD would take Helm's weight for the wave, and that annotation is about to go.
 Wave own_wave(const Step& step) {
-  const bool has_weight = step.item->hook && !step.item->was_filtered();
-  return written_wave(step.object()).value_or(has_weight ? step.item->hook->weight : 0);
+  return written_wave(step.object()).value_or(step.item->hook ? step.item->hook->weight : 0);
 }
 
 /// A hook that is kept as written stays where it is, so the support before it must not fall behind.
