@@ -187,3 +187,13 @@ def test_a_move_beats_every_rule_and_the_last_one_wins():
 def test_a_delete_hook_is_moved_only_by_name(pattern, moves):
     chart = [job("app-uninstall", "pre-delete"), job("app-a", PRE)]
     assert ("Job/app-uninstall" in waves(chart, "--move", f"{pattern}=main")) == moves
+
+
+@pytest.mark.parametrize("target, hook, policy, is_gone", [
+    ("plain", "pre-delete", "hook-succeeded", True), ("plain", "pre-delete", None, False),
+    ("plain", PRE, None, False), ("kapp", PRE, None, True), ("kapp", "pre-delete", None, True),
+    ("kapp", "pre-delete,post-delete", "hook-succeeded", False)])
+def test_a_hook_that_is_gone_before_its_post_delete_task_is_named(target, hook, policy, is_gone):
+    chart = [config_map("notes", hook, policy=policy), job("bye", "post-delete", config="notes")]
+    result = hookfilter("-t", target, "--only", "post-delete", stdin=chart)
+    assert ("Job/bye needs ConfigMap/notes, which will not be" in result.err) == is_gone

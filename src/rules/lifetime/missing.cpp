@@ -89,13 +89,24 @@ class Gaps {
   }
 
  private:
+  [[nodiscard]] bool is_swept(Identity identity) const {
+    const Item* item = twins_.first(identity);
+    return plan_.target.sweeps_hooks && bundle_ == Bundle{Event::remove, Phase::post} &&
+           item != nullptr && item->hook && item->role != Role::durable &&
+           !item->object.is_kept() && !item->object.is_setup();
+  }
+
   /// Whether the input has an object of `identity`, and the cluster will not.
   bool is_absent(Identity identity) {
     const Step* serving = index_.serving(bundle_.phase, identity);
     const Step* first = index_.first(identity);
     // Helm deletes a hook with hook-succeeded as soon as its phase is over.
-    if (plan_.target.picks_hooks() && serving != nullptr && serving->phase == Phase::pre &&
-        bundle_.phase > Phase::pre && serving->lifetime == Lifetime::until_success) {
+    if ((plan_.target.picks_hooks() || bundle_.event == Event::remove) && serving != nullptr &&
+        serving->phase == Phase::pre && bundle_.phase > Phase::pre &&
+        serving->lifetime == Lifetime::until_success) {
+      return true;
+    }
+    if (is_swept(identity) && (serving == nullptr || serving->phase != bundle_.phase)) {
       return true;
     }
     const bool is_planned =

@@ -51,6 +51,7 @@ std::vector<Timing> play(const Plan& plan) {
 Target describe(const TargetOptions& /*options*/) {
   return {.upkeep = Upkeep::reconciles,
           .renewal = Renewal::replaces,
+          .sweeps_hooks = true,
           .polls_tasks = true,
           .replaces_on_refusal = true,
           .creates_once = true,
