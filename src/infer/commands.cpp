@@ -87,8 +87,11 @@ void sources::commands(const Inventory& inventory, ContainerTexts& texts, Depend
   };
   for (const Item& user : inventory.items) {
     for (const ContainerText& text : texts.of(user)) {
-      const auto [entry, is_new] = operands.try_emplace(text.is_run() ? text.text.data() : nullptr);
-      if (is_new && text.is_run()) {
+      if (!text.is_run()) {
+        continue;
+      }
+      const auto [entry, is_new] = operands.try_emplace(text.text.data());
+      if (is_new) {
         entry->second = operands_in(text.text);
       }
       for (const Operand& operand : entry->second) {
