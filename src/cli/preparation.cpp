@@ -75,7 +75,7 @@ Preparation::Preparation(Request& request)
     deploy.emplace(
         plan, survey, deletion, remote.lease(), session,
         DeployOptions{options.target_options.wait, options.precheck, options.prune, options.kinds});
-    // Whatever else is objected to, a wrong render is its likely cause.
+    // Whatever else is refused, a wrong render is its likely cause.
     if (!deploy->refusal().empty() && !options.trust_render) {
       survey.refusals = {deploy->refusal()};
     }

@@ -24,7 +24,7 @@ enum class ApiError : std::uint8_t {
 
 [[nodiscard]] ApiError error_in(std::string_view message);
 
-/// Adds to `remedy` what gets past an objection.
+/// Adds to `remedy` what gets past a refusal.
 void add_remedy(ApiError refusal, Remedy& remedy);
 
 /// What kubectl said about the object `label`, without its advice and its dumps of the object.

@@ -62,7 +62,7 @@ class Cluster {
   virtual ~Cluster() = default;
 
   /// The live object of each step, under whichever API version, or nullptr if there is none.
-  virtual std::vector<NodePtr> get(const Steps& steps, Depth depth, RetryPolicy retries) = 0;
+  virtual std::vector<NodePtr> get(const Steps& steps, Depth depth, RetryPolicy time_limit) = 0;
   /// All objects of the step's kind in its namespace, with their managers.
   virtual std::vector<NodePtr> list_like(const Step& step) = 0;
   /// False also if the user may not ask. Such a user's Role is in the namespace, so it exists.

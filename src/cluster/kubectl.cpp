@@ -58,9 +58,9 @@ std::string Kubectl::stubs(const Steps& steps) const {
   return text;
 }
 
-Steps Kubectl::discover(Steps steps, RetryPolicy retries) {
+Steps Kubectl::discover(Steps steps, RetryPolicy time_limit) {
   Discovery discovery([&](const std::string& path) {
-    return json_in(process_.run({.words = {"get", "--raw=" + path}, .retries = retries}));
+    return json_in(process_.run({.words = {"get", "--raw=" + path}, .time_limit = time_limit}));
   });
   bool lacks_expected_kind = false;
   std::erase_if(steps, [&](const Step* step) {
@@ -75,7 +75,7 @@ Steps Kubectl::discover(Steps steps, RetryPolicy retries) {
   });
   // A server that is still starting lists only some of its kinds, and then this call fails.
   if (lacks_expected_kind) {
-    process_.run({.words = {"get", "--raw=/readyz"}, .retries = retries});
+    process_.run({.words = {"get", "--raw=/readyz"}, .time_limit = time_limit});
   }
   return steps;
 }
@@ -104,7 +104,7 @@ std::string Kubectl::run_on_served(const Steps& steps, KubectlCall call) {
     // that.
     Steps served;
     try {
-      served = discover(steps, call.retries);
+      served = discover(steps, call.time_limit);
     } catch (const ClusterError&) {
       throw ClusterError(error);
     }
@@ -145,8 +145,9 @@ std::vector<NodePtr> Kubectl::match(const Steps& steps, const std::string& outpu
   return result;
 }
 
-std::vector<NodePtr> Kubectl::get(const Steps& steps, Depth depth, RetryPolicy retries) {
-  KubectlCall call{.words = {"get", "--ignore-not-found", "--output=json"}, .retries = retries};
+std::vector<NodePtr> Kubectl::get(const Steps& steps, Depth depth, RetryPolicy time_limit) {
+  KubectlCall call{.words = {"get", "--ignore-not-found", "--output=json"},
+                   .time_limit = time_limit};
   if (depth == Depth::with_managers) {
     call.words.emplace_back("--show-managed-fields");
   }
@@ -158,7 +159,7 @@ std::vector<NodePtr> Kubectl::get(const Steps& steps, Depth depth, RetryPolicy r
     return step->event == Event::remove && known_serving(*step) == nullptr &&
            step->object().api_version != "v1";
   });
-  const bool has_moved = std::ranges::any_of(discover(doubtful, retries), [&](const Step* step) {
+  const bool has_moved = std::ranges::any_of(discover(doubtful, time_limit), [&](const Step* step) {
     return version_of(*step) != step->object().api_version;
   });
   return has_moved ? match(steps, run_on_served(steps, call)) : live;

@@ -30,7 +30,7 @@ class Kubectl final : public Cluster {
   void learn_secrets();
 
   // kubectl.cpp
-  std::vector<NodePtr> get(const Steps& steps, Depth depth, RetryPolicy retries) override;
+  std::vector<NodePtr> get(const Steps& steps, Depth depth, RetryPolicy time_limit) override;
   std::vector<NodePtr> list_like(const Step& step) override;
   bool lacks_namespace() override;
   void create_namespace() override;
@@ -70,7 +70,7 @@ class Kubectl final : public Cluster {
   std::vector<NodePtr> match(const Steps& steps, const std::string& output);
 
   /// Asks the server how it serves these kinds, and returns the steps whose kind it has.
-  Steps discover(Steps steps, RetryPolicy retries);
+  Steps discover(Steps steps, RetryPolicy time_limit);
   /// `call`, about the objects of `steps`, which its input holds.
   [[nodiscard]] KubectlCall about(const Steps& steps, KubectlCall call) const;
   /// Runs a command on those objects whose kind the server has, under a version that it serves.

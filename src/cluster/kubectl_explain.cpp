@@ -15,7 +15,7 @@
 namespace hookfilter {
 namespace {
 
-constexpr std::chrono::seconds kShortRetries{10};
+constexpr std::chrono::seconds kShortTimeLimit{10};
 
 /// What a `get` has printed, even if it then failed for some other object.
 std::vector<NodePtr> whatever_in(const CommandResult& result) {
@@ -44,7 +44,7 @@ void Kubectl::learn_secrets_of(const Step& task) {
   const CommandResult result =
       process_.attempt({.words = {"get", "--ignore-not-found", "--output=json", "-f", "-"},
                         .input = wanted,
-                        .retries = kShortRetries});
+                        .time_limit = kShortTimeLimit});
   for (const NodePtr& secret : whatever_in(result)) {
     redactor_.learn(*secret);
   }
@@ -84,7 +84,7 @@ std::string Kubectl::log_tail(const Step& task) {
       {.words = {"logs", fmt::format("{}/{}", lower(task.object().kind), task.name()),
                  "--all-containers", "--tail=20", "--ignore-errors", "--pod-running-timeout=2s",
                  "--namespace=" + namespace_of(*task.item)},
-       .retries = kShortRetries});
+       .time_limit = kShortTimeLimit});
   return redactor_.redacted(trim(result.out).empty() ? result.err : result.out);
 }
 
@@ -97,7 +97,7 @@ std::vector<std::string> Kubectl::events_of(const Node& live) const {
                              live["kind"].text, metadata["name"].text),
                  "--namespace=" +
                      (metadata["namespace"].is_null() ? "default" : metadata["namespace"].text)},
-       .retries = kShortRetries});
+       .time_limit = kShortTimeLimit});
   std::vector<std::string> events;
   for (const std::string_view line : split(result.out, '\n')) {
     const std::string_view uid = line.substr(0, line.find(' '));
@@ -125,7 +125,7 @@ std::vector<NodePtr> Kubectl::pods_of(const Step& step, const Node& live) const 
   std::vector<NodePtr> pods = whatever_in(
       process_.attempt({.words = {"get", "pods", "--output=json", "--selector=" + join(labels, ","),
                                   "--namespace=" + namespace_of(*step.item)},
-                        .retries = kShortRetries}));
+                        .time_limit = kShortTimeLimit}));
   std::ranges::stable_sort(pods, std::greater<>(), [](const NodePtr& pod) {
     return (*pod)["metadata"]["creationTimestamp"].string();
   });

@@ -64,7 +64,7 @@ Command KubectlProcess::command_for(const KubectlCall& call) const {
                   .input = call.input,
                   .terminal = terminal_.get(),
                   .environment = {std::string(kWithoutKuberc)},
-                  .silence_limit = call.retries.value_or(timeout_ + own_time(call))};
+                  .silence_limit = call.time_limit.value_or(timeout_ + own_time(call))};
   command.arguments.insert(command.arguments.begin() + 1, call.words.begin(), call.words.end());
   if (has_credential_plugin_) {
     command.on_prompt = [this](std::string_view prompt) {
@@ -90,8 +90,9 @@ void KubectlProcess::check(const KubectlCall& call, const CommandResult& result)
 // A person gets time to log in, whatever the timeout. This one call reads the kuberc, which may
 // forbid the plugin.
 void KubectlProcess::log_in() {
-  const KubectlCall call{.words = {"version"},
-                         .retries = terminal_ ? std::max<milliseconds>(timeout_, 1min) : timeout_};
+  const KubectlCall call{
+      .words = {"version"},
+      .time_limit = terminal_ ? std::max<milliseconds>(timeout_, 1min) : timeout_};
   Command command = command_for(call);
   command.environment.clear();
   check(call, run_command(command));

@@ -18,7 +18,7 @@ struct KubectlCall {
   std::vector<std::string> words;  ///< The verb first, and without the connection's flags.
   std::string_view input;          ///< For `-f -`.
   std::size_t objects = 1;         ///< How many it is about.
-  RetryPolicy retries;
+  RetryPolicy time_limit;
   bool writes = false;
 };
 
@@ -35,7 +35,7 @@ using Guard = std::function<void(bool writes)>;
 /// nothing, and a server that stops answering holds nobody up.
 class KubectlProcess {
  public:
-  /// `timeout` is the patience of a call that states none. `redactor` must outlive this.
+  /// `timeout` is the time limit of a call that states none. `redactor` must outlive this.
   KubectlProcess(const Connection& connection, std::chrono::milliseconds timeout,
                  const Redactor& redactor, Guard guard = {});
 

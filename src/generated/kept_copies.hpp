@@ -16,7 +16,7 @@ struct KeptValue {
 };
 
 /// A render may repeat a value outside its Secret, and has a `caBundle` for each certificate. This
-/// adds to `ruling` the changes that make those agree with what is kept, and an objection for each
+/// adds to `ruling` the changes that make those agree with what is kept, and a refusal for each
 /// one whose right value cannot be proved.
 void keep_copies(const Inventory& inventory, std::span<const Replacement> replacements,
                  std::span<const KeptValue> kept, SecretRuling& ruling);

@@ -34,7 +34,6 @@ class Directory {
   void make_folders_for(const std::string& path);
   /// Writes a new file in a folder that exists.
   void write(const std::string& path, std::string_view content, mode_t mode);
-
   void rename(const std::string& from, const std::string& to);
   /// Removes a file if it is one, and then the folders that this leaves empty.
   void remove(const std::string& path);

@@ -384,7 +384,7 @@ class Solver {
   Stages stages_;
   std::vector<Slot> slots_;  ///< By id.
   Constraints constraints_;
-  std::set<Vertex> called_;
+  std::set<Vertex> called_;  ///< What has to be ready, because something calls it.
   std::vector<Floor> floors_;
   std::vector<Floor> gentle_floors_;
   std::vector<Demand> demands_;  ///< By vertex: the strictest that has to be met.

@@ -240,8 +240,8 @@ class Script {
   void remove_main() {
     const Steps steps = steps_in(Phase::main);
     during_ = steps.empty() ? during_ : steps.front();
-    for (const Steps& turn : teardown_groups(steps)) {
-      remove(Action::Kind::remove, turn);
+    for (const Steps& group : teardown_groups(steps)) {
+      remove(Action::Kind::remove, group);
     }
   }
 

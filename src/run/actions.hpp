@@ -37,7 +37,7 @@ struct Action {
 [[nodiscard]] std::vector<Action> actions_for(const Plan& plan, const Survey& survey,
                                               WorkloadWait wait);
 
-/// Objects to delete, in the order and the turns of plan/teardown.hpp.
+/// Objects to delete, in the order and the groups of plan/teardown.hpp.
 [[nodiscard]] std::vector<Steps> teardown_groups(Steps steps);
 
 /// Whether it is a Job that is applied without its TTL, and gets that once its result is known.

@@ -19,7 +19,7 @@ struct Complaints {
 
 /// Has the server try out what a run will apply, so that it does not fail after its first task.
 ///
-/// A dry run sees none of the run's earlier writes. So only an objection that those cannot lift is
+/// A dry run sees none of the run's earlier writes. So only a refusal that those cannot lift is
 /// a complaint, and what depends on the setup phase is tried once that is over.
 class ServerDryRun {
  public:

@@ -148,10 +148,10 @@ void Session::await_ready(const Steps& steps, Check check) {
 }
 
 std::vector<Session::Late> Session::poll(const std::vector<Late>& late, Check check,
-                                         RetryPolicy retries) {
+                                         RetryPolicy time_limit) {
   Steps steps;
   std::ranges::transform(late, std::back_inserter(steps), &Late::step);
-  const std::vector<NodePtr> live = cluster_.get(steps, Depth::fields, retries);
+  const std::vector<NodePtr> live = cluster_.get(steps, Depth::fields, time_limit);
   std::vector<Late> pending;
   for (std::size_t i = 0; i < steps.size(); ++i) {
     const auto [state, reason] = check(*steps[i], live[i].get());
@@ -173,10 +173,10 @@ void Session::await(Act act, const Steps& steps, Check check) {
   std::set<std::string> causes{""};
   std::vector<Late> late;
   std::ranges::transform(steps, std::back_inserter(late), [](auto* step) { return Late{step}; });
-  for (RetryPolicy retries;;) {
+  for (RetryPolicy time_limit;;) {
     std::string trouble;
     try {
-      late = poll(late, check, retries);
+      late = poll(late, check, time_limit);
       last_unrefused = clock_.now();
     } catch (const ClusterError& error) {
       if (error.cause() != ClusterError::Cause::refusal) {
@@ -205,7 +205,7 @@ void Session::await(Act act, const Steps& steps, Check check) {
         fmt::format("{}: {}", late.front().step->label(), in_turn(late.front().reason, trouble)));
     // Pause for a twentieth of the wait so far: quick for short tasks, light for long ones.
     clock_.sleep(std::min(std::clamp<Clock::Duration>(elapsed / 20, 10ms, 2s), timeout_ - elapsed));
-    retries = std::max(start + timeout_ - clock_.now(), kShortestPoll);
+    time_limit = std::max(start + timeout_ - clock_.now(), kShortestPoll);
   }
 }
 

@@ -62,7 +62,7 @@ class Session {
 
   /// Tries again for as long as the manifests allow.
   std::vector<NodePtr> send(std::span<const Manifest> manifests);
-  std::vector<Late> poll(const std::vector<Late>& late, Check check, RetryPolicy retries);
+  std::vector<Late> poll(const std::vector<Late>& late, Check check, RetryPolicy time_limit);
   void await(Act act, const Steps& steps, Check check);
   [[nodiscard]] std::string hindrance(const Late& late) const;
   [[noreturn]] void fail(const Late& failed);

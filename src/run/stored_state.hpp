@@ -4,7 +4,7 @@
 #include "run/survey.hpp"
 
 // What an update must not destroy in the objects that exist. Each function adds to the survey's
-// adjustments what avoids that, or else an objection.
+// adjustments what avoids that, or else a refusal.
 namespace hookfilter {
 
 /// Whether it is a Secret whose values a run changes in place.

@@ -19,14 +19,15 @@ struct Scripted final : Cluster, Clock, Progress {
   std::deque<std::string> answers;
   Duration time{};
 
-  std::vector<NodePtr> get(const Steps& /*steps*/, Depth /*depth*/, RetryPolicy retries) override {
+  std::vector<NodePtr> get(const Steps& /*steps*/, Depth /*depth*/,
+                           RetryPolicy time_limit) override {
     const std::string answer = answers.front();
     if (answers.size() > 1) {
       answers.pop_front();
     }
     using Cause = ClusterError::Cause;
     if (answer == "silence") {
-      time += retries.value_or(5min);
+      time += time_limit.value_or(5min);
       throw ClusterError(answer, Cause::silence);
     }
     if (answer == "outage" || answer == "forbidden") {

@@ -20,7 +20,6 @@ class Reasons {
 
  private:
   [[nodiscard]] const Step* served_by(const Step& step) const;
-
   [[nodiscard]] std::string neighbour(const Step& step) const;
 
   std::span<const Step> steps_;

@@ -89,6 +89,7 @@ class Gaps {
   }
 
  private:
+  /// Whether it is a hook that the target deletes before this bundle starts.
   [[nodiscard]] bool is_swept(Identity identity) const {
     const Item* item = twins_.first(identity);
     return plan_.target.sweeps_hooks && bundle_ == Bundle{Event::remove, Phase::post} &&

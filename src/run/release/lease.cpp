@@ -12,7 +12,7 @@ namespace {
 constexpr std::chrono::seconds kRenewalPeriod{5};
 /// Up to this long after a renewal, no other run can be about to take the lease.
 constexpr std::chrono::seconds kSafeTime{20};
-constexpr std::chrono::seconds kRenewalRetries{8};
+constexpr std::chrono::seconds kRenewalTimeLimit{8};
 
 std::string run_of(const Record& record) {
   const ReleaseStatus& release_status = record.release_status;
@@ -64,14 +64,14 @@ void Lease::write(ReleaseStatus release_status, std::optional<Packed> contents) 
   save({});
 }
 
-void Lease::save(RetryPolicy retries) {
+void Lease::save(RetryPolicy time_limit) {
   const Clock::Duration start = last_attempt_ = clock_.now();
   record_.release_status.process = this_process();
   record_.release_status.updated = Moment(std::chrono::floor<std::chrono::seconds>(start));
   try {
-    record_.version = store_.write(record_, retries);
+    record_.version = store_.write(record_, time_limit);
   } catch (const ClusterError&) {
-    const std::optional<Record> stored = store_.read(owner(), retries);
+    const std::optional<Record> stored = store_.read(owner(), time_limit);
     if ((stored ? stored->version : "") == record_.version) {
       throw;
     }
@@ -84,7 +84,7 @@ void Lease::save(RetryPolicy retries) {
     }
     // An earlier write got through without its answer, or someone has only added a label.
     record_.version = stored->version;
-    record_.version = store_.write(record_, retries);
+    record_.version = store_.write(record_, time_limit);
   }
   is_held_ = release_status().state == RunState::running;
   last_renewal_ = start;
@@ -96,7 +96,7 @@ void Lease::keep_alive(bool before_write) {
     return;
   }
   try {
-    save(kRenewalRetries);
+    save(kRenewalTimeLimit);
   } catch (const ClusterError&) {
     last_attempt_ = clock_.now();
     if (is_in_doubt()) {
@@ -111,7 +111,7 @@ void Lease::give_up(RunState state) {
   }
   record_.release_status.state = state;
   try {
-    save(kRenewalRetries);
+    save(kRenewalTimeLimit);
   } catch (const Failure&) {
     is_held_ = false;  // It runs out by itself, and the first failure is the one to report.
   }

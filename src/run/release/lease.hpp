@@ -44,7 +44,7 @@ class Lease {
   void erase();
 
  private:
-  void save(RetryPolicy retries);
+  void save(RetryPolicy time_limit);
 
   Store& store_;
   Clock& clock_;

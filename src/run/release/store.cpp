@@ -6,21 +6,21 @@
 
 namespace hookfilter {
 
-std::optional<Record> SecretStore::read(const Owner& owner, RetryPolicy retries) {
+std::optional<Record> SecretStore::read(const Owner& owner, RetryPolicy time_limit) {
   const std::vector<NodePtr> found = objects_in(
       process_.run({.words = {"get", "secret", secret_name(owner.release), "--ignore-not-found",
                               "--output=json", "--namespace=" + owner.ns},
-                    .retries = retries}));
+                    .time_limit = time_limit}));
   return found.empty() ? std::nullopt : std::optional(record_in(*found.front()));
 }
 
-std::string SecretStore::write(const Record& record, RetryPolicy retries) {
+std::string SecretStore::write(const Record& record, RetryPolicy time_limit) {
   return std::string(trim(
       process_.run({.words = {record.version.empty() ? "create" : "replace", "--validate=false",
                               "--output=jsonpath={.metadata.resourceVersion}",
                               fmt::format("--field-manager={}", kOurManager), "-f", "-"},
                     .input = as_secret(record),
-                    .retries = retries})));
+                    .time_limit = time_limit})));
 }
 
 void SecretStore::erase(const Owner& owner) {

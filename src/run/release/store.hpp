@@ -17,9 +17,9 @@ class Store {
   Store& operator=(const Store&) = delete;
   virtual ~Store() = default;
 
-  virtual std::optional<Record> read(const Owner& owner, RetryPolicy retries) = 0;
+  virtual std::optional<Record> read(const Owner& owner, RetryPolicy time_limit) = 0;
   /// Fails unless the stored record is still at `record.version`. Returns its new version.
-  virtual std::string write(const Record& record, RetryPolicy retries) = 0;
+  virtual std::string write(const Record& record, RetryPolicy time_limit) = 0;
   virtual void erase(const Owner& owner) = 0;
 };
 
@@ -29,8 +29,8 @@ class SecretStore final : public Store {
   SecretStore(const Connection& connection, std::chrono::milliseconds timeout)
       : process_(connection, timeout, redactor_) {}
 
-  std::optional<Record> read(const Owner& owner, RetryPolicy retries) override;
-  std::string write(const Record& record, RetryPolicy retries) override;
+  std::optional<Record> read(const Owner& owner, RetryPolicy time_limit) override;
+  std::string write(const Record& record, RetryPolicy time_limit) override;
   void erase(const Owner& owner) override;
 
   /// The Secrets of the records in the namespace `ns`, or in all if that is nullopt.

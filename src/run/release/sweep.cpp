@@ -21,8 +21,8 @@ void Sweep::add(const Step* step, const Ruling& ruling) {
 }
 
 void remove_in_groups(const Steps& steps, Session& session) {
-  for (const Steps& turn : teardown_groups(steps)) {
-    session.remove(turn);
+  for (const Steps& group : teardown_groups(steps)) {
+    session.remove(group);
   }
 }
 

@@ -18,7 +18,7 @@ struct Sweep {
   void add(const Step* step, const Ruling& ruling);
 };
 
-/// Deletes in turns, and waits until each is gone.
+/// Deletes group after group, and waits until each is gone.
 void remove_in_groups(const Steps& steps, Session& session);
 
 }  // namespace hookfilter

@@ -62,7 +62,6 @@ Output earlier_hook(const Steps& steps) {
   const bool serves_main = std::ranges::find(steps, Phase::main, &Step::phase) != steps.end();
   // Running in both phases would delete and create it twice, which only support can bear.
   const Step& first = *steps.front();
-
   const bool runs_once = first.item->role != Role::support && has_left_post(first);
   Bundles bundles = serves_main || runs_once ? shifted(hook.bundles, Phase::pre) : hook.bundles;
   if (has_left_post(first) && first.cause && first.cause->item->usual_phase() == Phase::post) {
