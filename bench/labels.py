@@ -16,8 +16,8 @@ from pathlib import Path
 
 import yaml
 
-MOST_LATE = 1
-MOST_MOVED = 2
+MOST_LATE = 0
+MOST_MOVED = 1
 WORKLOADS = {"Deployment", "StatefulSet", "DaemonSet"}
 EVENTS = ("install", "sync")
 

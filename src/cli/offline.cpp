@@ -77,8 +77,8 @@ int filter(Request& request) {
   request.review(plan);
 
   std::vector<Text> documents = render(outputs, request.options.threads);
-  if (const std::string_view appendix = request.target().appendix_for(plan); !appendix.empty()) {
-    documents.push_back({.tail = appendix});
+  if (std::string appendix = request.target().appendix_for(plan); !appendix.empty()) {
+    documents.push_back({.head = std::move(appendix)});
   }
   std::vector<std::string_view> pieces = stream_pieces(documents);
   std::string answer;

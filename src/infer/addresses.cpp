@@ -1,8 +1,8 @@
-// Which Services of its own chart a workload calls.
+// Which Services of the input a workload calls.
 
 #include <algorithm>
 #include <array>
-#include <set>
+#include <map>
 
 #include "infer/clues.hpp"
 #include "infer/services.hpp"
@@ -26,15 +26,30 @@ bool names_client(std::string_view text) {
          contains(text, "wait-for") || contains(text, "wait_for");
 }
 
-/// Whether the command that ends with `start`, the beginning of a line, opens a connection.
-bool connects(std::string_view start) {
-  for (const std::string_view separator : {"&&", "|", ";", " -- "}) {
-    if (const std::size_t at = start.rfind(separator); at != std::string_view::npos) {
-      start.remove_prefix(at + separator.size());
-    }
+/// Whether a setting lists who may call, or whom to reach directly, as `ALLOWED_HOSTS` does.
+bool lists_peers(std::string_view setting) {
+  return has_term(setting, {"allow", "allowed", "allowlist", "whitelist", "cors", "origin",
+                            "origins", "trusted", "csrf", "noproxy"}) ||
+         (has_term(setting, {"no"}) && has_term(setting, {"proxy"}));
+}
+
+/// Whether `command` opens a connection to `host`, which is a part of its arguments.
+bool connects(const ShellCommand* command, std::string_view host) {
+  if (command == nullptr || command->prints() || command->program() == "kubectl") {
+    return false;
   }
-  return !trim(start).starts_with('#') && !has_term(start, {"echo", "kubectl"}) &&
-         names_client(start);
+  constexpr std::size_t kMostWords = 16;
+  const std::span words(command->words.data(), std::min(command->words.size(), kMostWords));
+  return std::ranges::any_of(words, [&](std::string_view word) {
+    return word.data() < host.data() &&
+           names_client(word.substr(0, static_cast<std::size_t>(host.data() - word.data())));
+  });
+}
+
+/// Whether `command` only asks if a host is up, and the script goes on without it if not.
+bool probes(const ShellScript& script, const ShellCommand* command) {
+  return command != nullptr && command->is_test && !script.may_insist() &&
+         has_term(command->program(), {"isready", "nc", "ncat", "netcat", "ping", "nslookup"});
 }
 
 /// A word of a text that may be a host name.
@@ -42,16 +57,23 @@ struct Host {
   std::string_view name;
   bool is_address = false;  ///< It has a scheme, a port or a domain, or follows a word like `host`.
   bool is_contacted = false;  ///< A command opens a connection to it.
+  bool is_probed = false;
   bool is_web = false;
 };
 
-Host host_in(std::string_view text, std::string_view word) {
+/// `script` is nullptr if the text is not run.
+std::optional<Host> host_in(std::string_view text, const ShellScript* script,
+                            std::string_view word) {
   const std::string_view line = line_around(text, word);
   const std::string_view before =
       line.substr(0, static_cast<std::size_t>(word.data() - line.data()));
   const std::string_view after = line.substr(before.size() + word.size());
   const std::string_view lead = before.substr(0, before.find_last_not_of(" \"'=:[") + 1);
   const std::string_view previous = lead.substr(lead.find_last_of(" \t;") + 1);
+  const ShellCommand* command = script == nullptr ? nullptr : script->command_with(word);
+  if (lists_peers(previous.substr(0, previous.find_first_of("=:")))) {
+    return std::nullopt;
+  }
   const bool has_port = after.size() > 2 && after[0] == ':' &&
                         (after[1] == '$' || (is_digit(after[1]) && is_digit(after[2])));
   const bool is_address = before.ends_with("//") || before.ends_with('@') || has_port ||
@@ -60,17 +82,19 @@ Host host_in(std::string_view text, std::string_view word) {
   // A bare name is as often the program's own, so it counts only beside the client or a port.
   const bool is_operand = names_client(previous) || after.starts_with('/') ||
                           (after.size() > 1 && after[0] == ' ' && is_digit(after[1]));
-  return {.name = word,
-          .is_address = is_address,
-          .is_contacted = (is_address || is_operand) && connects(before),
-          .is_web = before.ends_with("http://") || before.ends_with("https://")};
+  return Host{.name = word,
+              .is_address = is_address,
+              .is_contacted = (is_address || is_operand) && connects(command, word),
+              .is_probed = script != nullptr && probes(*script, command),
+              .is_web = before.ends_with("http://") || before.ends_with("https://")};
 }
 
 /// The variables that a workload's commands pass to something that opens a connection, and those
 /// that tell an init container which hosts to wait for.
-std::set<std::string_view> contacted_variables(std::span<const ContainerText> texts) {
-  std::set<std::string_view> names;
-  for (const ContainerText& piece : texts) {
+std::map<std::string_view, Host> contacted_variables(std::span<const ContainerText> pieces,
+                                                     ContainerTexts& texts) {
+  std::map<std::string_view, Host> hosts;
+  for (const ContainerText& piece : pieces) {
     const std::string_view text = piece.is_run() ? piece.text : "";
     for (std::size_t at = text.find('$'); at != std::string_view::npos;
          at = text.find('$', at + 1)) {
@@ -79,43 +103,49 @@ std::set<std::string_view> contacted_variables(std::span<const ContainerText> te
       const std::string_view name(rest.begin(), std::ranges::find_if(rest, [](char c) {
                                     return !is_alphanumeric(c) && c != '_';
                                   }));
-      if (const std::string_view line = line_around(text, name);
-          !names.contains(name) && connects({line.data(), name.data()})) {
-        names.insert(name);
+      const ShellScript& script = texts.script_of(piece);
+      if (const ShellCommand* command = script.command_with(name); connects(command, name)) {
+        hosts[name].is_probed |= probes(script, command);
       }
     }
     if (piece.is_of_init_container() && speaks_of_waiting(piece.name) &&
         speaks_of_host(piece.name)) {
-      names.insert(piece.name);
+      hosts.try_emplace(piece.name);
     }
   }
-  return names;
+  return hosts;
 }
 
 class CallFinder {
  public:
-  explicit CallFinder(Inventory& inventory) : inventory_(inventory), services_(inventory) {}
+  CallFinder(Inventory& inventory, ContainerTexts& texts)
+      : inventory_(inventory), texts_(texts), services_(inventory) {}
 
-  void find(ContainerTexts& texts) {
+  void find() {
     for (Item& item : inventory_.items) {
       if (item.object.is_service()) {
         item.backends = services_.backends_of(item);
+      } else if (item.object.traits.nature == Kind::Nature::database) {
+        item.backends = services_.parts_of(item);
       }
     }
     for (Item& item : inventory_.items) {
       if (services_.empty() || !item.object.spec.is_workload()) {
         continue;
       }
-      const std::vector<ContainerText> all = texts.of(item);
-      const std::set<std::string_view> contacted = contacted_variables(all);
+      const std::vector<ContainerText> all = texts_.of(item);
+      const std::map<std::string_view, Host> contacted = contacted_variables(all, texts_);
       for (const ContainerText& piece : all) {
         for (Host host : hosts_in(item, piece)) {
-          host.is_contacted = piece.is_run() ? host.is_contacted : contacted.contains(piece.name);
+          if (const auto use = contacted.find(piece.name); !piece.is_run()) {
+            host.is_contacted = use != contacted.end();
+            host.is_probed = host.is_contacted && use->second.is_probed;
+          }
           read(item, piece, host);
         }
       }
       for (const std::string_view name : item.lacks) {
-        if (const Item* maker = services_.likely_maker(item, name)) {
+        if (const Item* maker = services_.likely_writer(item, name)) {
           item.calls.push_back({.service = maker});
         }
       }
@@ -131,9 +161,11 @@ class CallFinder {
     for_each_name(entry.second ? piece.text : "", [&](std::string_view word) {
       if (found.size() < kMost && (services_.at_host(reader, word) != nullptr ||
                                    services_.likely_maker(reader, word) != nullptr)) {
-        const Host host = host_in(piece.text, word);
-        if (host.is_address || host.is_contacted || piece.form == ContainerText::Form::variable) {
-          found.push_back(host);
+        const std::optional<Host> host =
+            host_in(piece.text, piece.is_run() ? &texts_.script_of(piece) : nullptr, word);
+        if (host && (host->is_address || host->is_contacted ||
+                     piece.form == ContainerText::Form::variable)) {
+          found.push_back(*host);
         }
       }
     });
@@ -144,7 +176,7 @@ class CallFinder {
   static bool is_store(const Item& caller, const Item& service, const Item* backend,
                        const ContainerText& piece, const Host& host) {
     const Object& object = service.object;
-    if (!object.is_service() || object.spec.leads_outside ||
+    if ((!object.is_service() && !object.spec.is_workload()) || object.spec.leads_outside ||
         std::ranges::find_first_of(object.spec.ports, kStorePorts) != object.spec.ports.end() ||
         is_named_as_store(object) ||
         (piece.form == ContainerText::Form::variable && speaks_of_store(piece.name))) {
@@ -156,7 +188,8 @@ class CallFinder {
 
   void read(Item& caller, const ContainerText& piece, const Host& host) {
     const bool is_variable = piece.form == ContainerText::Form::variable;
-    if (!host.is_address && !host.is_contacted && !(is_variable && speaks_of_host(piece.name))) {
+    if (!host.is_contacted && ((is_variable && lists_peers(piece.name)) ||
+                               !(host.is_address || (is_variable && speaks_of_host(piece.name))))) {
       return;
     }
     Call call{.service = services_.at_host(caller, host.name)};
@@ -173,25 +206,35 @@ class CallFinder {
       call.certainty = host.is_contacted             ? Call::Certainty::command
                        : call.is_to_store || is_told ? Call::Certainty::setting
                                                      : Call::Certainty::mention;
+      // Another chart counts only where the caller cannot do without it.
+      if (!host.is_contacted && !call.is_to_store &&
+          !may_be_one_chart(inventory_.scope_of(*call.service), inventory_.scope_of(caller))) {
+        return;
+      }
     } else if (call.service = services_.likely_maker(caller, host.name); call.service == nullptr) {
       return;
     }
     const auto known = std::ranges::find(caller.calls, call.service, &Call::service);
+    call.is_optional = host.is_probed || (known != caller.calls.end() && known->is_optional);
     if (known == caller.calls.end() || std::pair(known->certainty, known->is_before_start) <
                                            std::pair(call.certainty, call.is_before_start)) {
       call.place = piece.place();
       (known == caller.calls.end() ? caller.calls.emplace_back() : *known) = std::move(call);
+    } else {
+      known->is_optional = call.is_optional;
     }
   }
 
   Inventory& inventory_;
+  ContainerTexts& texts_;
   Services services_;
-
   std::unordered_map<const char*, std::vector<Host>> hosts_;
 };
 
 }  // namespace
 
-void find_calls(Inventory& inventory, ContainerTexts& texts) { CallFinder(inventory).find(texts); }
+void find_calls(Inventory& inventory, ContainerTexts& texts) {
+  CallFinder(inventory, texts).find();
+}
 
 }  // namespace hookfilter

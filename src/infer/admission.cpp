@@ -15,6 +15,7 @@ namespace {
 
 using Items = std::vector<const Item*>;
 
+/// Whether an object gets in while nothing answers.
 bool may_fail(const Node& webhook, const Object& configuration) {
   const std::string_view policy = webhook["failurePolicy"].string();
   return policy == "Ignore" || (policy.empty() && configuration.api_version.ends_with("/v1beta1"));
@@ -116,6 +117,12 @@ class Admissions {
   Admissions(const Inventory& inventory, Dependencies& found)
       : inventory_(inventory), found_(found), services_(inventory), resources_(inventory) {
     find_registrars();
+    for (const Item& item : inventory.items) {
+      if (item.object.is_secret() || item.object.is("cert-manager.io", "Certificate")) {
+        authorities_.try_emplace({item.object.kind, inventory.scope_of(item).ns, item.object.name},
+                                 &item);
+      }
+    }
     for (const Item* task : tasks_in_helm_order(inventory)) {
       for (const Container& container : task->object.spec.containers) {
         if (task->usual_phase() == Phase::post) {
@@ -128,15 +135,16 @@ class Admissions {
   /// `front` is a webhook configuration or an APIService.
   void read(const Item& front) {
     const NodePtr root = parse(front.object.text).root;
+    const bool mutates = front.object.kind.starts_with("Mutating");
     std::set<const Item*> services;
     std::set<std::size_t> joined;
     const auto serve = [&](const Node& address, const Resources::Name& name, const Node& webhook,
-                           std::string_view scope) {
+                           const Node& rule) {
       const Item* service =
           services_.named(front, address["name"].string(), address["namespace"].string());
       const auto group = service == nullptr || service->backends.empty()
                              ? std::nullopt
-                             : audience(front, name, webhook, scope);
+                             : audience(front, name, webhook, rule);
       if (group) {
         services.insert(service);
         if (joined.insert(*group).second) {
@@ -146,18 +154,21 @@ class Admissions {
     };
     const Node& spec = (*root)["spec"];
     for (const Resources::Name* name : resources_.of_group(spec["group"].text)) {
-      serve(spec["service"], *name, Node(), "");
+      serve(spec["service"], *name, Node(), Node());
     }
     for (const NodePtr& webhook : (*root)["webhooks"].items) {
       for (const NodePtr& rule : (*webhook)["rules"].items) {
         for (const Resources::Name* name :
-             may_fail(*webhook, front.object) ? Names() : covered_by(*rule)) {
-          serve((*webhook)["clientConfig"]["service"], *name, *webhook, (*rule)["scope"].string());
+             !mutates && may_fail(*webhook, front.object) ? Names() : covered_by(*rule)) {
+          serve((*webhook)["clientConfig"]["service"], *name, *webhook, *rule);
         }
       }
     }
     for (const Item* service : services) {
       add_backend(front, *service);
+    }
+    if (const Item* certificate = services.empty() ? nullptr : certificate_of(front)) {
+      add({&front}, {certificate}, Reason::answers, Strength::seen, Gate::finish);
     }
   }
 
@@ -173,6 +184,22 @@ class Admissions {
   void add(Party user, Party needed, Reason reason, Strength strength, Gate gate,
            Until until = Until::ready) {
     found_.add({user, needed, reason, strength, until, gate, true, "early-webhook"});
+  }
+
+  /// What cert-manager takes the CA of `front` from. Until then the API server trusts no backend.
+  [[nodiscard]] const Item* certificate_of(const Item& front) const {
+    for (const auto& [key, kind] : {std::pair("cert-manager.io/inject-ca-from", "Certificate"),
+                                    std::pair("cert-manager.io/inject-ca-from-secret", "Secret")}) {
+      const std::vector<std::string_view> parts =
+          split(front.object.annotation(key).value_or(""), '/');
+      for (const std::string_view ns : {parts.front(), std::string_view()}) {
+        if (const auto found = authorities_.find({kind, ns, parts.back()});
+            found != authorities_.end()) {
+          return found->second;
+        }
+      }
+    }
+    return nullptr;
   }
 
   [[nodiscard]] Names covered_by(const Node& rule) const {
@@ -191,19 +218,24 @@ class Admissions {
   /// The group that the objects of one resource wait for, unless none matches. Webhooks with the
   /// same selectors share it.
   std::optional<std::size_t> audience(const Item& front, const Resources::Name& name,
-                                      const Node& webhook, std::string_view scope) {
+                                      const Node& webhook, const Node& rule) {
     const ChartScope& home = inventory_.scope_of(front);
+    const std::string_view scope = rule["scope"].string();
+    const bool is_lenient = !front.object.is_api_service() && may_fail(webhook, front.object);
+    // Other charts count only for the custom kinds that it is there for.
+    const bool serves_all = is_custom_group(name.first) && !admits(rule["apiGroups"], "*");
     const auto [entry, is_new] = audiences_.try_emplace(
-        {&name, fmt::format("{}/{}/{}/{}{}", home.chart, front.object.is_api_service(), scope,
-                            canonical(webhook["namespaceSelector"]),
+        {&name, fmt::format("{}/{}/{}/{}/{}/{}{}", home.chart, front.object.is_api_service(),
+                            is_lenient, serves_all, scope, canonical(webhook["namespaceSelector"]),
                             canonical(webhook["objectSelector"]))});
     for (const Item* item : is_new ? resources_.selected(name, webhook) : Items()) {
       if (scope != (item->is_namespaced ? "Cluster" : "Namespaced") && item != &front &&
-          may_be_one_chart(inventory_.scope_of(*item), home)) {
+          (serves_all || may_be_one_chart(inventory_.scope_of(*item), home))) {
         entry->second = entry->second ? entry->second : found_.new_group().group;
         add({item}, {&front, entry->second},
             front.object.is_api_service() ? Reason::defines : Reason::admits, Strength::guess,
             Gate::start);
+        found_.all.back().is_mild = is_lenient;
       }
     }
     return entry->second;
@@ -261,7 +293,9 @@ class Admissions {
   Resources resources_;
   std::map<std::string_view, Registration> registrations_;  ///< By chart.
   std::map<std::string_view, const Item*> last_naming_;     ///< Of the post tasks, by word.
-  std::map<const Item*, Party> backends_;                   ///< By Service.
+  std::map<std::array<std::string_view, 3>, const Item*>
+      authorities_;                        ///< By kind, namespace and name.
+  std::map<const Item*, Party> backends_;  ///< By Service.
   std::map<std::pair<const Resources::Name*, std::string>, std::optional<std::size_t>> audiences_;
 };
 

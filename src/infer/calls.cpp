@@ -82,9 +82,14 @@ class CallJudge {
                 .evidence = call.place});
   }
 
-  /// Whether it is likelier that the backends need `caller`. A task with RBAC often writes a Secret
-  /// for the very Service that it names, such as a certificate.
+  /// Whether `caller` does without the backends, or they are likelier to need it. A task with RBAC
+  /// often writes a Secret for the very Service that it names, such as a certificate.
   bool is_doubtful(const Item& caller, const Call& call) {
+    // Whoever has put a backup first with the tool's own annotation wants the old version saved.
+    if (caller.usual_phase() == Phase::pre &&
+        (call.is_optional || (caller.is_argo_hook() && backs_up(caller.object)))) {
+      return true;
+    }
     const bool is_client = works_on_database(caller.object);
     const bool is_setting = call.certainty == Call::Certainty::setting;
     if (is_setting && caller.is_task() && !is_client && has_rbac(caller)) {

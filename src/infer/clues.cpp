@@ -1,5 +1,8 @@
 #include "infer/clues.hpp"
 
+#include <re2/re2.h>
+
+#include "infer/kubectl.hpp"
 #include "model/words.hpp"
 
 namespace hookfilter {
@@ -19,12 +22,39 @@ bool has_init_argument(const Container& container) {
   return !container.is_init && (rest.starts_with(" init ") || rest.starts_with(" bootstrap "));
 }
 
+/// What a script prints, or has kubectl look at, says nothing about its own work.
+bool runs_migration(const Container& container) {
+  if (!speaks_of_migration(container.command_line)) {
+    return false;
+  }
+  const ShellScript script(container.command_line);
+  return std::ranges::any_of(script.commands(), [&](const ShellCommand& command) {
+    return !command.prints() && !kubectl_call(command, container) &&
+           std::ranges::any_of(command.words, speaks_of_migration);
+  });
+}
+
 }  // namespace
+
+bool starts_cron_job(const Object& task) {
+  static const RE2 from(R"(create job .*--from[= ](cj|cronjob))");
+  return std::ranges::any_of(task.spec.containers, [](const Container& container) {
+    return RE2::PartialMatch(container.command_line, from);
+  });
+}
+
+bool backs_up(const Object& task) {
+  const auto says_so = [](std::string_view text) {
+    return has_term(text, {"*backup", "*dump", "dumpall", "snapshot"});
+  };
+  return !migrates(task) &&
+         (says_so(task.given_name()) ||
+          std::ranges::any_of(task.spec.containers, says_so, &Container::command_line));
+}
 
 bool command_migrates(const Object& task) {
   return std::ranges::any_of(task.spec.containers, [](const Container& container) {
-    return !container.is_init &&
-           (names_migration(container.name) || speaks_of_migration(container.command_line));
+    return !container.is_init && (names_migration(container.name) || runs_migration(container));
   });
 }
 

@@ -3,7 +3,8 @@
 #include "model/container_text.hpp"
 
 // Manifests never say outright what a container waits for or calls. These read it from commands,
-// variables and mounted files, and only within the chart and the namespace that a name implies.
+// variables and mounted files, in the namespace that a name implies. A name means an object of
+// the same chart if there is one.
 namespace hookfilter {
 
 /// Fills in the `waits` and the `creates` of each workload.
@@ -11,6 +12,9 @@ void find_waits(Inventory& inventory, ContainerTexts& texts);
 
 /// Fills in the `calls` of each workload, and the `backends` of each Service.
 void find_calls(Inventory& inventory, ContainerTexts& texts);
+
+/// Fills in what each workload `handles`.
+void find_handling(Inventory& inventory, ContainerTexts& texts);
 
 /// Whether the name or the command of one of a task's containers speaks of a migration. Init
 /// containers do not count, since those usually wait for another task's migration.
@@ -21,6 +25,12 @@ void find_calls(Inventory& inventory, ContainerTexts& texts);
 
 /// Whether it migrates, or is named after a database.
 [[nodiscard]] bool works_on_database(const Object& task);
+
+/// Whether it has kubectl start the work of a CronJob.
+[[nodiscard]] bool starts_cron_job(const Object& task);
+
+/// Whether its name or its program says that it saves a copy of data.
+[[nodiscard]] bool backs_up(const Object& task);
 
 /// Whether the two run an image of the same repository.
 [[nodiscard]] bool share_an_image(const Object& a, const Object& b);

@@ -1,107 +1,157 @@
-#include <map>
-#include <unordered_map>
+// The objects that a workload gives to kubectl.
 
-#include "base/text.hpp"
+#include <map>
+
+#include "infer/clues.hpp"
+#include "infer/kubectl.hpp"
 #include "infer/sources.hpp"
 #include "model/words.hpp"
 
 namespace hookfilter {
 namespace {
 
-/// `TYPE/NAME` or `TYPE NAME` among the arguments of kubectl.
-struct Operand {
-  std::string type;
-  std::string_view name;
-  bool must_run = false;  ///< The command fails or waits unless the object is running.
-};
+class HandlingFinder {
+ public:
+  HandlingFinder(const Inventory& inventory, ContainerTexts& texts)
+      : inventory_(inventory), texts_(texts) {}
 
-/// Whether kubectl takes `type` for `kind`.
-bool means_kind(std::string_view type, std::string_view kind) {
-  static const std::map<std::string_view, std::string_view> short_names{
-      {"cm", "ConfigMap"}, {"deploy", "Deployment"}, {"ds", "DaemonSet"},
-      {"po", "Pod"},       {"sts", "StatefulSet"},   {"svc", "Service"}};
-  const auto known = short_names.find(type);
-  return known == short_names.end() ? type == lower(kind) || type == usual_plural(kind)
-                                    : known->second == kind;
-}
-
-std::vector<Operand> operands_in(std::string_view script) {
-  constexpr std::size_t kMost = 256;
-  constexpr std::size_t kLongest = 400;
-  // A script with conditions may well expect that the object is absent.
-  const bool is_careful = has_term(script, {"if"}) || contains(script, "||");
-  std::vector<Operand> operands;
-  for (std::size_t at = script.find("kubectl ");
-       at != std::string_view::npos && operands.size() < kMost;
-       at = script.find("kubectl ", at + 1)) {
-    std::string_view command = script.substr(at, kLongest);
-    command = command.substr(0, std::min(command.find_first_of("\n;|&#"), command.find(" -- ")));
-    std::vector<std::string_view> words;
-    for_each_name(command, [&](std::string_view word) { words.push_back(word); });
-    const auto has = [&](std::string_view word) { return holds(words, word); };
-    const bool must_run =
-        !is_careful && (has("exec") || has("wait") || (has("rollout") && has("status")));
-    for (std::size_t i = 2; i < words.size() && !has("delete"); ++i) {
-      const std::string_view type = words[i - 1];
-      operands.push_back({lower(type.substr(0, type.find('.'))), words[i], must_run});
+  void read(Item& user) {
+    for (const ContainerText& text : texts_.of(user)) {
+      if (!text.is_run()) {
+        continue;
+      }
+      const bool blocks = text.is_of_init_container() || user.object.runs_to_completion();
+      for (const auto& [call, is_conditional] : calls_in(text)) {
+        for (const Item* object : objects_of(user, call)) {
+          const bool is_required =
+              blocks && !is_conditional && (object->object.is_setup() || call.needs_them_running());
+          // Another chart counts only where the command cannot do without it.
+          if (is_required ||
+              may_be_one_chart(inventory_.scope_of(*object), inventory_.scope_of(user))) {
+            user.handles.push_back({object, is_required, text.place()});
+          }
+        }
+      }
     }
   }
-  return operands;
-}
 
-Strength strength_of(const Item& user, const ContainerText& text, const Operand& operand) {
-  if (!operand.must_run || !(text.is_of_init_container() || user.object.runs_to_completion())) {
-    return Strength::habit;
+ private:
+  using Items = std::vector<const Item*>;
+  using Calls = std::vector<std::pair<KubectlCommand, bool>>;
+
+  /// Many Pods can share a script, so it is read once, and only its first calls count.
+  const Calls& calls_in(const ContainerText& text) {
+    constexpr std::size_t kMost = 256;
+    const auto [entry, is_new] = calls_.try_emplace(text.text.data());
+    if (is_new) {
+      for (const ShellCommand& command : texts_.script_of(text).commands()) {
+        auto call = kubectl_call(command, *text.container);
+        if (call && call->verb != "delete" && entry->second.size() < kMost) {
+          entry->second.emplace_back(*std::move(call), command.is_conditional);
+        }
+      }
+    }
+    return entry->second;
   }
+
+  void index() {
+    for (const Item& item : inventory_.items) {
+      const Object& object = item.object;
+      by_name_[{object.name,
+                item.is_namespaced ? inventory_.scope_of(item).ns : std::string_view()}]
+          .push_back(&item);
+      if (object.is_crd()) {
+        definitions_.try_emplace(object.name.substr(0, object.name.find('.')), &item);
+        definitions_.try_emplace(
+            lower(object.spec.defines.substr(object.spec.defines.find('/') + 1)), &item);
+      }
+    }
+  }
+
+  /// Of the objects that fit, one of the user's own chart comes first.
+  const Item* find(const Item& user, std::string_view ns, const KubectlCommand::Operand& operand) {
+    const Item* found = nullptr;
+    for (const std::string_view place : {ns, std::string_view()}) {
+      for (const Item* item : by_name_[{operand.name, place}]) {
+        if (item->identity == user.identity || !means_kind(operand.type, item->object.kind)) {
+          continue;
+        }
+        if (may_be_one_chart(inventory_.scope_of(*item), inventory_.scope_of(user))) {
+          return item;
+        }
+        found = found == nullptr ? item : found;
+      }
+    }
+    return found;
+  }
+
+  /// What it names, and the Namespace and the CRDs that it takes for granted.
+  Items objects_of(const Item& user, const KubectlCommand& call) {
+    if (by_name_.empty()) {
+      index();
+    }
+    const std::string_view own = inventory_.scope_of(user).ns;
+    Items objects;
+    if (!call.ns.empty() && call.ns != own) {
+      objects.push_back(find(user, "", {"ns", call.ns}));
+    }
+    for (const KubectlCommand::Operand& operand : call.operands) {
+      if (!operand.name.empty() && call.verb != "create") {
+        objects.push_back(find(user, call.ns.empty() ? own : call.ns, operand));
+      }
+      if (const auto crd = definitions_.find(operand.type);
+          crd != definitions_.end() && !built_in_group(crd->second->object.spec.defines.substr(
+                                           crd->second->object.spec.defines.find('/') + 1))) {
+        objects.push_back(crd->second);
+      }
+    }
+    std::erase_if(objects, [](const Item* item) {
+      return item == nullptr || item->object.runs_to_completion();
+    });
+    return objects;
+  }
+
+  const Inventory& inventory_;
+  ContainerTexts& texts_;
+  std::unordered_map<const char*, Calls> calls_;
+  std::map<std::pair<std::string_view, std::string_view>, Items> by_name_;  ///< And namespace.
+  std::map<std::string, const Item*> definitions_;  ///< By what kubectl calls their kinds.
+};
+
+Dependency dependency_of(const Item& user, const Handling& handling) {
   // A task for upgrades alone is meant to find the old version, so the new one stays behind it.
   const bool wants_old_version =
       user.hook && !user.hook->lists(Event::install) && user.usual_phase() == Phase::pre;
-  return wants_old_version ? Strength::doubt : Strength::seen;
-}
-
-Dependency dependency_on(const Item& needed, const Item& user, const ContainerText& text,
-                         const Operand& operand) {
-  const Strength strength = strength_of(user, text, operand);
+  const bool is_setup = handling.object->object.is_setup();
+  Strength strength = Strength::habit;
+  if (handling.is_required && !(wants_old_version && is_setup)) {
+    strength = wants_old_version ? Strength::doubt : Strength::seen;
+  }
   return {.user = {&user},
-          .needed = {&needed},
-          .reason = Reason::calls,
+          .needed = {handling.object},
+          .reason = is_setup ? Reason::presumes : Reason::calls,
           .strength = strength,
-          .until = strength == Strength::seen ? Until::ready : Until::applied,
+          .until = strength == Strength::seen && !is_setup ? Until::ready : Until::applied,
           .is_for_install = true,
-          .rule = strength == Strength::doubt ? "sync-phase" : "late-service",
-          .evidence = text.place()};
+          .rule = is_setup                      ? "late-dependency"
+                  : strength == Strength::doubt ? "sync-phase"
+                                                : "late-service",
+          .evidence = handling.place};
 }
 
 }  // namespace
 
-void sources::commands(const Inventory& inventory, ContainerTexts& texts, Dependencies& found) {
-  std::map<std::pair<ScopeId, std::string_view>, std::vector<const Item*>> by_name;
-  std::unordered_map<const char*, std::vector<Operand>> operands;  // Many Pods can share a script.
-  const auto named = [&](const Item& user, std::string_view name) -> std::vector<const Item*>& {
-    if (by_name.empty()) {
-      for (const Item& item : inventory.items) {
-        by_name[{item.scope, item.object.name}].push_back(&item);
-      }
-    }
-    return by_name[{user.scope, name}];
-  };
+void find_handling(Inventory& inventory, ContainerTexts& texts) {
+  HandlingFinder finder(inventory, texts);
+  for (Item& item : inventory.items) {
+    finder.read(item);
+  }
+}
+
+void sources::commands(const Inventory& inventory, Dependencies& found) {
   for (const Item& user : inventory.items) {
-    for (const ContainerText& text : texts.of(user)) {
-      if (!text.is_run()) {
-        continue;
-      }
-      const auto [entry, is_new] = operands.try_emplace(text.text.data());
-      if (is_new) {
-        entry->second = operands_in(text.text);
-      }
-      for (const Operand& operand : entry->second) {
-        for (const Item* needed : named(user, operand.name)) {
-          if (needed->identity != user.identity && !needed->object.runs_to_completion() &&
-              means_kind(operand.type, needed->object.kind)) {
-            found.add(dependency_on(*needed, user, text, operand));
-          }
-        }
-      }
+    for (const Handling& handling : user.handles) {
+      found.add(dependency_of(user, handling));
     }
   }
 }

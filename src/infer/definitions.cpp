@@ -1,5 +1,3 @@
-
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -46,15 +44,11 @@ bool handles_crds(const Object& job) {
          });
 }
 
-bool holds_crds(const Item* used) {
-  return used != nullptr && used->object.is_config_map() &&
-         contains(used->object.text, "CustomResourceDefinition");
-}
-
-/// Finds the definer of an API group within a chart.
+/// Finds the definer of an API group. Only what is seen counts in another chart.
 class Definers {
  public:
-  explicit Definers(const Inventory& inventory) : inventory_(inventory) {
+  Definers(const Inventory& inventory, ContainerTexts& texts)
+      : inventory_(inventory), texts_(texts) {
     Permitted may_define(inventory_, "create", "apiextensions.k8s.io", "customresourcedefinitions");
     std::vector<const Item*> items;
     for (const Item& item : inventory.items) {
@@ -70,7 +64,9 @@ class Definers {
       if (is_subscription(object)) {
         chart.subscriptions.push_back(item);
       } else if (object.runs_to_completion()) {
-        if (handles_crds(object) || std::ranges::any_of(item->referents, holds_crds)) {
+        if (handles_crds(object) || std::ranges::any_of(item->referents, [&](const Item* used) {
+              return holds_crds(used, "");
+            })) {
           chart.jobs.push_back(item);
         }
       } else if (object.spec.is_workload() && object.is_active() && may_define.has(*item)) {
@@ -88,7 +84,7 @@ class Definers {
     if (is_new && entry->second.item == nullptr) {
       entry->second = guessed(charts_[chart], item.object);
     }
-    return entry->second;
+    return entry->second.item == nullptr ? of_any_chart(item.object.group()) : entry->second;
   }
 
  private:
@@ -99,6 +95,22 @@ class Definers {
     bool has_crds = false;
   };
 
+  [[nodiscard]] bool holds_crds(const Item* used, std::string_view group) const {
+    return used != nullptr && used->object.is_config_map() &&
+           std::ranges::any_of(texts_.data_of(*used), [&](const auto& file) {
+             return contains(file.second, "CustomResourceDefinition") &&
+                    contains(file.second, group);
+           });
+  }
+
+  const Definer& of_any_chart(std::string_view group) {
+    const auto [entry, is_new] = by_group_.try_emplace(group);
+    for (auto chart = charts_.begin(); is_new && chart != charts_.end(); ++chart) {
+      entry->second = entry->second.item == nullptr ? seen(chart->second, group) : entry->second;
+    }
+    return entry->second;
+  }
+
   [[nodiscard]] Definer seen(const OfChart& chart, std::string_view group) const {
     for (const Item* job : chart.jobs) {
       for (const Container& container : job->object.spec.containers) {
@@ -107,7 +119,7 @@ class Definers {
         }
       }
       for (const Item* used : job->referents) {
-        if (holds_crds(used) && contains(used->object.text, group)) {
+        if (holds_crds(used, group)) {
           return {job, fmt::format("it uses {}, which holds the CRD", used->object.label())};
         }
       }
@@ -142,20 +154,22 @@ class Definers {
   }
 
   const Inventory& inventory_;
+  ContainerTexts& texts_;
   std::map<std::string_view, OfChart> charts_;
+  std::map<std::string_view, Definer> by_group_;
   /// By chart, group and kind.
   std::map<std::array<std::string_view, 3>, Definer> known_;
 };
 
 }  // namespace
 
-void sources::definitions(const Inventory& inventory, Dependencies& found) {
+void sources::definitions(const Inventory& inventory, ContainerTexts& texts, Dependencies& found) {
   std::optional<Definers> definers;
   for (const Item& item : inventory.items) {
     if (!lacks_definition(item)) {
       continue;
     }
-    const Definer& definer = (definers ? *definers : definers.emplace(inventory)).of(item);
+    const Definer& definer = (definers ? *definers : definers.emplace(inventory, texts)).of(item);
     if (definer.item != nullptr && definer.item != &item) {
       found.add({{&item},
                  {definer.item},

@@ -25,14 +25,22 @@ void infer(Inventory& inventory) {
   ContainerTexts texts;
   find_waits(inventory, texts);
   find_calls(inventory, texts);
+  find_handling(inventory, texts);
 
   Dependencies found;
   for (const auto source :
        {sources::references, sources::permissions, sources::calls, sources::waits,
-        sources::admission, sources::definitions, sources::names, read_hints}) {
+        sources::admission, sources::commands, sources::groundwork, read_hints}) {
     source(inventory, found);
   }
-  sources::commands(inventory, texts, found);
+  sources::definitions(inventory, texts, found);
+  sources::names(inventory, texts, found);
+  for (const Dependency& one : found.all) {
+    if (one.reason == Reason::presumes && one.strength > Strength::habit &&
+        one.user.item->usual_phase() == Phase::pre) {
+      inventory.items[inventory.index_of(one.needed.item)].is_needed = true;
+    }
+  }
   inventory.dependencies = std::move(found);
 }
 

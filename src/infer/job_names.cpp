@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "infer/clues.hpp"
+#include "infer/kubectl.hpp"
 #include "model/words.hpp"
 
 namespace hookfilter {
@@ -14,15 +15,29 @@ struct Naming {
   std::string_view name;
   bool line_has_job = false;
   bool line_waits = false;
+  std::string_view ns;  ///< The one that the command asks about, if it says.
 };
+
+/// Whether `job` has its own name for a subcommand, as `check-config` has in `app check-config`.
+bool is_subcommand(const Item& job) {
+  return std::ranges::any_of(job.object.spec.containers, [&](const Container& container) {
+    const ShellScript script(container.command_line);
+    return std::ranges::any_of(script.commands(), [&](const ShellCommand& command) {
+      return holds(command.words, job.object.name);
+    });
+  });
+}
 
 class WaitFinder {
  public:
-  explicit WaitFinder(Inventory& inventory) : inventory_(inventory) {
+  WaitFinder(Inventory& inventory, ContainerTexts& texts) : inventory_(inventory), texts_(texts) {
     for (const Item& item : inventory.items) {
       lacked_.insert(item.lacks.begin(), item.lacks.end());
       if (can_be_awaited(item)) {
         jobs_[item.object.name][inventory.scope_of(item).ns].push_back(&item);
+        if (is_subcommand(item)) {
+          subcommands_.insert(&item);
+        }
       }
     }
     for (const Item& item : inventory.items) {
@@ -33,10 +48,10 @@ class WaitFinder {
     }
   }
 
-  void find(ContainerTexts& texts) {
+  void find() {
     for (Item& item : inventory_.items) {
       if (!jobs_.empty() && item.object.spec.is_workload()) {
-        for (const ContainerText& piece : texts.of(item)) {
+        for (const ContainerText& piece : texts_.of(item)) {
           read(item, piece);
           read_creations(item, piece);
         }
@@ -47,6 +62,25 @@ class WaitFinder {
  private:
   static bool can_be_awaited(const Item& item) { return item.is_task() || item.object.is_job(); }
 
+  /// nullopt if the command does something to the Job, or only prints its name.
+  std::optional<Naming> naming_of(const ContainerText& piece, std::string_view word) {
+    const std::string rest = replace_all(line_around(piece.text, word), word, " ");
+    Naming naming{word, speaks_of_jobs(rest), speaks_of_waiting(rest)};
+    const ShellCommand* command =
+        piece.is_run() ? texts_.script_of(piece).command_with(word) : nullptr;
+    if (command == nullptr) {
+      return naming;
+    }
+    if (const auto call = kubectl_call(*command, *piece.container)) {
+      naming.ns = call->ns;
+      return call->looks() ? std::optional(naming) : std::nullopt;
+    }
+    const bool is_chat = command->prints() && std::ranges::none_of(command->words, [&](auto text) {
+                           return speaks_of_waiting(replace_all(text, word, " "));
+                         });
+    return is_chat ? std::nullopt : std::optional(naming);
+  }
+
   /// Many workloads can share one text, so it is read once, and only its first names count.
   const std::vector<Naming>& namings_in(const ContainerText& piece) {
     constexpr std::size_t kMostShared = 64;
@@ -55,17 +89,22 @@ class WaitFinder {
     std::vector<Naming>& found = entry.first->second;
     for_each_name(entry.second ? text : "", [&](std::string_view word) {
       if ((piece.source == nullptr || found.size() < kMostShared) && jobs_.contains(word)) {
-        const std::string_view line = line_around(text, word);
-        const std::string rest = replace_all(line, word, " ");
-        found.push_back({word, speaks_of_jobs(rest), speaks_of_waiting(rest)});
+        if (const std::optional<Naming> naming = naming_of(piece, word)) {
+          found.push_back(*naming);
+        }
       }
     });
     return found;
   }
 
-  [[nodiscard]] bool is_wait(const Item& waiter, const ContainerText& piece,
-                             const Naming& naming) const {
+  [[nodiscard]] bool is_wait(const Item& waiter, const ContainerText& piece, const Naming& naming,
+                             const Item& job) const {
     const bool has_job = naming.line_has_job || speaks_of_jobs(piece.name);
+    const bool is_foreign =
+        !may_be_one_chart(inventory_.scope_of(job), inventory_.scope_of(waiter));
+    if (!has_job && (is_foreign || (piece.is_run() && subcommands_.contains(&job)))) {
+      return false;
+    }
     // A single word can be a verb, and a shared name can mean the other object.
     const bool means_job = has_job || (contains(naming.name, "-") &&
                                        !shared_names_.contains({waiter.scope, naming.name}));
@@ -77,6 +116,20 @@ class WaitFinder {
                : piece.is_run() && has_job && naming.line_waits;
   }
 
+  /// Those of the waiter's own chart, or else the first of another.
+  std::vector<const Item*> jobs_meant(const Naming& naming, const ChartScope& home) {
+    auto& by_namespace = jobs_[naming.name];
+    // A Job that names no namespace may be in any.
+    const std::string_view ns = naming.ns.empty() ? home.ns : naming.ns;
+    const std::vector<const Item*>& all =
+        by_namespace[ns].empty() && !naming.ns.empty() ? by_namespace[""] : by_namespace[ns];
+    std::vector<const Item*> own;
+    std::ranges::copy_if(all, std::back_inserter(own), [&](const Item* job) {
+      return may_be_one_chart(inventory_.scope_of(*job), home);
+    });
+    return own.empty() && !all.empty() ? std::vector{all.front()} : own;
+  }
+
   void read(Item& waiter, const ContainerText& piece) {
     if (piece.form == ContainerText::Form::file || piece.text.empty()) {
       return;
@@ -86,9 +139,8 @@ class WaitFinder {
       if (naming.name == waiter.object.name && can_be_awaited(waiter)) {
         continue;
       }
-      for (const Item* job : jobs_[naming.name][home.ns]) {
-        if (may_be_one_chart(inventory_.scope_of(*job), home) && is_wait(waiter, piece, naming) &&
-            !waiter.waits_for(*job)) {
+      for (const Item* job : jobs_meant(naming, home)) {
+        if (is_wait(waiter, piece, naming, *job) && !waiter.waits_for(*job)) {
           waiter.waits.push_back({job, piece.place()});
         }
       }
@@ -117,6 +169,8 @@ class WaitFinder {
   }
 
   Inventory& inventory_;
+  ContainerTexts& texts_;
+  std::unordered_set<const Item*> subcommands_;
   std::unordered_set<std::string_view> lacked_;
   std::unordered_map<const char*, std::set<std::string_view>> creations_;
   /// By name, and then by namespace.
@@ -127,6 +181,8 @@ class WaitFinder {
 
 }  // namespace
 
-void find_waits(Inventory& inventory, ContainerTexts& texts) { WaitFinder(inventory).find(texts); }
+void find_waits(Inventory& inventory, ContainerTexts& texts) {
+  WaitFinder(inventory, texts).find();
+}
 
 }  // namespace hookfilter

@@ -1,12 +1,11 @@
 #include <fmt/format.h>
+#include <re2/re2.h>
 
-#include <map>
 #include <set>
 
 #include "base/text.hpp"
 #include "infer/clues.hpp"
 #include "infer/sources.hpp"
-#include "model/uses.hpp"
 #include "model/words.hpp"
 
 namespace hookfilter {
@@ -22,18 +21,15 @@ bool makes_buckets(const Object& task) {
 }
 
 /// Whether a workload is set up as the client of an object store, and not as that store.
-bool uses_buckets(const Item& workload) {
-  const auto is_setting = [](const Variable& variable) {
-    return contains(lower(variable.name), "s3_") || has_term(variable.name, {"bucket"});
-  };
-  return std::ranges::any_of(workload.object.spec.containers,
-                             [&](const Container& container) {
-                               return std::ranges::any_of(container.environment, is_setting);
-                             }) ||
-         std::ranges::any_of(workload.referents, [](const Item* used) {
-           return used != nullptr && used->object.is_config_map() &&
-                  contains(used->object.text, "bucket_name");
-         });
+bool uses_buckets(const Item& workload, ContainerTexts& texts) {
+  static const RE2 setting(R"((?i)bucket[_-]?(?:names?)?["']?\s*(?::|=\s*["']?\w))");
+  return std::ranges::any_of(texts.of(workload), [](const ContainerText& text) {
+    if (text.form == ContainerText::Form::variable) {
+      return contains(lower(text.name), "s3_") || has_term(text.name, {"bucket"});
+    }
+    return text.source != nullptr && text.source->object.is_config_map() &&
+           RE2::PartialMatch(text.text, setting);
+  });
 }
 
 bool name_prepares(const Object& task) {
@@ -44,10 +40,22 @@ bool name_prepares(const Object& task) {
          (speaks_of_database(name) && has_term(name, {"create", "install", "sync", "upgrade"}));
 }
 
-/// Whether a task's name says that it removes or checks what is there, as `db-init-cleanup` does.
+/// Whether a task removes or checks what is there, as `db-init-cleanup` does.
 bool follows_up(const Object& task) {
-  return has_term(task.given_name(), {"clean", "cleanup", "cleaner", "delete", "remove", "prune",
-                                      "test", "verify", "check", "wait", "notify"});
+  return has_term(task.given_name(),
+                  {"clean", "cleanup", "cleaner", "delete", "remove", "prune", "test", "verify",
+                   "check", "validate", "validation", "lint", "wait", "notify"});
+}
+
+/// Whether the commands of `task` show that it cannot end before `workload` runs.
+bool is_seen_to_need(const Item& task, const Item& workload) {
+  return std::ranges::any_of(
+             task.handles,
+             [&](const Handling& one) { return one.is_required && one.object == &workload; }) ||
+         std::ranges::any_of(task.calls, [&](const Call& call) {
+           return call.certainty == Call::Certainty::command && !call.is_to_store &&
+                  holds(call.service->backends, &workload);
+         });
 }
 
 /// An init container that runs a migration itself is not waiting for one.
@@ -76,7 +84,8 @@ struct Guess {
 class PostTasks {
  public:
   /// `members` are its tasks and workloads.
-  PostTasks(const Inventory& inventory, Items members) : inventory_(inventory) {
+  PostTasks(const Inventory& inventory, ContainerTexts& texts, Items members)
+      : inventory_(inventory), texts_(texts) {
     constexpr std::size_t kMostWorkloads = 64;
     std::ranges::sort(members, [](auto* a, auto* b) { return runs_before(*a, *b); });
     for (const Item* item : members) {
@@ -101,8 +110,12 @@ class PostTasks {
       if (!task->as_hook().lists(Event::install) || follows_up(object)) {
         continue;
       }
+      const bool may_be_awaited = !migration_waiters_.empty() && migrates(object) &&
+                                  std::ranges::none_of(migration_waiters_, [&](const auto& waiter) {
+                                    return is_seen_to_need(*task, *waiter.first);
+                                  });
       for (const auto& [waiter, container] : migration_waiters_) {
-        if (migrates(object)) {
+        if (may_be_awaited) {
           goes_along = true;
           found.add({{waiter},
                      {task},
@@ -118,11 +131,12 @@ class PostTasks {
         }
       }
       const std::optional<Guess> guess = goes_along ? std::nullopt : guess_about(*task);
+      const bool is_strong = guess && guess->is_strong && !follows_use_of(*task, guess->waiters);
       for (const Item* waiter : guess ? guess->waiters : Items()) {
         found.add({{waiter},
                    {task},
                    guess->reason,
-                   guess->is_strong ? Strength::guess : Strength::doubt,
+                   is_strong ? Strength::guess : Strength::doubt,
                    Until::applied,
                    Gate::finish,
                    true,
@@ -149,6 +163,11 @@ class PostTasks {
     }
     if (!hook.with_main) {
       tasks_.push_back(&task);
+      constexpr std::size_t kMostUsers = 16;
+      if (users_.size() < kMostUsers && hook.lists(Event::install) &&
+          (!task.calls.empty() || !task.handles.empty() || starts_cron_job(task.object))) {
+        users_.push_back(&task);
+      }
     }
   }
 
@@ -180,12 +199,30 @@ class PostTasks {
                return call.is_to_store && holds(call.service->backends, workload);
              });
     };
-    return std::ranges::any_of(task.calls, &Call::is_to_application) ||
+    const auto is_application = [&](const Item* item) {
+      return item->object.spec.is_workload() && !item->object.runs_to_completion() &&
+             !is_store(item);
+    };
+    return starts_cron_job(task.object) ||
+           std::ranges::any_of(task.calls, &Call::is_to_application) ||
+           std::ranges::any_of(task.handles,
+                               [&](const Handling& one) {
+                                 return one.is_required && is_application(one.object) &&
+                                        !is_named_as_store(one.object->object);
+                               }) ||
            std::ranges::any_of(task.needs, [&](Identity identity) {
-             const Item* needed = inventory_.item_of(identity);
-             return needed->object.spec.is_workload() && !needed->object.runs_to_completion() &&
-                    !is_store(needed);
+             return is_application(inventory_.item_of(identity));
            });
+  }
+
+  /// Whether an earlier task takes `workloads` to be running. They can then hardly need `task`.
+  [[nodiscard]] bool follows_use_of(const Item& task, const Items& workloads) const {
+    return std::ranges::any_of(users_, [&](const Item* earlier) {
+      return runs_before(*earlier, task) &&
+             (starts_cron_job(earlier->object) || std::ranges::any_of(workloads, [&](auto* one) {
+                return is_seen_to_need(*earlier, *one);
+              }));
+    });
   }
 
   /// The workloads that are likeliest to be the application which `task` prepares.
@@ -203,19 +240,31 @@ class PostTasks {
     return workloads_;
   }
 
+  /// What the task itself calls is the store, and no client.
+  [[nodiscard]] Items bucket_clients(const Item& task) const {
+    const Items clients = those(workloads_, [&](const Item& one) {
+      return uses_buckets(one, texts_) &&
+             std::ranges::none_of(task.calls,
+                                  [&](const Call& call) {
+                                    return call.is_real() && holds(call.service->backends, &one);
+                                  }) &&
+             !is_seen_to_need(task, one);
+    });
+    return workloads_.size() > 1 ? clients : Items();
+  }
+
   [[nodiscard]] std::optional<Guess> guess_about(const Item& task) const {
     const Object& object = task.object;
     const bool precedes_workload =
         last_hook_workload_ != nullptr && runs_before(task, *last_hook_workload_);
-    if (precedes_workload || needs_the_application(task)) {
+    if (precedes_workload) {
       return std::nullopt;
     }
-    if (Items clients = makes_buckets(object) ? those(workloads_, uses_buckets) : Items();
-        !clients.empty() && workloads_.size() > 1) {
-      return Guess{"the word bucket in its name and in a workload's settings", true,
-                   std::move(clients)};
+    if (Items clients = makes_buckets(object) ? bucket_clients(task) : Items(); !clients.empty()) {
+      return Guess{"the word bucket in its name and in a workload's settings",
+                   first_ == &task || !needs_the_application(task), std::move(clients)};
     }
-    if (migrates_before_main_) {
+    if (migrates_before_main_ || needs_the_application(task)) {
       return std::nullopt;
     }
     const bool is_first = first_ == &task;
@@ -239,7 +288,9 @@ class PostTasks {
   }
 
   const Inventory& inventory_;
+  ContainerTexts& texts_;
   Items tasks_;
+  Items users_;      ///< The first of those tasks that may need a workload.
   Items workloads_;  ///< The ordinary ones.
   std::vector<std::pair<const Item*, const Container*>> migration_waiters_;
   std::set<const Item*> awaited_;
@@ -250,54 +301,9 @@ class PostTasks {
   bool migrates_before_main_ = false;
 };
 
-/// A task needs a Secret or a ConfigMap that the input lacks. Something else may create it: a
-/// resource of that name; or, for a task of upgrades alone, a pre-install task with RBAC.
-void guess_providers(const Inventory& inventory, Dependencies& found) {
-  std::map<std::pair<std::string_view, std::string_view>, const Item*> unknown;
-  for (const Item& item : inventory.items) {
-    if (item.object.is_of_unknown_kind()) {
-      unknown.try_emplace({inventory.scope_of(item).ns, item.object.name}, &item);
-    }
-  }
-  NeedSearch grants(inventory, &Use::granted);
-  std::map<ScopeId, const Item*> first_lacking;
-  for (const Item* task : tasks_in_helm_order(inventory)) {
-    for (const std::string_view name : task->lacks) {
-      if (const Item* provider = unknown[{inventory.scope_of(*task).ns, name}]) {
-        found.add({{task},
-                   {provider},
-                   Reason::provides,
-                   Strength::doubt,
-                   Until::applied,
-                   Gate::finish,
-                   true,
-                   "late-dependency",
-                   std::string(name)});
-      }
-    }
-    const Item*& lacking = first_lacking[task->scope];
-    if (task->usual_phase() != Phase::pre) {
-      continue;
-    }
-    if (!task->as_hook().lists(Event::install)) {
-      lacking = lacking == nullptr && !task->lacks.empty() ? task : lacking;
-    } else if (lacking != nullptr && !grants.among_needs_of(*task).empty()) {
-      found.add({{lacking},
-                 {task},
-                 Reason::provides,
-                 Strength::guess,
-                 Until::ready,
-                 Gate::finish,
-                 true,
-                 "sync-phase",
-                 std::string(lacking->lacks.front())});
-    }
-  }
-}
-
 }  // namespace
 
-void sources::names(const Inventory& inventory, Dependencies& found) {
+void sources::names(const Inventory& inventory, ContainerTexts& texts, Dependencies& found) {
   std::vector<Items> members(inventory.scopes.size());
   for (const Item& item : inventory.items) {
     if (item.usual_phase() != Phase::setup &&
@@ -307,10 +313,9 @@ void sources::names(const Inventory& inventory, Dependencies& found) {
   }
   for (Items& of_scope : members) {
     if (std::ranges::any_of(of_scope, &Item::is_task)) {
-      PostTasks(inventory, std::move(of_scope)).judge(found);
+      PostTasks(inventory, texts, std::move(of_scope)).judge(found);
     }
   }
-  guess_providers(inventory, found);
 }
 
 }  // namespace hookfilter

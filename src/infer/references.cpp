@@ -1,9 +1,9 @@
 #include <map>
-#include <unordered_set>
 
 #include "base/text.hpp"
 #include "infer/sources.hpp"
 #include "manifest/parse.hpp"
+#include "model/uses.hpp"
 #include "model/words.hpp"
 
 namespace hookfilter {
@@ -45,10 +45,10 @@ void read_mounts(const Inventory& inventory, Dependencies& found) {
     }
   }
   // The operator of an unknown kind may mount any claim that its resource names.
-  std::unordered_set<std::string_view> named;
+  std::set<std::string, std::less<>> named;
   for (const Item& item : inventory.items) {
     if (!mounts.empty() && !item.hook && item.object.is_of_unknown_kind()) {
-      for_each_name(item.object.text, [&](std::string_view name) { named.insert(name); });
+      add_names_in(item.object, named);
     }
   }
   for (const auto& [claim, workload] : mounts) {
@@ -58,6 +58,21 @@ void read_mounts(const Inventory& inventory, Dependencies& found) {
                  .reason = Reason::binds,
                  .until = Until::applied,
                  .rule = claim->hook ? "durable-hook" : "idle-claim"});
+    }
+  }
+}
+
+void read_autoscalers(const Inventory& inventory, Dependencies& found) {
+  std::map<std::tuple<ScopeId, std::string_view, std::string_view>, const Item*> scalers;
+  for (const Item& item : inventory.items) {
+    if (const auto& target = item.object.spec.scales) {
+      scalers.try_emplace({item.scope, target->kind, target->name}, &item);
+    }
+  }
+  for (const Item& item : inventory.items) {
+    if (const auto scaler = scalers.find({item.scope, item.object.kind, item.object.name});
+        scaler != scalers.end()) {
+      found.add({{scaler->second}, {&item}, Reason::scales, Strength::habit, Until::applied});
     }
   }
 }
@@ -168,6 +183,7 @@ void sources::references(const Inventory& inventory, Dependencies& found) {
     }
   }
   read_mounts(inventory, found);
+  read_autoscalers(inventory, found);
 }
 
 }  // namespace hookfilter

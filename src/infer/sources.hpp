@@ -19,15 +19,18 @@ void calls(const Inventory& inventory, Dependencies& found);
 void waits(const Inventory& inventory, Dependencies& found);
 
 /// The objects that a command gives to kubectl.
-void commands(const Inventory& inventory, ContainerTexts& texts, Dependencies& found);
+void commands(const Inventory& inventory, Dependencies& found);
 
 /// The webhooks and APIServices that have to accept an object.
 void admission(const Inventory& inventory, Dependencies& found);
 
 /// What creates a CRD at run time.
-void definitions(const Inventory& inventory, Dependencies& found);
+void definitions(const Inventory& inventory, ContainerTexts& texts, Dependencies& found);
 
-/// What the names of tasks suggest.
-void names(const Inventory& inventory, Dependencies& found);
+/// What a pre task is likely to take for granted.
+void groundwork(const Inventory& inventory, Dependencies& found);
+
+/// What the names of post tasks suggest.
+void names(const Inventory& inventory, ContainerTexts& texts, Dependencies& found);
 
 }  // namespace hookfilter::sources

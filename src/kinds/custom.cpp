@@ -74,6 +74,7 @@ Rows tasks() {
   workflow.name = "Workflow";
   workflow.nature = Nature::active;
   workflow.pod_metadata = "spec.podMetadata";
+  workflow.ttl = "ttlStrategy";
   workflow.is_task = true;
   workflow.done = {{"status.phase", "Succeeded"}};
   workflow.failed = {{"status.phase", "Failed"}, {"status.phase", "Error"}};
@@ -84,6 +85,15 @@ Rows tasks() {
       tekton("PipelineRun", {"spec", "spec.taskRunTemplate", "spec.pipelineSpec.tasks.taskSpec"},
              {"spec.pipelineSpec.tasks.taskSpec.steps"}),
       {.group = "tekton.dev", .name = "Task", .pods = {"spec"}, .containers = {"spec.steps"}},
+      {.group = "k8s.mariadb.com",
+       .name = "SqlJob",
+       .nature = Nature::active,
+       .uses = {"MariaDB/{spec.mariaDbRef.name}", "SqlJob/{spec.dependsOn.name}",
+                "Secret/{spec.passwordSecretKeyRef.name}",
+                "ConfigMap/{spec.sqlConfigMapKeyRef.name}"},
+       .is_task = true,
+       .done = {{"Complete", "True"}},
+       .failed = {{"Complete", "True", "JobFailed"}}},
       user("tekton.dev", "Pipeline", {"Task/{spec.**.taskRef.name}"}),
   };
 }
@@ -105,6 +115,13 @@ Rows workloads() {
        .pods = {"spec.workflowSpec"},
        .containers = {"spec.workflowSpec.templates.container",
                       "spec.workflowSpec.templates.script"}},
+      {.group = "serving.knative.dev",
+       .name = "Service",
+       .nature = Nature::active,
+       .pods = {"spec.template.spec"},
+       .pod_metadata = "spec.template.metadata",
+       .provides = {"Service/{metadata.name}"},
+       .done = {{"Ready", "True"}}},
       monitor("Alertmanager"),
       monitor("Prometheus"),
       monitor("PrometheusAgent"),
@@ -141,19 +158,36 @@ Rows secret_providers() {
             "Secret/{spec.*.secretRef}"}),
       provider("ricoberger.de", "VaultSecret", {kSecretOfItsName}),
       provider("redhatcop.redhat.io", "VaultSecret", {"Secret/{spec.output.name}"}),
-      provider("bitnami.com", "SealedSecret", {kSecretOfItsName}),
-      provider("secrets-store.csi.x-k8s.io", "SecretProviderClass",
-               {"Secret/{spec.secretObjects.secretName}"}),
+      ready_when({"Synced", "True"}, provider("bitnami.com", "SealedSecret", {kSecretOfItsName})),
+      {.group = "secrets-store.csi.x-k8s.io",
+       .name = "SecretProviderClass",
+       .provides = {"Secret/{spec.secretObjects.secretName}"},
+       .provides_when_mounted = true},
       provider("kubernetes-client.io", "ExternalSecret", {kSecretOfItsName}),
       provider("onepassword.com", "OnePasswordItem", {kSecretOfItsName}),
       provider("isindir.github.com", "SopsSecret", {"Secret/{spec.secretTemplates.name}"}),
-      provider("kafka.strimzi.io", "KafkaUser", {kSecretOfItsName}),
+      with_ready_condition(provider("kafka.strimzi.io", "KafkaUser", {kSecretOfItsName})),
       provider("k8s.mariadb.com", "Connection", {"Secret/{spec.secretName|metadata.name}"},
                {"MariaDB/{spec.mariaDbRef.name}", "Secret/{spec.passwordSecretKeyRef.name}"}),
   };
 }
 
 Rows databases() {
+  CustomKind maria_db = data_store(
+      "k8s.mariadb.com", "MariaDB",
+      {"Secret/{metadata.name}-root", "Secret/{metadata.name}-password", "Service/{metadata.name}",
+       "Service/{metadata.name}-primary", "Service/{metadata.name}-secondary",
+       "Service/{metadata.name}-internal"},
+      {"Secret/{spec.rootPasswordSecretKeyRef.name}", "Secret/{spec.passwordSecretKeyRef.name}"});
+  maria_db.generates = {"spec.rootPasswordSecretKeyRef", "spec.passwordSecretKeyRef"};
+  CustomKind bucket = data_store("objectbucket.io", "ObjectBucketClaim",
+                                 {kSecretOfItsName, "ConfigMap/{metadata.name}"});
+  bucket.done = {{"status.phase", "Bound"}, {"status.phase", "bound"}};
+  const auto of_maria_db = [](std::string name) {
+    return with_ready_condition(
+        user("k8s.mariadb.com", std::move(name),
+             {"MariaDB/{spec.mariaDbRef.name}", "Secret/{spec.passwordSecretKeyRef.name}"}));
+  };
   return {
       with_ready_condition(
           data_store("postgresql.cnpg.io", "Cluster",
@@ -168,20 +202,22 @@ Rows databases() {
                      {"Secret/{spec.users}.{metadata.name}.credentials.postgresql.acid.zalan.do",
                       "Secret/postgres.{metadata.name}.credentials.postgresql.acid.zalan.do",
                       "Service/{metadata.name}", "Service/{metadata.name}-pooler"})),
-      data_store("postgres-operator.crunchydata.com", "PostgresCluster",
-                 {"Secret/{metadata.name}-pguser-{spec.users.name|metadata.name}",
-                  "Service/{metadata.name}-primary", "Service/{metadata.name}-pgbouncer"}),
-      with_ready_condition(data_store("k8s.mariadb.com", "MariaDB",
-                                      {"Secret/{metadata.name}-root", "Service/{metadata.name}",
-                                       "Service/{metadata.name}-primary"},
-                                      {"Secret/{spec.rootPasswordSecretKeyRef.name}",
-                                       "Secret/{spec.passwordSecretKeyRef.name}"})),
-      ready_when({"status.phase", "Running"},
-                 data_store("mongodbcommunity.mongodb.com", "MongoDBCommunity",
-                            {"Secret/{metadata.name}-{spec.users.db}-{spec.users.name}",
-                             "Secret/{spec.users.connectionStringSecretName}",
-                             "Service/{metadata.name}-svc"},
-                            {"Secret/{spec.users.passwordSecretRef.name}"})),
+      ready_when(
+          {"status.instances"},
+          data_store("postgres-operator.crunchydata.com", "PostgresCluster",
+                     {"Secret/{metadata.name}-pguser-{spec.users.name|metadata.name}",
+                      "Service/{metadata.name}-primary", "Service/{metadata.name}-pgbouncer"})),
+      with_ready_condition(maria_db),
+      of_maria_db("User"),
+      of_maria_db("Grant"),
+      of_maria_db("Database"),
+      ready_when(
+          {"status.phase", "Running"},
+          data_store("mongodbcommunity.mongodb.com", "MongoDBCommunity",
+                     {"Secret/{metadata.name}-{spec.users.db}-{spec.users.name}",
+                      "Secret/{spec.users.connectionStringSecretName}",
+                      "Service/{metadata.name}-svc", "Service/{spec.statefulSet.spec.serviceName}"},
+                     {"Secret/{spec.users.passwordSecretRef.name}"})),
       ready_when({"AllReplicasReady", "True"},
                  data_store("rabbitmq.com", "RabbitmqCluster",
                             {"Secret/{metadata.name}-default-user", "Service/{metadata.name}"})),
@@ -193,8 +229,8 @@ Rows databases() {
       with_ready_condition(data_store(
           "kafka.strimzi.io", "Kafka",
           {"Secret/{metadata.name}-cluster-ca-cert", "Service/{metadata.name}-kafka-bootstrap"})),
-      data_store("objectbucket.io", "ObjectBucketClaim",
-                 {kSecretOfItsName, "ConfigMap/{metadata.name}"}),
+      with_ready_condition(data_store("kafka.strimzi.io", "KafkaTopic", {})),
+      bucket,
   };
 }
 

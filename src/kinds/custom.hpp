@@ -14,8 +14,11 @@ namespace hookfilter {
 struct Sign {
   std::string key;
   std::string value;
+  std::string reason;  ///< Of the condition; empty for any.
 
   [[nodiscard]] bool is_condition() const { return key.find('.') == std::string::npos; }
+  /// Whether `key` is a list of sets of Pods, each of which must have all its `replicas` ready.
+  [[nodiscard]] bool counts_replicas() const { return value.empty(); }
 };
 
 /// The row of a kind that is described by its fields, and not by code. Users can add such rows.
@@ -32,7 +35,11 @@ struct CustomKind {
   std::string pod_metadata;             ///< The path of the labels and annotations of its Pods.
   std::vector<std::string> uses;        ///< `Kind/PATTERN`, of a built-in kind or of `group`.
   std::vector<std::string> provides;    ///< The same, for what its controller makes of it.
+  /// The paths of references to Secrets that it provides if they say `generate: true`.
+  std::vector<std::string> generates;
+  bool provides_when_mounted = false;  ///< What it provides exists only while a Pod mounts it.
 
+  std::string ttl;           ///< The key of its `spec` that has it removed once it has ended.
   bool is_task = false;      ///< It runs to completion.
   std::vector<Sign> done;    ///< Any of these shows that it is ready or complete.
   std::vector<Sign> failed;  ///< Any of these shows that it never will be.

@@ -17,7 +17,7 @@ struct KindsOfGroup {
 // clang-format off
 constexpr auto kDataKinds = std::to_array<KindsOfGroup>({
     {"k8s.mariadb.com", "Database"},
-    {"kafka.strimzi.io", "KafkaNodePool KafkaTopic"},
+    {"kafka.strimzi.io", "KafkaNodePool"},
     {"snapshot.storage.k8s.io", "VolumeSnapshot VolumeSnapshotContent"},
 });
 
@@ -63,6 +63,17 @@ constexpr auto kDisposableKinds = std::to_array<KindsOfGroup>({
     {"secrets-store.csi.x-k8s.io", "SecretProviderClass"},
     {"k8s.mariadb.com", "Connection"},
 });
+
+constexpr auto kClusterKinds = std::to_array<KindsOfGroup>({
+    {"argoproj.io", "ClusterAnalysisTemplate ClusterWorkflowTemplate"},
+    {"cilium.io", "CiliumClusterwideNetworkPolicy"},
+    {"external-secrets.io", "ClusterExternalSecret"},
+    {"keda.sh", "ClusterTriggerAuthentication"},
+    {"kyverno.io", "ClusterCleanupPolicy ClusterPolicy"},
+    {"monitoring.googleapis.com", "ClusterPodMonitoring"},
+    {"security.openshift.io", "SecurityContextConstraints"},
+    {"snapshot.storage.k8s.io", "VolumeSnapshotContent"},
+});
 // clang-format on
 
 bool is_listed(std::span<const KindsOfGroup> table, std::string_view group, std::string_view name) {
@@ -74,6 +85,10 @@ bool is_listed(std::span<const KindsOfGroup> table, std::string_view group, std:
 
 bool is_data_kind(std::string_view group, std::string_view name) {
   return is_listed(kDataKinds, group, name);
+}
+
+bool is_cluster_kind(std::string_view group, std::string_view name) {
+  return is_listed(kClusterKinds, group, name);
 }
 
 bool is_disposable_kind(std::string_view group, std::string_view name) {

@@ -11,4 +11,7 @@ namespace hookfilter {
 /// Whether applying its manifest again brings back all that deleting it has taken.
 [[nodiscard]] bool is_disposable_kind(std::string_view group, std::string_view name);
 
+/// Whether a custom kind without a row is known to have no namespace.
+[[nodiscard]] bool is_cluster_kind(std::string_view group, std::string_view name);
+
 }  // namespace hookfilter

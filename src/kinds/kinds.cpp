@@ -55,7 +55,7 @@ constexpr auto kOrdered = std::to_array<Kind>({
     {"batch", "Job", 7, namespaced, active, Links::pod_template, Ready::job},
     {"batch", "CronJob", 6, namespaced, passive, Links::job_template},
     {kNetworking, "IngressClass", 4, cluster, passive},
-    {kNetworking, "Ingress", 3, namespaced, passive},
+    {kNetworking, "Ingress", 3, namespaced, passive, Links::ingress},
     {"apiregistration.k8s.io", "APIService", 2, cluster, passive, Links::pod_template, Ready::available},
     {"", kOthers, 33, namespaced, active},
     {kAdmission, "MutatingWebhookConfiguration", 1, cluster, passive},
@@ -121,7 +121,10 @@ Kind kind_of(std::string_view group, std::string_view name) {
   Kind kind = row_of(group, name);
   if (!is_custom_group(group)) {
     kind.is_disposable = kind.nature == active || kind.nature == passive;
-  } else if (is_data_kind(group, name)) {
+    return kind;
+  }
+  kind.scope = is_cluster_kind(group, name) ? cluster : kind.scope;
+  if (is_data_kind(group, name)) {
     kind.nature = database;
   } else {
     kind.is_disposable |= is_disposable_kind(group, name);

@@ -37,6 +37,7 @@ struct Kind {
     definition,
     secret,
     service,
+    ingress,
     custom,  ///< Where its row says.
   };
 

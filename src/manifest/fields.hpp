@@ -18,6 +18,20 @@ namespace hookfilter {
 /// is nothing at `a`. A path to a mapping gives its keys.
 [[nodiscard]] std::vector<std::string> names_from(const Node& root, std::string_view pattern);
 
+/// Calls `visit` with the text of each scalar below `node` that is no key.
+template <class Visit>
+void for_each_value(const Node& node, Visit&& visit) {
+  if (node.is_scalar()) {
+    visit(node.string());
+  }
+  for (const NodePtr& item : node.items) {
+    for_each_value(*item, visit);
+  }
+  for (const Entry& entry : node.entries) {
+    for_each_value(*entry.value, visit);
+  }
+}
+
 using Labels = std::vector<std::pair<std::string, std::string>>;
 
 [[nodiscard]] Labels labels_in(const Node& mapping);

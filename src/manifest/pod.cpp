@@ -1,5 +1,7 @@
 #include "manifest/pod.hpp"
 
+#include "manifest/script.hpp"
+
 namespace hookfilter {
 namespace {
 
@@ -63,11 +65,13 @@ void read_container(const Node& node, bool is_init, Spec& spec) {
                       .image = std::string(node["image"].string())};
   for (const char* key : {"command", "args"}) {
     for (const NodePtr& word : node[key].items) {
-      container.command_line.append(word->string()).append(" ");
+      container.command_line.append(without_comments(word->string())).append(" ");
     }
   }
   // The steps of a Workflow or a TaskRun can hold their script.
-  container.command_line.append(node["source"].string()).append(node["script"].string());
+  for (const char* key : {"source", "script"}) {
+    container.command_line += without_comments(node[key].string());
+  }
   read_environment(node, container, spec);
   spec.containers.push_back(std::move(container));
 }

@@ -72,6 +72,28 @@ std::vector<ObjectRef> objects_named(std::span<const std::string> entries, const
   return objects;
 }
 
+/// An operator makes a valid name of a user's, in lower case and with dashes for other characters.
+std::string valid_name(std::string_view text) {
+  std::string name = lower(text);
+  std::ranges::replace_if(name, [](char c) { return !is_alphanumeric(c) && c != '.'; }, '-');
+  return name;
+}
+
+void read_provided(const CustomKind& row, const Node& root, Spec& spec) {
+  spec.provides = objects_named(row.provides, row, root);
+  for (ObjectRef& provided : spec.provides) {
+    spec.hides_provided |= provided.name.starts_with("ENC[");
+    provided.name = valid_name(provided.name);
+  }
+  for (const std::string& path : row.generates) {
+    for (const Node* reference : nodes_at(root, path)) {
+      if ((*reference)["generate"].is_true()) {
+        spec.provides.push_back({.kind = "Secret", .name = (*reference)["name"].text});
+      }
+    }
+  }
+}
+
 void read_custom(const CustomKind& row, const Node& root, Spec& spec) {
   const auto all_at = [&](std::span<const std::string> paths) {
     std::vector<const Node*> nodes;
@@ -89,7 +111,10 @@ void read_custom(const CustomKind& row, const Node& root, Spec& spec) {
   for (ObjectRef& used : objects_named(row.uses, row, root)) {
     spec.references.push_back({std::move(used)});
   }
-  spec.provides = objects_named(row.provides, row, root);
+  read_provided(row, root, spec);
+  if (!row.ttl.empty() && !root["spec"][row.ttl].is_null()) {
+    spec.ttl_key = row.ttl;
+  }
 }
 
 }  // namespace
@@ -109,6 +134,9 @@ Spec read_spec(const Kind& kind, const Node& root) {
     case Kind::Links::pod_template:
       read_template(spec["template"], result);
       result.ttl = spec["ttlSecondsAfterFinished"].string();
+      if (kind.ready == Kind::Ready::job && !result.ttl.empty()) {
+        result.ttl_key = "ttlSecondsAfterFinished";
+      }
       for (const NodePtr& claim : spec["volumeClaimTemplates"].items) {
         result.refer(kStorageGroup, "StorageClass", (*claim)["spec"]["storageClassName"].string());
       }
@@ -152,9 +180,18 @@ Spec read_spec(const Kind& kind, const Node& root) {
     case Kind::Links::service:
       read_service(spec, result);
       break;
+    case Kind::Links::ingress:
+      for (const NodePtr& entry : spec["tls"].items) {
+        result.refer("", "Secret", (*entry)["secretName"].string(), true);
+      }
+      break;
     case Kind::Links::custom:
       read_custom(*kind.custom, root, result);
       break;
+  }
+  if (const Node& target = spec["scaleTargetRef"]; target.is_mapping()) {
+    result.scales = {.kind = target["kind"].is_null() ? "Deployment" : target["kind"].text,
+                     .name = target["name"].text};
   }
   // Prometheus and its like have one template, and hand it to a StatefulSet.
   result.makes_claims = !spec["volumeClaimTemplates"].items.empty() ||

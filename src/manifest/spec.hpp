@@ -37,7 +37,7 @@ struct Container {
   bool is_init = false;
   std::string name;
   std::string image;
-  std::string command_line;  ///< `command` and `args`, joined by spaces.
+  std::string command_line;  ///< `command` and `args`, joined by spaces, without comments.
   std::vector<Variable> environment;
 };
 
@@ -51,16 +51,19 @@ struct Spec {
   std::vector<ObjectRef> subjects;    ///< The ServiceAccounts of a role binding.
   std::vector<ObjectRef> provides;    ///< What a controller makes of it.
   std::vector<Container> containers;  ///< Of its pod template, whatever the kind.
+  std::optional<ObjectRef> scales;    ///< The workload of an autoscaler.
   Labels pod_labels;
-  Labels selector;         ///< Of a Service.
-  std::vector<int> ports;  ///< Of a Service, and those that they lead to.
-  std::string ttl;         ///< A Job's `ttlSecondsAfterFinished`, if it has one.
-  std::string defines;     ///< A CRD's "group/Kind".
+  Labels selector;           ///< Of a Service.
+  std::vector<int> ports;    ///< Of a Service, and those that they lead to.
+  std::string ttl;           ///< A Job's `ttlSecondsAfterFinished`, if it has one.
+  std::string_view ttl_key;  ///< The key of its `spec` that has it removed once it has ended.
+  std::string defines;       ///< A CRD's "group/Kind".
   bool defines_cluster_scoped = false;
   /// A Secret for a ServiceAccount's token. Kubernetes deletes it whenever that account is absent.
   bool is_token = false;
   /// A Service without a selector, which leads to something that the input does not hold.
   bool leads_outside = false;
+  bool hides_provided = false;  ///< The names of what it provides are encrypted.
   bool makes_pods = false;
   bool makes_claims = false;    ///< It has templates for volume claims, as a StatefulSet may.
   bool deletes_claims = false;  ///< Kubernetes deletes those claims together with it.

@@ -10,6 +10,29 @@
 #include "model/words.hpp"
 
 namespace hookfilter {
+namespace {
+
+/// After `--config` and the like, such a file is read and not run.
+bool is_setting(std::string_view file) {
+  return has_term(file.substr(std::min(file.rfind('.'), file.size())),
+                  {"yaml", "yml", "json", "toml", "conf", "ini", "properties"});
+}
+
+/// The names of the files that a script may run: its programs, and what it hands to them.
+std::vector<std::string_view> files_run_by(const ShellScript& script) {
+  std::vector<std::string_view> names;
+  for (const ShellCommand& command : script.commands()) {
+    for (const std::string_view word : command.words) {
+      const bool is_program = word.data() == command.words.front().data();
+      if (is_program || (!command.prints() && word.find_first_of("/.") != std::string_view::npos)) {
+        names.push_back(word.substr(word.rfind('/') + 1));
+      }
+    }
+  }
+  return names;
+}
+
+}  // namespace
 
 std::string ContainerText::place() const {
   const std::string from =
@@ -31,12 +54,20 @@ std::vector<ContainerText> ContainerTexts::of(const Item& workload) {
     texts.push_back({ContainerText::Form::command, &container, "", container.command_line});
     add_environment(workload, container, texts);
   }
+  std::vector<const Item*> mounted;
   for (std::size_t i = 0; i < spec.references.size(); ++i) {
     if (spec.references[i].is_mounted && workload.referents[i] != nullptr) {
-      add_files(workload, *workload.referents[i], texts);
+      mounted.push_back(workload.referents[i]);
     }
   }
+  if (!mounted.empty()) {
+    add_files(workload, mounted, texts);
+  }
   return texts;
+}
+
+const ShellScript& ContainerTexts::script_of(const ContainerText& text) {
+  return scripts_.try_emplace(text.text.data(), text.text).first->second;
 }
 
 const ContainerTexts::Data& ContainerTexts::data_of(const Item& source) {
@@ -45,7 +76,9 @@ const ContainerTexts::Data& ContainerTexts::data_of(const Item& source) {
   const std::string_view text = source.object.text;
   if (is_new && (source.object.is_secret() || !contains(text, "\nbinaryData:") ||
                  contains(text, "\ndata:"))) {
-    entry->second = text_data(*parse(text).root);
+    for (const auto& [key, value] : text_data(*parse(text).root)) {
+      entry->second.try_emplace(key, without_comments(value));
+    }
   }
   return entry->second;
 }
@@ -68,25 +101,35 @@ void ContainerTexts::add_environment(const Item& workload, const Container& cont
   }
 }
 
-void ContainerTexts::add_files(const Item& workload, const Item& source,
+void ContainerTexts::add_files(const Item& workload, std::span<const Item* const> sources,
                                std::vector<ContainerText>& texts) {
-  const Data& data = data_of(source);
-  std::unordered_set<std::string_view> scripts;
+  constexpr std::size_t kMostScripts = 32;
+  std::unordered_set<const char*> scripts;
   for (const Container& container : workload.object.spec.containers) {
-    for (const auto& [key, value] : data) {
-      // After `--config` and the like, a file is read and not run.
-      const bool is_setting =
-          has_term(key.substr(std::min(key.rfind('.'), key.size())),
-                   {"yaml", "yml", "json", "toml", "conf", "ini", "properties"});
-      if (!is_setting && contains(container.command_line, "/" + key)) {
-        texts.push_back({ContainerText::Form::script, &container, key, value, &source});
-        scripts.insert(key);
+    std::vector<ContainerText> run{{.container = &container, .text = container.command_line}};
+    for (std::size_t next = 0; next < std::min(run.size(), kMostScripts); ++next) {
+      for (const std::string_view name : files_run_by(script_of(run[next]))) {
+        for (const Item* source : sources) {
+          const auto file = data_of(*source).find(name);
+          const auto is_known = [&](const ContainerText& one) {
+            return one.text.data() == file->second.data();
+          };
+          if (file != data_of(*source).end() && !is_setting(name) &&
+              std::ranges::none_of(run, is_known)) {
+            run.push_back(
+                {ContainerText::Form::script, &container, file->first, file->second, source});
+            scripts.insert(file->second.data());
+          }
+        }
       }
     }
+    texts.insert(texts.end(), run.begin() + 1, run.end());
   }
-  for (const auto& [key, value] : data) {
-    if (!scripts.contains(key)) {
-      texts.push_back({ContainerText::Form::file, nullptr, key, value, &source});
+  for (const Item* source : sources) {
+    for (const auto& [key, value] : data_of(*source)) {
+      if (!scripts.contains(value.data())) {
+        texts.push_back({ContainerText::Form::file, nullptr, key, value, source});
+      }
     }
   }
 }

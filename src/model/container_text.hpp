@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "manifest/script.hpp"
 #include "model/inventory.hpp"
 
 namespace hookfilter {
@@ -14,7 +15,7 @@ namespace hookfilter {
 struct ContainerText {
   enum class Form : std::uint8_t {
     command,
-    script,  ///< A mounted file that the command names.
+    script,  ///< A mounted file that the command runs, itself or through another.
     variable,
     file,  ///< Any other mounted file.
   };
@@ -33,20 +34,27 @@ struct ContainerText {
   [[nodiscard]] std::string place() const;
 };
 
-/// Lists the texts of workloads. They point into it, and it parses each source once.
+/// Lists the texts of workloads, without their comments. They point into it, and it parses each
+/// source once.
 class ContainerTexts {
  public:
   [[nodiscard]] std::vector<ContainerText> of(const Item& workload);
 
- private:
-  using Data = std::map<std::string, std::string>;
+  /// The commands of a text that is run.
+  [[nodiscard]] const ShellScript& script_of(const ContainerText& text);
 
-  const Data& data_of(const Item& source);
+  /// The values of a ConfigMap or a Secret, by key.
+  using Data = std::map<std::string, std::string, std::less<>>;
+  [[nodiscard]] const Data& data_of(const Item& source);
+
+ private:
   void add_environment(const Item& workload, const Container& container,
                        std::vector<ContainerText>& texts);
-  void add_files(const Item& workload, const Item& source, std::vector<ContainerText>& texts);
+  void add_files(const Item& workload, std::span<const Item* const> sources,
+                 std::vector<ContainerText>& texts);
 
   std::unordered_map<const Item*, Data> data_;
+  std::unordered_map<const char*, ShellScript> scripts_;  ///< Many Pods can share one.
 };
 
 /// The line of `text` that holds `word`, which is a part of it. A very long one is cut to the

@@ -30,6 +30,8 @@ enum class Strength : std::uint8_t {
 
 enum class Reason : std::uint8_t {
   uses,         ///< The user names the needed object.
+  presumes,     ///< The user is a task that may work in a Namespace, or with the kind of a CRD.
+  scales,       ///< The user is an autoscaler, and this is its workload.
   provides,     ///< The needed object may create what the user names.
   binds,        ///< The user is a claim. Any one Pod that mounts it will do.
   waits,        ///< The user waits for a Job or a task, or for what that creates.
@@ -61,6 +63,7 @@ struct Dependency {
   bool is_for_install = false;  ///< Any later event finds it met.
   std::string_view rule;        ///< The name under which it is reported and turned off.
   std::string evidence;         ///< Where it shows, or what a guess rests on.
+  bool is_mild = false;         ///< Nothing fails if it is unmet.
 
   /// The object that a finding is about, and that can ignore the rule; nullptr if there is none.
   [[nodiscard]] const Item* subject() const {

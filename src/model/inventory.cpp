@@ -98,15 +98,17 @@ void assign_roles(Inventory& inventory) {
     }
   };
 
-  // Users come before what they use: workloads, then custom resources, and tokens, which need their
-  // accounts to last.
+  // Users come before what they use: workloads, then custom resources, Ingresses, and tokens,
+  // which need their accounts to last.
   for (Item& item : inventory.items) {
     if (item.object.spec.is_workload()) {
       classify_user(item);
     }
   }
   for (Item& item : inventory.items) {
-    if (item.object.spec.is_token || (item.object.is_user() && !item.object.spec.is_workload())) {
+    const Object& object = item.object;
+    if (object.spec.is_token || object.traits.links == Kind::Links::ingress ||
+        (object.is_user() && !object.spec.is_workload())) {
       classify_user(item);
     }
   }

@@ -65,10 +65,18 @@ struct Call {
   Certainty certainty = Certainty::mention;
   bool is_to_store = false;      ///< It is a database or the like, and not the application itself.
   bool is_before_start = false;  ///< An init container runs the command.
+  bool is_optional = false;      ///< A command tests whether it answers, and goes on if not.
   std::string place;             ///< Where the workload names it.
 
   [[nodiscard]] bool is_real() const { return certainty != Certainty::mention; }
   [[nodiscard]] bool is_to_application() const { return is_real() && !is_to_store; }
+};
+
+/// That a workload gives an object to kubectl.
+struct Handling {
+  const Item* object = nullptr;
+  bool is_required = false;  ///< The workload cannot do its work before that is there, and runs.
+  std::string place;
 };
 
 /// One object of the input, with all that is known about it before an event is chosen.
@@ -95,12 +103,14 @@ struct Item {
   std::vector<Wait> waits;
   std::vector<Creation> creates;
   std::vector<Call> calls;
-  std::vector<const Item*> backends;  ///< Of a Service.
+  std::vector<Handling> handles;
+  /// Of a Service; or of a database's resource, those of its users and the like.
+  std::vector<const Item*> backends;
 
   // What the user or the chart's author has said.
   std::optional<Role> given_role;
   std::vector<Identity> needs;
-  bool is_needed = false;            ///< It is among the `needs` of another item.
+  bool is_needed = false;            ///< Another item `needs` it, or a pre task presumes it.
   std::vector<std::string> ignored;  ///< Names of rules.
   std::size_t volatile_suffix_length =
       0;  ///< The length of a date or random part that ends its name.

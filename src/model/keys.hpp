@@ -22,10 +22,12 @@ constexpr std::string_view kKappNonce = "kapp.k14s.io/nonce";
 
 constexpr std::string_view kHook = "hookfilter/hook";
 constexpr std::string_view kWave = "hookfilter/wave";
-/// Changes whenever a task or one of its ConfigMaps does.
+/// Changes whenever something does that the target would not notice by itself.
 constexpr std::string_view kChecksum = "hookfilter/checksum";
 /// Marks a task that Argo CD gets as an ordinary object.
 constexpr std::string_view kOnce = "hookfilter/once";
+/// Marks the hook that we add for Argo CD, so that it waits for such a task.
+constexpr std::string_view kAwaits = "hookfilter/awaits";
 
 // What a chart's author can say about an object.
 constexpr std::string_view kNeeds = "hookfilter/needs";

@@ -1,8 +1,11 @@
 #include "model/links.hpp"
 
 #include <map>
+#include <set>
 #include <unordered_map>
 #include <utility>
+
+#include "kinds/custom.hpp"
 
 namespace hookfilter {
 namespace {
@@ -110,7 +113,7 @@ class Linker {
 
   void link() {
     for (const auto stage : {&Linker::note_definition, &Linker::identify, &Linker::provide,
-                             &Linker::grant, &Linker::resolve}) {
+                             &Linker::note_mounts, &Linker::grant, &Linker::resolve}) {
       for (Item& item : inventory_.items) {
         (this->*stage)(item);
       }
@@ -158,6 +161,35 @@ class Linker {
       providers_.try_emplace(identities_.add(key_of(provided, item.object), true, chart_of(item)),
                              item.identity);
     }
+  }
+
+  /// Finds a Pod for each resource that provides only while it is mounted. A lasting one is best.
+  void note_mounts(Item& item) {
+    for (const Reference& reference : item.object.spec.references) {
+      const CustomKind* row =
+          !is_custom_group(reference.target.group)
+              ? nullptr
+              : find_row(custom_kinds(), reference.target.group, reference.target.kind);
+      if (row == nullptr || !row->provides_when_mounted) {
+        continue;
+      }
+      if (const auto found =
+              identities_.find(key_of(reference.target, item.object), chart_of(item))) {
+        const Item*& known = mounters_[*found];
+        known = known == nullptr || (known->is_task() && !item.is_task()) ? &item : known;
+        mounts_.emplace(&item, *found);
+      }
+    }
+  }
+
+  /// What has to be there for `user` to find what `provider` makes, if anything will do.
+  [[nodiscard]] std::optional<Identity> source_for(const Item& user, Identity provider) const {
+    const CustomKind* row = inventory_.item_of(provider)->object.traits.custom;
+    if (!row->provides_when_mounted || mounts_.contains({&user, provider})) {
+      return provider;
+    }
+    const auto mounter = mounters_.find(provider);
+    return mounter == mounters_.end() ? std::nullopt : std::optional(mounter->second->identity);
   }
 
   /// Each chart gets an identity for what it grants to all the accounts of a namespace.
@@ -227,7 +259,11 @@ class Linker {
       item.referents[i] = inventory_.item_of(*identity);
       add_use(item, {.identity = *identity, .optional = optional});
       if (const auto provider = providers_.find(*identity); provider != providers_.end()) {
-        add_use(item, {.identity = provider->second, .optional = optional});
+        if (const auto source = source_for(item, provider->second)) {
+          add_use(item, {.identity = *source, .optional = optional});
+        } else if (!optional) {
+          item.lacks.emplace_back(target.name);
+        }
       }
       const auto grants = grants_by_chart_.find({*identity, chart_of(item)});
       if (grants != grants_by_chart_.end()) {
@@ -261,7 +297,9 @@ class Linker {
   /// By chart and namespace. The empty namespace stands for all.
   std::map<std::pair<std::string_view, std::string_view>, Identity> grants_to_all_;
   std::unordered_map<Identity, Identity> providers_;  ///< By what they provide.
-  std::vector<const Item*> last_user_;                ///< By identity.
+  std::map<Identity, const Item*> mounters_;
+  std::set<std::pair<const Item*, Identity>> mounts_;
+  std::vector<const Item*> last_user_;  ///< By identity.
 };
 
 }  // namespace

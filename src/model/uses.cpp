@@ -1,6 +1,8 @@
 #include "model/uses.hpp"
 
 #include "base/text.hpp"
+#include "manifest/parse.hpp"
+#include "model/words.hpp"
 
 namespace hookfilter {
 
@@ -56,6 +58,12 @@ std::vector<Identity> NeedSearch::among(const std::vector<Use>& uses, bool grant
     std::ranges::for_each(beyond_[key], add);
   }
   return found;
+}
+
+void add_names_in(const Object& object, std::set<std::string, std::less<>>& names) {
+  for_each_value(*parse(object.text).root, [&](std::string_view value) {
+    for_each_name(value, [&](std::string_view name) { names.emplace(name); });
+  });
 }
 
 }  // namespace hookfilter

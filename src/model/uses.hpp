@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <set>
 #include <unordered_map>
 #include <vector>
 
@@ -46,5 +47,8 @@ class NeedSearch {
   std::function<bool(Use)> accepts_;
   std::unordered_map<std::size_t, std::vector<Identity>> beyond_;  ///< By identity and `granted`.
 };
+
+/// Adds each word of the values of `object` that could be the name of another.
+void add_names_in(const Object& object, std::set<std::string, std::less<>>& names);
 
 }  // namespace hookfilter

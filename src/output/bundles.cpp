@@ -26,7 +26,7 @@ void add_numbered(Tree& tree, const LayoutRequest& request) {
       tree.files.push_back(stream_file(stem + ".yaml", outputs, request.threads));
     }
   }
-  if (const Text appendix{.tail = request.target.appendix_for(tree.plan)}; !appendix.tail.empty()) {
+  if (const Text appendix{.head = request.target.appendix_for(tree.plan)}; !appendix.head.empty()) {
     tree.files.push_back({"90-config.yaml", stream_text({&appendix, 1})});
   }
 }

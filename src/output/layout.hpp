@@ -28,6 +28,7 @@ struct LayoutOptions {
   std::string flux_namespace = "flux-system";
   std::vector<NodePtr> flux_fields;  ///< To merge into every Kustomization, in order.
   bool protects_moves = false;
+  bool is_repository_busy = false;
 };
 
 /// All that a layout is made from.

@@ -31,7 +31,8 @@ struct TargetOptions {
   std::string wave_key{keys::kWave};
   bool waves = true;  ///< Whether to write our own two annotations.
   Version argocd_version;
-  bool runs_tasks_once = false;  ///< For Argo CD, which has no install-only hooks.
+  /// For Argo CD, which has no install-only hooks. By default, those that are unsafe to repeat.
+  std::optional<bool> runs_tasks_once;
   WorkloadWait wait = WorkloadWait::never;
   std::size_t slots = 4;  ///< How many tasks cluster-stack-operator gets room for in a phase.
 };
@@ -53,9 +54,9 @@ struct TargetEntry {
   /// The documents in order. They point into the plan. It neither reorders nor repairs.
   std::vector<Output> (*express)(const Plan&, const TargetOptions&) = nullptr;
   /// A last document that is for the target itself, or "" if it needs none. May be nullptr.
-  std::string_view (*appendix)(const Plan&) = nullptr;
+  std::string (*appendix)(const Plan&) = nullptr;
 
-  [[nodiscard]] std::string_view appendix_for(const Plan& planned) const {
+  [[nodiscard]] std::string appendix_for(const Plan& planned) const {
     return appendix == nullptr ? "" : appendix(planned);
   }
 };

@@ -85,6 +85,9 @@ class Binder {
         (needed == nullptr || (!deploys(plan_.event) && needed->phase != phase))) {
       return;
     }
+    if (dependency.reason == Reason::scales && !plan_.target.checks_autoscalers) {
+      return;
+    }
     std::optional<Strength> strength = dependency.strength;
     if (needed != nullptr && plan_.target.weigh) {
       strength = plan_.target.weigh(dependency, *needed);

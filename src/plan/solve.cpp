@@ -4,6 +4,7 @@
 #include <set>
 
 #include "plan/constraints.hpp"
+#include "plan/parting.hpp"
 #include "plan/placing.hpp"
 
 namespace hookfilter {
@@ -251,7 +252,8 @@ class Solver {
     // A mere link, such as a binding, can come before what it names.
     const auto holds_back = [&](const Constraint& one) {
       return steps_[one.user] != nullptr &&
-             (one.gate == Gate::start || steps_[one.user]->object().is_user());
+             (one.gate == Gate::start || one.reason == Reason::scales ||
+              steps_[one.user]->object().is_user());
     };
     constraints_.from_needs([&](const Constraint& one) {
       const bool was_late = is_late[one.user];
@@ -393,6 +395,11 @@ class Solver {
 
 }  // namespace
 
-void solve(Plan& plan, const Requirements& requirements) { Solver(plan, requirements).solve(); }
+void solve(Plan& plan, const Requirements& requirements) {
+  Solver(plan, requirements).solve();
+  if (plan.target.reports_failure_late) {
+    part_waiters(plan, requirements);
+  }
+}
 
 }  // namespace hookfilter

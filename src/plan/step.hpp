@@ -95,6 +95,7 @@ struct Step {
   bool is_rechecked = false;       ///< Each deploy looks at its result, even if it is unchanged.
   bool is_pruned_last = false;     ///< Once it is dropped, it goes only after all else is ready.
   bool is_merged = false;          ///< An update leaves the fields that others have added.
+  bool is_too_large = false;       ///< The annotation of a client-side apply cannot hold it.
   bool outlasts_deletion = false;  ///< It stays when the release is deleted.
 
   [[nodiscard]] const Object& object() const { return item->object; }

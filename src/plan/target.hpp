@@ -95,6 +95,9 @@ struct Target {
   // How it waits.
   Ordering ordering = Ordering::waves;
   bool waits_for_workloads = true;  ///< It may hold back the post phase until main is ready.
+  bool checks_autoscalers = false;  ///< It fails on one whose workload is not there yet.
+  /// It may report a failure only once all else in that wave has settled.
+  bool reports_failure_late = false;
   /// The dependencies that it wants met by the order even where the last version has met them.
   std::vector<Reason> orders_at_upgrade;
   std::function<std::vector<Timing>(const Plan&)> play = play_waves;

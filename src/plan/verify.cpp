@@ -131,6 +131,7 @@ class Player {
     for (const Requirement& one : requirements_.all) {
       if (is_step(one.user) && !is_in_circle[one.user] && !one.is_met_already) {
         check(one);
+        check_masking(one);
       }
     }
     check_claims();
@@ -220,7 +221,8 @@ class Player {
     }
     const Object& user = steps_[one.user]->object();
     const std::size_t stage = timings_[one.user].applied;
-    return (stage == first_webhooks_.at(one.needed) && !user.is_custom_resource()) ||
+    return one.source->is_mild ||
+           (stage == first_webhooks_.at(one.needed) && !user.is_custom_resource()) ||
            (user.spec.is_workload() && culprit != one.user && timings_[culprit].applied <= stage);
   }
 
@@ -250,6 +252,15 @@ class Player {
     }
     unmet.steps.push_back(culprit);
     verdict_.unmet.push_back(std::move(unmet));
+  }
+
+  void check_masking(const Requirement& one) {
+    if (plan_.target.reports_failure_late && deploys(plan_.event) && one.reason == Reason::waits &&
+        one.strength > Strength::habit && steps_[one.needed]->is_task() &&
+        !steps_[one.user]->is_task() &&
+        timings_[one.user].awaited == timings_[one.needed].applied) {
+      verdict_.unmet.push_back({Unmet::Fault::masked, {one.user, one.needed}, &one, {}, true});
+    }
   }
 
   /// A claim may not bind before the first Pod that mounts it is there.

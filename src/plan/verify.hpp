@@ -14,6 +14,7 @@ struct Unmet {
     race,       ///< Helm runs `steps` one after the other at `event`, and the target may not.
     overtaken,  ///< At an upgrade the first is a pre task, and the second is updated before it.
     misplaced,  ///< The one step is a task that Helm has in another phase at `event`.
+    masked,     ///< The first waits for the second in one wave, and so hides its failure.
   };
 
   Fault fault = Fault::late;

@@ -29,6 +29,11 @@ class Wording {
         return late(unmet);
       case Unmet::Fault::circle:
         return circle(unmet);
+      case Unmet::Fault::masked:
+        return {"wait-deadlock", Severity::note, step(unmet.steps.back()).item,
+                fmt::format("shares a wave with {}, which waits for it; if it fails, the tool "
+                            "goes on waiting for that",
+                            first.object().label())};
       case Unmet::Fault::race:
         return {"lost-order", Severity::warning, step(unmet.steps.back()).item, race(unmet)};
       case Unmet::Fault::overtaken:
@@ -118,7 +123,8 @@ class Wording {
             .fix = requirement.reason == Reason::uses &&
                            step(unmet.steps.back()).object().may_hold_data()
                        ? kCreateBeforehand
-                       : ""};
+                       : "",
+            .is_mild = source.is_mild};
   }
 
   [[nodiscard]] std::string lateness(const Unmet& unmet) const {
@@ -176,7 +182,8 @@ class Wording {
       case Reason::admits:
       case Reason::defines:
         return source.rule == "early-webhook"
-                   ? fmt::format("is refused by {} until {} is ready", named, last)
+                   ? fmt::format("{} by {} until {} is ready",
+                                 source.is_mild ? "is not changed" : "is refused", named, last)
                    : fmt::format(
                          "has a kind whose CRD is not in the input, and appears only through "
                          "{} ({})",
@@ -184,7 +191,7 @@ class Wording {
       case Reason::needs:
         return fmt::format("needs {}, but the tool cannot be made to wait for that", chain);
       default:
-        return step(unmet.steps.back()).object().is_namespace()
+        return step(unmet.steps.back()).object().is_namespace() && source.reason == Reason::uses
                    ? fmt::format(
                          "is in {}, which comes later; the install fails unless that exists "
                          "beforehand",
@@ -250,7 +257,7 @@ class OrderFindings {
 
   void add_warning(const Unmet& unmet) {
     refuse_contradiction(unmet, wording_);
-    still_unmet_.insert(unmet.requirement);
+    still_unmet_.insert(unmet.fault == Unmet::Fault::masked ? nullptr : unmet.requirement);
     Finding finding = wording_.fault(unmet);
     if (unmet.fault == Unmet::Fault::late) {
       if (unmet.is_minor ||

@@ -99,10 +99,11 @@ std::span<const Rule> rules() {
                "A hook is meant for the install only, but later runs meet it too. A sync runs such "
                "a task again, and gives such a Secret a new random value. An upgrade or a rollback "
                "leaves the Secret out, so a tool that prunes would delete it.",
-           .repair =
-               "Creates it once where the tool can, and warns elsewhere. For Argo CD, `--run-once` "
-               "makes the task an ordinary Job. If an upgrade would leave out a Secret that a "
-               "workload uses, it stops with an error, since either choice can lose a key.",
+           .repair = "Creates it once where the tool can, and warns elsewhere. For Argo CD the "
+                     "task becomes "
+                     "an ordinary Job, unless it looks safe to repeat. If an upgrade would leave "
+                     "out a Secret that a "
+                     "workload uses, it stops with an error, since either choice can lose a key.",
            .fix = "Make it safe to repeat, and add the upgrade event to its helm.sh/hook. A Secret "
                   "is safe once its value is fixed. Or leave it out after the install, with --move "
                   "'Kind/NAME=drop'."},
@@ -129,7 +130,8 @@ std::span<const Rule> rules() {
            .checks_deferred = true},
       Rule{.name = "early-webhook",
            .explanation = "A webhook or an APIService has to accept objects of its own chart, and "
-                          "they arrive before the workload behind it is ready.",
+                          "they arrive before the workload behind it is ready. A mutating webhook "
+                          "counts even if it may fail, since they would get in unchanged.",
            .repair = "Puts the webhook after that workload, and those objects after the webhook. "
                      "Under Helm it warns.",
            .fix = "Put those objects in a chart of their own. Those that hold no data can be "
@@ -146,8 +148,8 @@ std::span<const Rule> rules() {
           .name = "idle-claim",
           .explanation = "Only a post task mounts an ordinary claim. Many storage classes bind a "
                          "claim only once a Pod uses it, so a tool that waits for the claim hangs.",
-          .repair = "Puts the claim in the wave of that task. Under Helm it warns. For Argo CD and "
-                    "Flux it also warns if only a delete or test hook mounts the claim, or if the "
+          .repair = "Puts the claim in the wave of that task. Under Helm it warns. For Argo CD "
+                    "it also warns if only a delete or test hook mounts the claim, or if the "
                     "claim is a hook that nothing mounts.",
           .fix = "Give the task an ephemeral volume instead. If your storage class binds claims at "
                  "once, add --ignore 'Kind/NAME=idle-claim'."},
@@ -166,11 +168,13 @@ std::span<const Rule> rules() {
                   "that with a claim or anything else that holds data, since Helm deletes hooks.",
            .checks_deferred = true},
       Rule{.name = "job-ttl",
-           .explanation = "`ttlSecondsAfterFinished` removes a finished Job. A tool "
+           .explanation = "`ttlSecondsAfterFinished` removes a finished Job, as `ttlStrategy` does "
+                          "a Workflow. A tool "
                           "that waits may then never see the result, and a tool that syncs creates "
                           "the Job again and again.",
            .repair = "Removes the TTL from every Job under `sync`, Argo CD, kapp and Flux, and "
-                     "from tasks for other tools that wait.",
+                     "from tasks for other tools that wait. Argo CD then replaces an ordinary Job "
+                     "when it changes.",
            .fix = "Remove ttlSecondsAfterFinished; a hook can use hook-succeeded instead.",
            .checks_deferred = true},
       Rule{.name = "early-delete",
@@ -186,6 +190,20 @@ std::span<const Rule> rules() {
            .fix = "Use only before-hook-creation on the hooks that a task or a workload needs. Add "
                   "post-delete to the events of what a post-delete task needs, unless that holds "
                   "data."},
+      Rule{.name = "held-claim",
+           .explanation =
+               "The Pod of a finished task keeps its claim from being deleted. Argo CD prunes no "
+               "hook, so a later prune or the deletion of the application can hang.",
+           .repair = "Has Argo CD delete the task once the sync has succeeded, unless something "
+                     "waits to see it.",
+           .fix = "Add hook-succeeded to its delete policy."},
+      Rule{.name = "stranded-resource",
+           .explanation =
+               "A custom resource and its operator are in one release. Flux deletes both "
+               "at once, and nothing is then left to remove the resource's finalizer.",
+           .repair = "Warns, once for each API group.",
+           .fix = "Put the resource in a release of its own. Or remove it one commit before the "
+                  "rest, and add --disable stranded-resource."},
       Rule{.name = "leftover-hook",
            .explanation =
                "Helm would delete this RBAC or workload after the event, and the tool cannot.",
@@ -193,10 +211,10 @@ std::span<const Rule> rules() {
            .fix = "Use `hookfilter apply`, which deletes it. Or delete it yourself after the "
                   "event, and add --disable leftover-hook."},
       Rule{.name = "mesh-sidecar",
-           .explanation = "Istio, Linkerd, Kuma or Consul injects a sidecar into a task's Pod. "
+           .explanation = "Istio, Linkerd, Consul or Vault injects a sidecar into a task's Pod. "
                           "Unless it is a native sidecar it never exits, so the task never ends.",
            .repair = "Warns if the input shows that injection is on. With `--no-sidecars`, turns "
-                     "injection off for the Pods of every task.",
+                     "every service mesh off for the Pods of every task.",
            .fix = "Add --no-sidecars. If the task needs the mesh, use native sidecars and --ignore "
                   "'Job/NAME=mesh-sidecar'.",
            .checks_deferred = true},
@@ -248,15 +266,22 @@ std::span<const Rule> rules() {
            .explanation = "Argo CD can prune too early once an ordinary object has a negative sync "
                           "wave. A dropped database can then be deleted before its backup task "
                           "runs, and a dropped claim while it is mounted.",
-           .repair = "Adds the sync option `PruneLast=true` to every ordinary object.",
-           .fix = "Set the sync option PruneLast=true on the Application, and then add --disable "
-                  "early-prune."},
+           .repair = "Adds the sync option `PruneLast=true` to the ordinary objects, except a "
+                     "resource that has to go before its operator. An ordinary Job and what it "
+                     "uses always get it, in case they become hooks.",
+           .fix = "Give the objects that have to outlast a task the sync option PruneLast=true, "
+                  "and then add --disable early-prune."},
       Rule{.name = "unsynced-hook",
            .explanation = "Argo CD does not compare hooks with the cluster, so a change to a hook "
                           "alone starts no auto-sync.",
-           .repair = "`lint` gives a note. It is a warning if a release has nothing but hooks.",
-           .fix = "Sync by hand after such a change, or put a checksum of the hook on an ordinary "
-                  "object. Then add --disable unsynced-hook."},
+           .repair = "Puts a checksum of the hooks on one ordinary object. Warns if a release has "
+                     "nothing but hooks.",
+           .fix = "Sync by hand after such a change, and add --disable unsynced-hook."},
+      Rule{.name = "large-object",
+           .explanation = "A client-side apply copies an object into an annotation, which holds at "
+                          "most 256 KiB. Argo CD then fails with `Too long`.",
+           .repair = "Adds the sync option `ServerSideApply=true`. Warns before Argo CD 2.5.",
+           .fix = "Give the object the sync option ServerSideApply=true, or Replace=true."},
       Rule{.name = "ordinary-job",
            .explanation =
                "A Job that is no hook fails with `field is immutable` once it changes. If "

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/text.hpp"
 #include "cluster/pod_trouble.hpp"
 #include "cluster/status.hpp"
 #include "kinds/custom.hpp"
+#include "kinds/rollouts.hpp"
 
 namespace hookfilter {
 namespace {
@@ -62,60 +62,49 @@ Readiness of_crd(const Node& live) {
                             : Readiness{State::failed, reason_of(*refused)};
 }
 
-Readiness of_counts(const Node& live, std::int64_t wanted, std::int64_t updated,
-                    std::int64_t ready) {
-  if (is_unseen(live, 0)) {
-    return pending(kUnseen);
+const Node& field(const Node& live, std::string_view path) {
+  const Node* node = &live;
+  for (const std::string_view key : split(path, '.')) {
+    node = &(*node)[key];
   }
+  return *node;
+}
+
+bool updates_on_delete(const Node& live, const Rollout& row) {
+  return field(live, row.strategy).text == "OnDelete";
+}
+
+Readiness of_counts(const Node& live, const Rollout& row) {
+  // Only a spec leaves out a count of one.
+  const std::int64_t wanted =
+      number(field(live, row.wanted), row.wanted.starts_with("spec") ? 1 : 0);
+  const std::int64_t ready = number(field(live, row.ready));
+  const std::int64_t updated =
+      row.updated.empty() || updates_on_delete(live, row)
+          ? wanted
+          : number(field(live, row.updated)) + number(field(live, row.partition));
   if (updated < wanted) {
     return pending(fmt::format("{} of {} Pods updated", updated, wanted));
   }
-  return ready < wanted ? pending(fmt::format("{} of {} Pods ready", ready, wanted)) : done();
+  if (ready < wanted) {
+    return pending(fmt::format("{} of {} Pods ready", ready, wanted));
+  }
+  return number(field(live, row.all)) > updated ? pending("Pods of the previous version remain")
+                                                : done();
 }
 
-Readiness of_deployment(const Node& live) {
-  if (live["spec"]["paused"].is_true()) {
+Readiness of_workload(const Node& live, const Rollout& row) {
+  if (field(live, row.paused).is_true()) {
     return done();
   }
-  const Node& status = live["status"];
-  const std::int64_t updated = number(status["updatedReplicas"]);
-  Readiness counts = of_counts(live, number(live["spec"]["replicas"], 1), updated,
-                               number(status["availableReplicas"]));
-  if (counts.state == State::done && number(status["replicas"]) > updated) {
-    counts = pending("Pods of the previous version remain");
+  if (is_unseen(live, 0)) {
+    return pending(kUnseen);
   }
+  Readiness counts = of_counts(live, row);
   const Node* stalled = condition(live, "Progressing", "False");
-  const bool has_given_up = counts.state == State::pending && !is_unseen(live, 0) &&
-                            stalled != nullptr &&
+  const bool has_given_up = counts.state == State::pending && stalled != nullptr &&
                             (*stalled)["reason"].text == "ProgressDeadlineExceeded";
   return has_given_up ? Readiness{State::failed, reason_of(*stalled)} : counts;
-}
-
-bool updates_on_delete(const Node& live) {
-  return live["spec"]["updateStrategy"]["type"].text == "OnDelete";
-}
-
-Readiness of_stateful_set(const Node& live) {
-  const std::int64_t wanted = number(live["spec"]["replicas"], 1);
-  const std::int64_t held_back =
-      updates_on_delete(live)
-          ? wanted
-          : number(live["spec"]["updateStrategy"]["rollingUpdate"]["partition"]);
-  return of_counts(live, wanted, held_back + number(live["status"]["updatedReplicas"]),
-                   number(live["status"]["readyReplicas"]));
-}
-
-Readiness of_daemon_set(const Node& live) {
-  const Node& status = live["status"];
-  const std::int64_t wanted = number(status["desiredNumberScheduled"]);
-  return of_counts(live, wanted,
-                   updates_on_delete(live) ? wanted : number(status["updatedNumberScheduled"]),
-                   number(status["numberReady"]));
-}
-
-Readiness of_replica_set(const Node& live) {
-  const std::int64_t wanted = number(live["spec"]["replicas"], 1);
-  return of_counts(live, wanted, wanted, number(live["status"]["readyReplicas"]));
 }
 
 Readiness of_claim(const Node& live) {
@@ -144,9 +133,15 @@ Readiness of_api_service(const Node& live) {
   return pending(unavailable == nullptr ? "not available" : described(*unavailable));
 }
 
+/// Whether a condition is about an earlier spec.
+bool is_stale(const Node& live, const Node* condition) {
+  return condition != nullptr && number((*condition)["observedGeneration"], INT64_MAX) <
+                                     number(live["metadata"]["generation"]);
+}
+
 /// The conventions of kstatus. An object that follows none of them is ready.
 Readiness of_conditions(const Node& live) {
-  if (is_unseen(live, INT64_MAX)) {
+  if (is_unseen(live, INT64_MAX) || is_stale(live, condition(live, "Ready"))) {
     return pending(kUnseen);
   }
   if (const Node* stalled = condition(live, "Stalled")) {
@@ -161,11 +156,25 @@ Readiness of_conditions(const Node& live) {
   return done();
 }
 
+bool has_all_replicas(const Node* set) {
+  return number((*set)["readyReplicas"]) >= std::max<std::int64_t>(number((*set)["replicas"]), 1);
+}
+
 bool shows(const Node& live, const Sign& sign) {
-  return sign.is_condition() ? condition(live, sign.key, sign.value) != nullptr
-                             : std::ranges::any_of(nodes_at(live, sign.key), [&](const Node* node) {
-                                 return node->text == sign.value;
-                               });
+  if (sign.is_condition()) {
+    const Node* found = condition(live, sign.key, sign.value);
+    return found != nullptr && (sign.reason.empty() || (*found)["reason"].text == sign.reason);
+  }
+  const std::vector<const Node*> nodes = nodes_at(live, sign.key);
+  return sign.counts_replicas() ? !nodes.empty() && std::ranges::all_of(nodes, has_all_replicas)
+                                : std::ranges::any_of(nodes, [&](const Node* node) {
+                                    return node->text == sign.value;
+                                  });
+}
+
+std::string described(const Sign& sign) {
+  return fmt::format("{} is {}{}{}", sign.key, sign.value, sign.reason.empty() ? "" : ": ",
+                     sign.reason);
 }
 
 Readiness of_custom(const Node& live, const CustomKind& row) {
@@ -174,19 +183,24 @@ Readiness of_custom(const Node& live, const CustomKind& row) {
     const Node& status =
         sign->is_condition() ? *condition(live, sign->key, sign->value) : live["status"];
     const std::string_view message = status["message"].string();
-    return {State::failed, fmt::format("{} is {}{}{}", sign->key, sign->value,
-                                       message.empty() ? "" : ": ", message)};
+    return {State::failed,
+            fmt::format("{}{}{}", described(*sign), message.empty() ? "" : ": ", message)};
   }
   Readiness by_convention = of_conditions(live);
   if (row.done.empty()) {
     return by_convention;
   }
-  if (std::ranges::any_of(row.done, is_shown)) {
-    return row.is_task || !is_unseen(live, INT64_MAX) ? done() : pending(kUnseen);
+  if (const auto sign = std::ranges::find_if(row.done, is_shown); sign != row.done.end()) {
+    const bool is_old =
+        is_unseen(live, INT64_MAX) || is_stale(live, condition(live, sign->key, sign->value));
+    return row.is_task || !is_old ? done() : pending(kUnseen);
   }
-  return by_convention.state == State::done
-             ? pending(fmt::format("{} is not {} yet", row.done[0].key, row.done[0].value))
-             : by_convention;
+  if (by_convention.state != State::done) {
+    return by_convention;
+  }
+  const Sign& sign = row.done.front();
+  return pending(sign.counts_replicas() ? fmt::format("not all of {} are ready", sign.key)
+                                        : fmt::format("{} is not {} yet", sign.key, sign.value));
 }
 
 using Probe = Readiness (*)(const Node&);
@@ -195,14 +209,6 @@ Probe probe_for(const Step& step) {
   switch (step.object().traits.ready) {
     case Kind::Ready::established:
       return of_crd;
-    case Kind::Ready::deployment:
-      return of_deployment;
-    case Kind::Ready::stateful_set:
-      return of_stateful_set;
-    case Kind::Ready::daemon_set:
-      return of_daemon_set;
-    case Kind::Ready::replica_set:
-      return of_replica_set;
     case Kind::Ready::pod:
       return step.is_task() ? of_finishing_pod : of_pod;
     case Kind::Ready::job:
@@ -213,16 +219,14 @@ Probe probe_for(const Step& step) {
       return of_service;
     case Kind::Ready::available:
       return of_api_service;
-    case Kind::Ready::at_once:
+    default:
       break;
   }
   return step.object().is_custom_resource() ? of_conditions : nullptr;
 }
 
 bool keeps_pods_running(const Object& object) {
-  using enum Kind::Ready;
-  return holds(std::array{deployment, stateful_set, daemon_set, replica_set, pod},
-               object.traits.ready);
+  return rollout_of(object.traits) != nullptr || object.traits.ready == Kind::Ready::pod;
 }
 
 }  // namespace
@@ -254,13 +258,17 @@ Readiness readiness(const Step& step, const Node* live) {
   if (const CustomKind* row = step.object().traits.custom) {
     return of_custom(*live, *row);
   }
+  if (const Rollout* row = rollout_of(step.object().traits)) {
+    return of_workload(*live, *row);
+  }
   const Probe check = probe_for(step);
   return check == nullptr ? done() : check(*live);
 }
 
 Readiness rollout(const Step& step, const Node* live) {
-  const bool is_rolled_by_hand = live != nullptr && updates_on_delete(*live) &&
-                                 step.object().traits.ready == Kind::Ready::stateful_set;
+  const Kind& kind = step.object().traits;
+  const bool is_rolled_by_hand = live != nullptr && kind.ready == Kind::Ready::stateful_set &&
+                                 updates_on_delete(*live, *rollout_of(kind));
   return is_rolled_by_hand ? done() : readiness(step, live);
 }
 

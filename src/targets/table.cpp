@@ -35,6 +35,8 @@ Target any_target(const TargetOptions& options) {
   return target;
 }
 
-bool is_appendix(const Object& object) { return kapp::is_config(object); }
+bool is_appendix(const Object& object) {
+  return kapp::is_config(object) || argocd::is_last_wave(object);
+}
 
 }  // namespace hookfilter

@@ -3,6 +3,7 @@
 import copy
 import itertools
 import re
+from unittest.mock import ANY
 
 from support import ARGO, annotations, label, wave
 
@@ -62,8 +63,12 @@ def original_label(item):
 
 
 def without_ttl(item):
+    """A Job without its TTL, and without the checksum that Flux gets in its Pod template."""
     item = copy.deepcopy(item)
     item["spec"].pop("ttlSecondsAfterFinished", None)
+    template = item["spec"]["template"]
+    if template.get("metadata") == {"annotations": {"hookfilter/checksum": ANY}}:
+        del template["metadata"]
     return item
 
 

@@ -68,6 +68,10 @@ def is_kapp_config(item):
     return item.get("apiVersion") == "kapp.k14s.io/v1alpha1"
 
 
+def is_appendix(item):
+    return is_kapp_config(item) or "hookfilter/awaits" in annotations(item)
+
+
 class Result:
     def __init__(self, process):
         self.code = process.returncode
@@ -77,8 +81,8 @@ class Result:
 
     @property
     def objects(self):
-        """Those for the cluster, so not kapp's own config."""
-        return [item for item in load(self.out) if not is_kapp_config(item)]
+        """Those of the chart, so not what is added for kapp or Argo CD."""
+        return [item for item in load(self.out) if not is_appendix(item)]
 
     @property
     def labels(self):

@@ -114,7 +114,8 @@ def test_hooks_with_argo_cds_annotations_and_no_fault_keep_them():
 def test_such_hooks_get_the_repairs_that_helms_do():
     found = argo([job("create", **own("PostSync", sync_wave=1)), deployment(init=["job", "seed"]),
                   job("seed", **own("PostSync", sync_wave=2, hook_delete_policy="HookSucceeded"))])
-    assert [moment(item) for item in found.values()] == [(["PreSync"], -1), *[(["Sync"], 0)] * 2]
+    assert [moment(item) for item in found.values()] == [
+        (["PreSync"], -1), (["Sync"], 0), (["Sync"], 1)]
     assert policies_of(found["Job/seed"]) == {"BeforeHookCreation"}
 
     found = argo([claim("data", **own("Sync")), deployment(claim="data")])
@@ -156,10 +157,18 @@ def test_the_lost_order_of_delete_tasks_gets_a_warning():
     assert findings(chart, "-t", "argocd") == {("lost-order", "Job/wipe", False)}
 
 
-def test_an_install_only_task_runs_once_on_request_unless_it_has_to_refill_a_hook():
+@pytest.mark.parametrize("name, flags, is_once", [
+    ("keygen", [], True), ("keygen", ["--run-once=false"], False), ("api-check", [], False),
+    ("api-check", ["--run-once"], True), ("check-and-seed", [], True),
+    ("keygen", ["--ignore=Job/keygen=install-only"], False)])
+def test_a_task_runs_once_unless_it_looks_safe_to_repeat(name, flags, is_once):
+    result = hookfilter("-t", "argocd", *flags, stdin=[job(name, "pre-install"), deployment()])
+    assert is_hook(result.find("Job/")) != is_once
+
+
+def test_an_install_only_task_stays_a_hook_if_it_has_to_refill_one():
     chart = [job("keygen", "pre-install"), deployment(secret="key")]
-    assert "with --run-once" in hookfilter("-t", "argocd", stdin=chart).err
-    (task,) = [item for item in argo(chart, "--run-once").values() if item["kind"] == "Job"]
+    (task,) = [item for item in argo(chart).values() if item["kind"] == "Job"]
     assert not is_hook(task) and wave_of(task) < 0
     chart.append(secret("key", "pre-install", weight=-1, value=""))
     assert is_hook(argo(chart, "--run-once")["Job/keygen"])

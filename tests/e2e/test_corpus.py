@@ -94,7 +94,7 @@ def test_the_bundles_hold_every_object_and_kustomize_builds_each_directory(chart
         map(key, inputs(chart)))
     for kustomization in tmp_path.glob("*/*/kustomization.yaml"):
         run(tool("kustomize"), "build", kustomization.parent, "-o", tmp_path / "built",
-            code=int(chart.stem == "old-etcd"))
+            code=int(chart.stem == "old-etcd" and kustomization.parent.name != "done"))
 
 
 def test_helm_renders_the_static_charts_back_to_the_planned_objects(chart, tmp_path):

@@ -20,7 +20,7 @@ def split(tmp_path):
 
 
 def owners(folder):
-    return {path.name: path.parent.name for path in folder.glob("*/*-*.yaml")}
+    return {path.name: path.parent.name.split("_")[0] for path in folder.glob("*/*-*.yaml")}
 
 
 # Without the rule, the directory is as a release that lacked it wrote it.
@@ -59,7 +59,7 @@ def test_the_users_own_move_is_guarded_too_and_a_secret_stays_private(where, spl
 def test_an_object_may_go_to_a_kustomization_that_its_owner_has_always_waited_for(split, tmp_path):
     split("flux", case("pre-task-needs-database"), "--disable=late-service")
     split("flux", case("pre-task-needs-database"))
-    assert list(tmp_path.glob("pre-migrate-needs/statefulset-*"))
+    assert list(tmp_path.glob("pre-migrate-needs*/statefulset-*"))
 
 
 def test_a_task_that_leaves_main_is_not_run_again(split):
@@ -97,7 +97,7 @@ def test_a_chain_is_renamed_only_once_the_old_one_orphans_its_objects(split, tmp
     split("flux", chart, "--name=app", flag, "--protect-moves")
     assert {(link["metadata"]["name"], link["spec"]["deletionPolicy"])
             for link in load((tmp_path / "flux-kustomizations.yaml").read_text())} == {
-                ("app-pre-seed", "Orphan"), ("app-main", "Orphan")}
+                ("app-pre-seed", "Orphan"), ("app-main", "Orphan"), ("app-done", "Orphan")}
     split("flux", chart, "--name=app", flag)
     assert "Orphan" not in (tmp_path / "flux-kustomizations.yaml").read_text()
 

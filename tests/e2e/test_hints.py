@@ -88,7 +88,7 @@ def test_the_operator_waits_for_what_is_needed(tmp_path):
     (config,) = load((tmp_path / "clusteraddon.yaml").read_text())
     (wait,) = [step["waitForPostCondition"] for step in config["addonStages"][
         "AfterControlPlaneInitialized"] if "waitForPostCondition" in step]
-    assert wait["objects"][0]["name"] == "store" and "readyReplicas" in wait["conditions"]
+    assert wait["objects"][0]["name"] == "store" and "availableReplicas" in wait["conditions"]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -160,7 +160,8 @@ def test_each_role_has_its_lifetime():
     def marks(role, item, target="argocd"):
         return annotations(hookfilter("-t", target, f"--role=.*={role}", stdin=[item]).objects[0])
     kept = "Prune=false,Delete=false"
-    assert marks("durable", account("a", PRE, policy=CLEANED))[ARGO + "sync-options"] == kept
+    assert marks("durable", account("a", PRE, policy=CLEANED))[ARGO + "sync-options"] == (
+        "Prune=false")
     assert marks("durable", config_map("c"))[ARGO + "sync-options"] == kept
     assert marks("durable", config_map("c"), "helm") == {"helm.sh/resource-policy": "keep"}
     assert marks("support", config_map("c", PRE))[ARGO + "hook"] == "PreSync"

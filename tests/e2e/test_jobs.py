@@ -6,6 +6,7 @@ import pytest
 
 from objects import POST, PRE, deployment, job, make, namespace
 from oracle import pod_of
+from oracle import OURS, bare
 from support import ARGO, annotations, case, findings, hookfilter, load
 
 TASK = "--role=Job/.*=task"
@@ -35,7 +36,7 @@ def test_a_run_of_a_custom_kind_is_a_task(api, kind, tmp_path):
     # Flux would update it in place, so it needs a new name as well.
     names = {item["metadata"]["name"] for n in (1, 2) for item in flux_objects(tmp_path, chart(n))}
     assert len(names - {"a"}) == 2
-    (check,) = load((tmp_path / "flux-kustomizations.yaml").read_text())[-1]["spec"][
+    (check,) = load((tmp_path / "flux-kustomizations.yaml").read_text())[-2]["spec"][
         "healthCheckExprs"]
     assert check["kind"] == kind and "Succeeded" in check["current"] and check["failed"]
 
@@ -61,7 +62,8 @@ def test_kapp_and_flux_replace_a_changed_job_and_the_others_get_the_cure(tmp_pat
     assert annotations(item) == {"kustomize.toolkit.fluxcd.io/force": "enabled"}
     for flags in (["-e", "sync"], ["-e", "upgrade"], ["-t", "argocd"], ["-t", "helm"]):
         result = hookfilter(*flags, stdin=chart)
-        assert result.objects == load(chart) and "--role 'Job/schema-1=task'" in result.err
+        assert [bare(item, (ARGO,)) for item in result.objects] == load(chart)
+        assert "--role 'Job/schema-1=task'" in result.err
         cured = [hookfilter(*flags, "--strict", "--role=Job/schema-1=task",
                             stdin=[*load(text), deployment()]).find("Job/")
                  for text in (chart, chart.replace("app:1", "app:2"))]
@@ -76,7 +78,7 @@ def test_kapp_and_flux_replace_a_changed_job_and_the_others_get_the_cure(tmp_pat
     ("1", False), ("v1beta1", False), ("oauth2", False), ("mysql", False), ("1-2-3", False)])
 def test_a_name_that_changes_by_itself_is_recognised(ending, passes):
     chart = [job(f"init-{ending}")]
-    assert ("date or a random part" in hookfilter("-t", "kapp", stdin=chart).err) == passes
+    assert ("date or a random part" in hookfilter("lint", stdin=chart, code=None).out) == passes
     (name,) = hookfilter("-t", "kapp", TASK, stdin=chart).labels
     assert re.fullmatch("Job/init-[0-9a-f]{8}", name) if passes else name == f"Job/init-{ending}"
 
@@ -113,7 +115,8 @@ def test_no_sidecars_opts_every_task_out_and_nothing_else():
                                       "kuma.io/sidecar-injection": "disabled"}
         assert metadata["annotations"]["linkerd.io/inject"] == "disabled"
         assert metadata["annotations"]["consul.hashicorp.com/connect-inject"] == "false"
-    assert [result.find("Job/plain"), result.find("Deployment/")] == chart[2:4]
+    assert [bare(result.find(name), (ARGO, *OURS))
+            for name in ("Job/plain", "Deployment/")] == chart[2:4]
     assert hookfilter("-e", "sync", stdin=chart[:1]).labels != hookfilter(
         "-e", "sync", "--no-sidecars", stdin=chart[:1]).labels
 

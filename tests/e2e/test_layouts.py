@@ -36,7 +36,7 @@ def test_flux_builds_other_namespaces_as_they_were_written(tmp_path):
 
 def test_a_wave_with_an_install_only_task_names_all_that_it_waits_for(tmp_path):
     flux(tmp_path, chart=[job("db-init", "post-install"), deployment(), job("b", POST, weight=1)])
-    (_, main, items), (_, post, _) = read_flux(tmp_path)
+    (_, main, items), (_, post, _), _ = read_flux(tmp_path)
     assert (main["wait"], post["wait"], "healthChecks" in post) == (False, True, False)
     assert [f"{check['kind']}/{check['name']}" for check in main["healthChecks"]
             if check["namespace"] == "app"] == list(map(label, items))
@@ -47,7 +47,7 @@ def test_the_users_fields_are_merged_into_every_kustomization(tmp_path):
         "kustomization:\n  metadata: {labels: {team: 'on'}}\n"
         "  spec: {serviceAccountName: deployer, retryInterval: null, timeout: 1m}\n")
     flux(tmp_path / "out", "--config", tmp_path / "c.yaml", "--kustomization", SOPS)
-    first, second = links_in(tmp_path / "out")
+    first, second, _ = links_in(tmp_path / "out")
     for link in (first, second):
         spec = link["spec"]
         assert link["metadata"]["labels"] == {"team": "on"} and "retryInterval" not in spec

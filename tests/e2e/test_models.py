@@ -59,7 +59,7 @@ KNOWN_FAULTS = {
         "cso upgrade: cannot restart a Pod"},
     "needs-what-is-deleted": {"kapp deletion: hangs"},
     "task-of-two-phases": {"argocd failed upgrade: goes on past the task"},
-    "claim-of-delete-task": {"flux install: hangs", "argocd upgrade: hangs"},
+    "claim-of-delete-task": {"argocd upgrade: hangs"},
     "operator-waits": {"cso upgrade: leaves a dropped object"}}
 # The charts that have one of those faults.
 AFFECTED = {**{case: case for case in KNOWN_FAULTS}, **dict.fromkeys(
@@ -108,9 +108,8 @@ def test_a_fault_of_the_first_release_is_reproduced_and_mended(consumer, case, f
     charts = list(map(load, texts_of(case)))
     stored = Story(model_of(name, version), charts, stored_outputs(consumer, case))
     assert fault in stored.summary()
-    flags = ["--run-once"] if case == "argocd-install-only" else []
-    mended = filtered(name, charts, tmp_path, *flags, version=version)
-    left = {"upgrade: runs an install task"} if flags else (
+    mended = filtered(name, charts, tmp_path, version=version)
+    left = {"upgrade: runs an install task"} if case == "argocd-install-only" else (
         {f"deletion: {LEFTOVER}"} if version else set())
     assert mended.summary() == left and len(mended.faults) == 6
 
@@ -152,7 +151,9 @@ def check_never_worse(chart, consumers, directory, truth=None, known_fault=None)
             for fault, keys in faults.items():
                 if stage in plain and not {fault, *STOPS} & plain[stage].keys():
                     worse.add(f"{name} {stage}: {fault}")
-                assert has_warning or not can_work or fault == LEFTOVER, (name, stage, fault, keys)
+                is_told = has_warning or ((stage, fault) == ("upgrade", "runs an install task")
+                                          and "again only if it changes" in str(ours.messages))
+                assert is_told or not can_work or fault == LEFTOVER, (name, stage, fault, keys)
         repaired = {found[1] for found in map(ORDER_REPAIR.search, ours.messages) if found}
         stuck = {f"{kind}/{task}" for stage, faults in ours.faults.items() if stage != "deletion"
                  for kind, _, task in map(ours.origin, faults.get("hangs", []))}

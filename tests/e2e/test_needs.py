@@ -220,8 +220,6 @@ def test_at_the_first_sync_a_task_for_upgrades_follows_what_the_install_prepares
     ("external-secrets.io/v1", "ExternalSecret", {}, "x"),
     ("bitnami.com/v1alpha1", "SealedSecret", {}, "x"),
     ("cert-manager.io/v1", "Certificate", {"secretName": "tls"}, "tls"),
-    ("secrets-store.csi.x-k8s.io/v1", "SecretProviderClass",
-     {"secretObjects": [{"secretName": "a"}, {"secretName": "b"}]}, "b"),
     ("secrets.hashicorp.com/v1beta1", "VaultStaticSecret", {"destination": {"name": "v"}}, "v"),
     ("ricoberger.de/v1alpha1", "VaultSecret", {}, "x"),
     ("postgresql.cnpg.io/v1", "Cluster", {}, "x-app"),
@@ -240,7 +238,7 @@ def test_a_provider_that_a_workload_needs_is_kept_and_a_database_always():
         marks = annotations(hookfilter("-t", target, stdin=case("external-secret-hook-in-use"))
                             .find("ExternalSecret/"))
         assert ARGO + "hook" not in marks
-        assert {"Prune=false,Delete=false", "orphan"} & set(marks.values())
+        assert {"Prune=false", "orphan"} & set(marks.values())
     chart = [make("postgresql.cnpg.io/v1", "Cluster", "x", PRE), job("seed", PRE, secret="x-app")]
     assert ARGO + "hook" not in annotations(hookfilter("-t", "argocd", stdin=chart).find("Cluster"))
 

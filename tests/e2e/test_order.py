@@ -45,7 +45,7 @@ def test_tasks_keep_their_order_and_nothing_hangs(seed, target):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_an_authors_sync_wave_changes_only_by_a_reported_repair(seed):
     def written(objects):
-        return {label(item): annotations(item)[ARGO + "sync-wave"] for item in objects
+        return {original_label(item): annotations(item)[ARGO + "sync-wave"] for item in objects
                 if ARGO + "sync-wave" in annotations(item)}
 
     chart = chart_of_tasks(random.Random(seed), sync_waves=True)
@@ -142,8 +142,14 @@ def test_a_plan_shows_what_the_layout_or_the_run_does(seed, tmp_path):
 
     hookfilter("split", "--layout=flux", "-o", tmp_path, "--path=.", stdin=chart)
     chain = load((tmp_path / "flux-kustomizations.yaml").read_text())
-    assert [labels_in(tmp_path / link["spec"]["path"]) for link in chain] == [
-        sorted(names) for names in planned("-t", "flux")]
+    waves = planned("-t", "flux")
+    for link in chain[:-1]:
+        names = []  # In a long chain, a wave of support joins the next.
+        while len(names) < len(labels_in(tmp_path / link["spec"]["path"])):
+            assert not any(name.startswith(("Job/", "Deployment/")) for name in names)
+            names += waves.pop(0)
+        assert labels_in(tmp_path / link["spec"]["path"]) == sorted(names)
+    assert waves == []
 
     hookfilter("split", "--layout=cso", "--slots=5", "-o", tmp_path / "cso", stdin=chart)
     stages = load((tmp_path / "cso/clusteraddon.yaml").read_text())[0]["addonStages"]

@@ -45,7 +45,9 @@ def test_a_corrected_stream_has_the_same_objects_in_the_same_waves(stored, name,
         objects = [item for item in load(path.read_text()) if not is_kapp_config(item)]
         return [(bare(item, OURS + CONSUMERS), annotations(item).get(key))
                 for item in sorted(objects, key=label)]
-    hookfilter(*COMMANDS[name], cwd=stored)
+    # These two repairs add a wave or a name for Argo CD, and have tests of their own.
+    flags = ["--run-once=false", "--ignore=Job/db-migrate=wait-deadlock", "--move=Job/db-migrate=main"]
+    hookfilter(*COMMANDS[name], *(flags if name == "argocd.yaml" else []), cwd=stored)
     assert contents(stored / name) == contents(RELEASED / name)
 
 
@@ -80,8 +82,8 @@ def test_flux_gets_the_same_kustomizations_and_builds_the_same_objects(stored):
              item["metadata"].get("namespace", spec.get("targetNamespace"))) for item in items])
             for name, spec, items in read_flux(directory)]
     result = hookfilter(*COMMANDS["flux"], cwd=stored)
-    assert files_in(stored).keys() == files_in(RELEASED).keys() and "overwrites" not in result.err
-    assert built(stored / "flux") == built(RELEASED / "flux")
+    assert files_in(stored).keys() == {*files_in(RELEASED), "flux/done/kustomization.yaml"}
+    assert built(stored / "flux")[:-1] == built(RELEASED / "flux") and "overwrites" not in result.err
 
 
 def test_the_operator_gets_the_same_steps_less_those_that_delete(stored):
@@ -117,7 +119,7 @@ def test_a_workload_joins_its_task_only_once_it_is_protected(stored):
     hookfilter(*command, "--protect-moves", cwd=stored)
     hookfilter(*command, cwd=stored)
     assert list(chain_in(directory)) == [*chain_in(RELEASED / "flux-overtaken"),
-                                         "shop-post-db-migrate"]
+                                         "shop-post-db-migrate", "shop-done"]
     assert list(directory.glob("post-db-migrate/deployment-web-*"))
     assert hookfilter(*command, "--dry-run", cwd=stored).out.startswith("nothing")
 
@@ -128,13 +130,14 @@ def test_a_task_that_joins_main_leaves_its_kustomization_behind_and_empty(tmp_pa
         return list(chain_in(tmp_path))
     waiting = deployment(init=["job", "load"]), job("load", POST)
     assert chain(deployment(), job("load", POST)) == chain(*waiting) == [
-        "release-main", "release-post-load"]
+        "release-main", "release-post-load", "release-done"]
     assert list(files_in(tmp_path / "post-load")) == ["kustomization.yaml"]
     shutil.rmtree(tmp_path / "post-load")
-    assert chain(*waiting) == ["release-main"]
+    assert chain(*waiting) == ["release-main", "release-done"]
 
 
 def test_a_task_that_goes_ahead_of_main_keeps_its_kustomization(tmp_path):
     hookfilter("split", "--layout=flux", "-o", tmp_path, "-n", "app",
                FIXTURES / "order/earlier-task-overtaken.yaml")
-    assert list(chain_in(tmp_path)) == ["release-post-create-database", "release-main"]
+    assert list(chain_in(tmp_path)) == [
+        "release-post-create-database", "release-main", "release-done"]

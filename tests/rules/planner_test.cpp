@@ -82,7 +82,7 @@ TEST_CASE("an earlier task goes ahead of main only if nothing there could be wha
 
 TEST_CASE("a hook workload that Helm starts before a moved task goes along") {
   CHECK(picture(workload("db", "", hook(kPost)) + task("init", kPost) + workload("web", "init"),
-                "argocd") == "0 web, 0 db, 0 init");
+                "argocd") == "0 db, 0 init, 1 web");
 }
 
 TEST_CASE("the first sync does not wait for a task that Helm runs only at an upgrade") {

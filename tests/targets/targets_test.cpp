@@ -57,16 +57,17 @@ TEST_CASE("plain output has a wave outside main, and a bundle on each former hoo
 }
 
 TEST_CASE("for Argo CD, other hooks fit around the one that the author has numbered") {
-  const std::string text = task("a", "pre-install", "", "argocd.argoproj.io/sync-wave: '1'") +
-                           task("b", "pre-install", "", "helm.sh/hook-weight: '5'") +
-                           task("c", "pre-install");
+  const std::string text =
+      task("a", "pre-install,pre-upgrade", "", "argocd.argoproj.io/sync-wave: '1'") +
+      task("b", "pre-install,pre-upgrade", "", "helm.sh/hook-weight: '5'") +
+      task("c", "pre-install,pre-upgrade");
   CHECK(written(text, "argocd", "argocd.argoproj.io/sync-") == "c wave=0\na wave=1\nb wave=2\n");
 }
 
 TEST_CASE("for Argo CD, a numbered hook that must become a Sync hook stays before main") {
-  const std::string text =
-      task("a", "pre-install", "serviceAccountName: x", "argocd.argoproj.io/sync-wave: '1'") +
-      document("v1", "ServiceAccount", "x");
+  const std::string text = task("a", "pre-install,pre-upgrade", "serviceAccountName: x",
+                                "argocd.argoproj.io/sync-wave: '1'") +
+                           document("v1", "ServiceAccount", "x");
   CHECK(written(text, "argocd", "argocd.argoproj.io/") ==
         "x sync-options=PruneLast=true sync-wave=-2\n"
         "a hook=Sync hook-delete-policy=BeforeHookCreation sync-wave=-1\n");
@@ -74,10 +75,10 @@ TEST_CASE("for Argo CD, a numbered hook that must become a Sync hook stays befor
 
 TEST_CASE("for Argo CD, the support of an author's own PreSync hook still comes before it") {
   const auto phases = [](const std::string& own) {
-    return written(task("a", "pre-install", "serviceAccountName: x") +
+    return written(task("a", "pre-install,pre-upgrade", "serviceAccountName: x") +
                        document("v1", "ServiceAccount", "x") +
-                       document("v1", "ServiceAccount", "y", hook("pre-install")) +
-                       task("z", "pre-install", "serviceAccountName: y",
+                       document("v1", "ServiceAccount", "y", hook("pre-install,pre-upgrade")) +
+                       task("z", "pre-install,pre-upgrade", "serviceAccountName: y",
                             "argocd.argoproj.io/hook: '" + own + "'"),
                    "argocd", "argocd.argoproj.io/");
   };
@@ -107,7 +108,8 @@ TEST_CASE("for Flux, each lifetime has its annotations") {
       document("v1", "PersistentVolumeClaim", "data", hook("pre-install,pre-upgrade")) +
       workload("web");
   CHECK(written(text, "flux", "kustomize.toolkit.fluxcd.io/") ==
-        "always force=enabled\nonce force=enabled ssa=IfNotPresent\ndata prune=disabled\nweb\n");
+        "always force=enabled\nonce force=enabled prune=disabled ssa=IfNotPresent\ndata "
+        "prune=disabled\nweb\n");
 }
 
 TEST_CASE("for Helm, only a task that moves stops being a hook") {

@@ -27,6 +27,8 @@ std::string edge_text(Reason why, const std::string& first, const std::string& t
     case Reason::answers:
     case Reason::defines:
       return fmt::format("{} works only once {} does", then, first);
+    case Reason::scales:
+      return fmt::format("{} scales {}", then, first);
     case Reason::needs:
       return fmt::format("{} is said to need {}", then, first);
     default:
@@ -42,7 +44,7 @@ std::string own_place(const Step& step) {
     return "has its wave from an earlier run";
   }
   if (step.is_postponed) {
-    return "depends on an object that has moved to the post phase";
+    return "has to follow what it depends on";
   }
   if (step.placement == Placement::repair) {
     return "has been moved here by a repair";

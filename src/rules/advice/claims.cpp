@@ -1,9 +1,8 @@
 // The rule about a claim that nothing in main mounts.
 
 #include <algorithm>
-#include <unordered_set>
 
-#include "model/words.hpp"
+#include "model/uses.hpp"
 #include "plan/index.hpp"
 #include "rules/checks.hpp"
 
@@ -11,12 +10,12 @@ namespace hookfilter::checks {
 namespace {
 
 /// A custom resource without a row may have its operator mount any claim that it names.
-std::unordered_set<std::string_view> names_in_custom_resources(const Plan& plan) {
-  std::unordered_set<std::string_view> names;
+std::set<std::string, std::less<>> names_in_custom_resources(const Plan& plan) {
+  std::set<std::string, std::less<>> names;
   for (const Step& step : plan.steps) {
     const Object& object = step.object();
     if (step.phase == Phase::main && object.is_of_unknown_kind()) {
-      for_each_name(object.text, [&](std::string_view name) { names.insert(name); });
+      add_names_in(object, names);
     }
   }
   return names;
@@ -34,7 +33,7 @@ void unmounted_claim(const Plan& plan, Outcome& outcome) {
     return;
   }
   const std::vector<const Step*> users = workloads_using(plan);
-  const std::unordered_set<std::string_view> named = names_in_custom_resources(plan);
+  const std::set<std::string, std::less<>> named = names_in_custom_resources(plan);
   for (const Step& claim : plan.steps) {
     if (is_for_hooks(claim) && users[claim.item->identity] == nullptr &&
         !named.contains(claim.object().name)) {

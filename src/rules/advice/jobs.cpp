@@ -43,21 +43,22 @@ void changed_job(const Plan& plan, Outcome& outcome) {
     }
     const std::string_view fault =
         "is an ordinary Job, which cannot be applied again once it changes";
+    // A name that ends in a hash most likely follows the content, which is what this rule advises.
+    const Severity severity = ends_in_hash(job.name) ? Severity::note : Severity::warning;
     if (stem.size() < job.name.size()) {
       if (plan.is_reapplied()) {
-        outcome.warn(
-            *step.item,
+        outcome.report(
+            severity, *step.item,
             fmt::format("has a name that ends in what looks like a date or a random part; "
                         "if that changes at each render, each sync runs it again; {} names "
                         "it after its content",
                         role_flag(job, stem)));
-        outcome.mark_mild_if(ends_in_hash(job.name));
       }
     } else if (target.replaces_on_refusal) {
       outcome.warn(*step.item, std::string(fault), "it is then deleted and created anew");
     } else if (!step.is_replaceable) {
-      outcome.warn(*step.item, fmt::format("{}; {} cures that", fault, role_flag(job, stem)));
-      outcome.mark_mild_if(ends_in_hash(job.name));
+      outcome.report(severity, *step.item,
+                     fmt::format("{}; {} cures that", fault, role_flag(job, stem)));
     }
   }
 }

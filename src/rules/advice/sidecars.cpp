@@ -1,4 +1,4 @@
-// The rule about a service mesh whose sidecar keeps a task's Pod running.
+// The rule about an injected sidecar that keeps a task's Pod running.
 
 #include <fmt/format.h>
 
@@ -18,9 +18,24 @@ namespace {
 struct MeshSwitch {
   std::string_view mesh;
   std::string_view key;
-  std::string_view map;  ///< Where a Pod turns it off; empty if it is for Namespaces alone.
+  std::string_view map;  ///< Where a Pod turns it off; empty if `--no-sidecars` is not to.
   std::string_view off;
+  bool stops_itself = false;  ///< Its sidecar ends with the Pod's other containers.
 };
+
+/// An annotation with which a Pod gets a sidecar that Kubernetes stops, or none that stays.
+struct Remedy {
+  std::string_view mesh;
+  std::string_view key;
+  std::string_view container;  ///< The name that its native sidecar has, once it is injected.
+};
+
+constexpr auto kRemedies = std::to_array<Remedy>({
+    {"Istio", "sidecar.istio.io/nativeSidecar", "istio-proxy"},
+    {"Linkerd", "config.alpha.linkerd.io/proxy-enable-native-sidecar", "linkerd-proxy"},
+    {"Linkerd", "config.beta.linkerd.io/proxy-enable-native-sidecar", "linkerd-proxy"},
+    {"Vault", "vault.hashicorp.com/agent-pre-populate-only", ""},
+});
 
 // Istio reads the annotation before version 1.9, and prefers the label since.
 constexpr auto kSwitches = std::to_array<MeshSwitch>({
@@ -29,8 +44,9 @@ constexpr auto kSwitches = std::to_array<MeshSwitch>({
     {"Istio", "sidecar.istio.io/inject", "labels", "false"},
     {"Istio", "sidecar.istio.io/inject", "annotations", "false"},
     {"Linkerd", "linkerd.io/inject", "annotations", "disabled"},
-    {"Kuma", "kuma.io/sidecar-injection", "labels", "disabled"},
+    {"Kuma", "kuma.io/sidecar-injection", "labels", "disabled", true},
     {"Consul", "consul.hashicorp.com/connect-inject", "annotations", "false"},
+    {"Vault", "vault.hashicorp.com/agent-inject", "", ""},
 });
 
 /// Where a task has the labels and annotations of its Pods; empty if that is unknown.
@@ -46,8 +62,8 @@ using Choices = std::map<std::string_view, std::string_view>;
 
 Choices choices_in(const Object& object, std::string_view path) {
   Choices choices;
-  if (std::ranges::none_of(kSwitches,
-                           [&](const MeshSwitch& one) { return contains(object.text, one.key); })) {
+  const auto is_there = [&](const auto& one) { return contains(object.text, one.key); };
+  if (std::ranges::none_of(kSwitches, is_there) && std::ranges::none_of(kRemedies, is_there)) {
     return choices;
   }
   const NodePtr root = parse(object.text).root;
@@ -55,10 +71,15 @@ Choices choices_in(const Object& object, std::string_view path) {
     for (const MeshSwitch& one : kSwitches) {
       for (const char* map : {"labels", "annotations"}) {
         if (const std::string_view value = (*metadata)[map][one.key].string(); !value.empty()) {
-          const bool is_off = value == "disabled" || value == "false";
+          const bool is_off = one.stops_itself || value == "disabled" || value == "false";
           std::string_view& key = choices.try_emplace(one.mesh, one.key).first->second;
           key = is_off ? "" : key;
         }
+      }
+    }
+    for (const Remedy& remedy : kRemedies) {
+      if ((*metadata)["annotations"][remedy.key].string() == "true") {
+        choices[remedy.mesh] = "";
       }
     }
   }
@@ -67,7 +88,13 @@ Choices choices_in(const Object& object, std::string_view path) {
 
 /// What shows that a mesh injects into the Pods of `task`, or "".
 std::string injection_into(const Object& task, const Object* home, const Choices& of_home) {
-  const Choices own = choices_in(task, pod_metadata_path(task));
+  Choices own = choices_in(task, pod_metadata_path(task));
+  for (const Container& container : task.spec.containers) {
+    const auto* remedy = std::ranges::find(kRemedies, container.name, &Remedy::container);
+    if (container.is_init && !container.name.empty() && remedy != kRemedies.end()) {
+      own[remedy->mesh] = "";
+    }
+  }
   for (const auto& [mesh, key] : own) {
     if (!key.empty()) {
       return fmt::format("{}, since its Pod has {}", mesh, key);
@@ -109,7 +136,14 @@ void mesh_sidecar(const Plan& plan, Outcome& outcome) {
       opt_out(step, outcome);
     }
     const auto& [home, choices] = namespaces[plan.inventory->scope_of(*step.item).ns];
-    if (const std::string why = injection_into(step.object(), home, choices); !why.empty()) {
+    const std::string why = injection_into(step.object(), home, choices);
+    if (why.starts_with("Vault")) {
+      // Without the injector the task would lack its secrets.
+      outcome.warn(*step.item,
+                   fmt::format("gets a sidecar from {}; that keeps it from ever ending", why));
+      outcome.advise(
+          "Annotate its Pod with vault.hashicorp.com/agent-pre-populate-only: \"true\".");
+    } else if (!why.empty()) {
       outcome.warn(*step.item,
                    fmt::format("gets a sidecar from {}; that can keep it from ever ending{}", why,
                                plan.no_sidecars ? "" : ", and --no-sidecars opts it out"),

@@ -14,14 +14,15 @@ namespace {
 constexpr int kAmpleTtl = 60;
 
 edits::Rewrite without_ttl(const Step& job) {
-  return {job.id, {{"spec", "ttlSecondsAfterFinished"}, std::nullopt}};
+  return {job.id, {{"spec", std::string(job.object().spec.ttl_key)}, std::nullopt}};
 }
 
 }  // namespace
 
 void job_ttl(const Plan& plan, Outcome& outcome) {
   for (const Step& step : plan.steps) {
-    if (step.object().spec.ttl.empty() || !step.object().is_job()) {
+    const std::string_view key = step.object().spec.ttl_key;
+    if (key.empty()) {
       continue;
     }
     if (!step.is_task()) {
@@ -29,7 +30,7 @@ void job_ttl(const Plan& plan, Outcome& outcome) {
         outcome.change(without_ttl(step));
         outcome.warn(
             *step.item,
-            "has ttlSecondsAfterFinished, so a tool that syncs re-creates and runs it forever",
+            fmt::format("has {}, so a tool that syncs re-creates and runs it forever", key),
             "the TTL is removed");
       }
     } else if (plan.is_reapplied() || plan.target.polls_tasks || step.is_made_ordinary) {
@@ -38,7 +39,7 @@ void job_ttl(const Plan& plan, Outcome& outcome) {
         outcome.change(edits::SetLifetime{step.id, Lifetime::until_success});
       }
       outcome.warn(*step.item,
-                   "has ttlSecondsAfterFinished, which can remove it before its result is read",
+                   fmt::format("has {}, which can remove it before its result is read", key),
                    "the TTL is removed");
       outcome.mark_mild_if(parse_integer<int>(step.object().spec.ttl) >= kAmpleTtl);
     }

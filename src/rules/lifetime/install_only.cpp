@@ -16,6 +16,52 @@
 #include "rules/lifetime/durable.hpp"
 
 namespace hookfilter {
+namespace {
+
+bool has_command(const Item& task) {
+  return std::ranges::any_of(task.object.spec.containers,
+                             [](const Container& one) { return !one.command_line.empty(); });
+}
+
+/// The images and commands of a task's main containers, as one text.
+std::string work_of(const Item& task) {
+  std::string work;
+  for (const Container& container : task.object.spec.containers) {
+    if (!container.is_init) {
+      work += fmt::format("{}\n{}\n", container.image, container.command_line);
+    }
+  }
+  return work;
+}
+
+std::set<std::string> work_of_upgrades(const Inventory& inventory) {
+  std::set<std::string> work;
+  for (const Item& item : inventory.items) {
+    if (item.is_task() && item.as_hook().lists(Event::upgrade) && has_command(item)) {
+      work.insert(work_of(item));
+    }
+  }
+  return work;
+}
+
+bool only_checks(std::string_view name) {
+  return has_term(name, {"*check", "verify", "wait", "probe", "smoke"}) &&
+         !has_term(name, {"and", "create", "generate", "init", "install", "seed", "setup"});
+}
+
+}  // namespace
+
+std::unordered_set<const Item*> safe_to_repeat(const Plan& plan) {
+  const std::set<std::string> upgrade_work = work_of_upgrades(*plan.inventory);
+  std::unordered_set<const Item*> tasks;
+  for (const Step& step : plan.steps) {
+    if (step.is_task() &&
+        (only_checks(step.object().given_name()) || upgrade_work.contains(work_of(*step.item)))) {
+      tasks.insert(step.item);
+    }
+  }
+  return tasks;
+}
 
 bool is_for_install_only(const Step& step) {
   return step.item->hook && step.item->hook->is_install_only() &&
@@ -65,38 +111,6 @@ void report_absent_secrets(const Plan& plan, Outcome& outcome) {
   }
 }
 
-bool has_command(const Item& task) {
-  return std::ranges::any_of(task.object.spec.containers,
-                             [](const Container& one) { return !one.command_line.empty(); });
-}
-
-/// The images and commands of a task's main containers, as one text.
-std::string work_of(const Item& task) {
-  std::string work;
-  for (const Container& container : task.object.spec.containers) {
-    if (!container.is_init) {
-      work += fmt::format("{}\n{}\n", container.image, container.command_line);
-    }
-  }
-  return work;
-}
-
-std::set<std::string> work_of_upgrades(const Inventory& inventory) {
-  std::set<std::string> work;
-  for (const Item& item : inventory.items) {
-    if (item.is_task() && item.as_hook().lists(Event::upgrade) && has_command(item)) {
-      work.insert(work_of(item));
-    }
-  }
-  return work;
-}
-
-/// Whether it only checks something, or does what another task does at every upgrade anyway.
-bool is_safe_to_repeat(const Item& task, const std::set<std::string>& upgrade_work) {
-  return has_term(task.object.given_name(), {"*check", "verify", "wait", "probe", "smoke"}) ||
-         upgrade_work.contains(work_of(task));
-}
-
 }  // namespace
 
 void keep_install_secrets(const Plan& plan, Outcome& outcome) {
@@ -142,7 +156,7 @@ void repeated_tasks(const Plan& plan, Outcome& outcome) {
   if (!plan.is_reapplied()) {
     return;
   }
-  const std::set<std::string> upgrade_work = work_of_upgrades(*plan.inventory);
+  const std::unordered_set<const Item*> safe = safe_to_repeat(plan);
   for (const Step& step : plan.steps) {
     if (!step.is_task() || !is_for_install_only(step)) {
       continue;
@@ -153,7 +167,7 @@ void repeated_tasks(const Plan& plan, Outcome& outcome) {
     if (plan.target.upkeep != Upkeep::none && !step.is_placed_by_user()) {
       outcome.warn(*step.item, std::string(kRunsAgain),
                    plan.target.creates_once ? "it is created once" : "");
-      outcome.mark_mild_if(is_safe_to_repeat(*step.item, upgrade_work));
+      outcome.mark_mild_if(safe.contains(step.item));
     }
   }
 }

@@ -15,4 +15,7 @@ constexpr std::string_view kRunsAgain =
 /// The install-only tasks that an ordinary workload waits to see, and that an upgrade keeps.
 [[nodiscard]] std::unordered_set<const Item*> watched_install_tasks(const Inventory& inventory);
 
+/// The tasks that only check something, or do what another task does at every upgrade anyway.
+[[nodiscard]] std::unordered_set<const Item*> safe_to_repeat(const Plan& plan);
+
 }  // namespace hookfilter

@@ -31,7 +31,8 @@ bool is_named_per_release(const Step& step, const Target& target) {
 namespace {
 
 bool can_be_renamed(const Step& step, const Target& target) {
-  const bool is_left_alone = step.lifetime == Lifetime::create_once && target.creates_once;
+  const bool is_left_alone =
+      step.lifetime == Lifetime::create_once && (target.creates_once || step.is_replaceable);
   return step.is_task() && step.new_name.empty() && !is_left_alone && !step.object().name.empty();
 }
 

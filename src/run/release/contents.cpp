@@ -63,8 +63,8 @@ Member member_in(const Json& json) {
 
 Json written(const std::vector<Sign>& signs) {
   Json json = Json::array();
-  for (const auto& [key, value] : signs) {
-    json.push_back(Json::array({key, value}));
+  for (const auto& [key, value, reason] : signs) {
+    json.push_back(reason.empty() ? Json::array({key, value}) : Json::array({key, value, reason}));
   }
   return json;
 }
@@ -72,7 +72,7 @@ Json written(const std::vector<Sign>& signs) {
 std::vector<Sign> signs_in(const Json& json) {
   std::vector<Sign> signs;
   for (const Json& sign : json) {
-    signs.push_back({sign.at(0), sign.at(1)});
+    signs.push_back({sign.at(0), sign.at(1), sign.size() > 2 ? sign.at(2) : Json("")});
   }
   return signs;
 }

@@ -7,16 +7,14 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "manifest/parse.hpp"
+#include "manifest/to_json.hpp"
 #include "rules/checks.hpp"
 #include "rules/naming/fingerprints.hpp"
 #include "targets/argocd/sync.hpp"
 
 namespace hookfilter::argocd {
 namespace {
-
-bool has_option(const Step& step, std::string_view option) {
-  return contains(step.object().annotation(keys::kArgoOptions).value_or(""), option);
-}
 
 void adopt(Plan& plan) {
   // A hook can list both phases, so a task loses no run to a merge with itself.
@@ -129,6 +127,41 @@ void fit_generate_name(const Plan& plan, Outcome& outcome) {
   }
 }
 
+/// A client-side apply keeps the whole object in an annotation, as JSON.
+bool is_too_large(const Object& object) {
+  constexpr std::size_t kRoom = 262144 - 2048;  // Argo CD and we add some annotations.
+  // Go writes each of these as six characters.
+  const auto size_in_go = [](std::string_view text) {
+    return text.size() + 5 * static_cast<std::size_t>(std::ranges::count_if(
+                                 text, [](char c) { return c == '<' || c == '>' || c == '&'; }));
+  };
+  // Quotes and escapes do not treble a text.
+  if (3 * size_in_go(object.text) < kRoom) {
+    return false;
+  }
+  std::size_t size = size_in_go(
+      json_of(*parse(object.text).root).dump(-1, ' ', false, Json::error_handler_t::replace));
+  for (const auto& [key, value] : object.annotations) {
+    size += key.size() + value.size();
+  }
+  return size > kRoom;
+}
+
+void large_object(Version version, const Plan& plan, Outcome& outcome) {
+  for (const Step& step : plan.steps) {
+    if (!deploys(plan.event) || has_option(step, "ServerSideApply=") ||
+        has_option(step, "Replace=true") || !is_too_large(step.object())) {
+      continue;
+    }
+    const bool can_apply = version >= Version{2, 5, 0};
+    if (can_apply) {
+      outcome.change(edits::Ask{step.id, &Step::is_too_large});
+    }
+    outcome.warn(*step.item, "is too large for a client-side apply",
+                 can_apply ? "it is applied on the server" : "");
+  }
+}
+
 Target describe(const TargetOptions& options) {
   Target target{.argo_hooks = ArgoHooks::native,
                 .upkeep = Upkeep::reconciles,
@@ -136,6 +169,8 @@ Target describe(const TargetOptions& options) {
                 .defers = {Event::remove},
                 .cleans_up = true,
                 .polls_tasks = true,
+                .checks_autoscalers = true,
+                .reports_failure_late = true,
                 .play = play,
                 .adopt = adopt,
                 .weigh = weigh,
@@ -143,17 +178,26 @@ Target describe(const TargetOptions& options) {
                 .checks = {{"sync-phase", Pass::contents, early_migration},
                            {"idle-claim", Pass::review, checks::unmounted_claim},
                            {"generate-name", Pass::text, fit_generate_name},
-                           {"author-wave", Pass::text, author_wave}},
+                           {"author-wave", Pass::text, author_wave},
+                           {"large-object", Pass::text,
+                            std::bind_front(large_object, options.argocd_version)},
+                           {"early-prune", Pass::text, early_prune},
+                           {"unsynced-hook", Pass::text, unsynced_hook, kOnce}},
                 .generates_name = generates_name};
   add_deletion_checks(options, target);
   add_later_sync_checks(options, target);
+  add_run_once_checks(options, target);
   return target;
 }
 
 }  // namespace
 
 TargetEntry entry() {
-  return {.name = "argocd", .default_event = Event::sync, .describe = describe, .express = express};
+  return {.name = "argocd",
+          .default_event = Event::sync,
+          .describe = describe,
+          .express = express,
+          .appendix = last_wave};
 }
 
 }  // namespace hookfilter::argocd

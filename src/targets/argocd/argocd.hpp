@@ -7,6 +7,9 @@ namespace hookfilter::argocd {
 
 [[nodiscard]] TargetEntry entry();
 
+/// The first version with the sync option `Force`.
+constexpr Version kForcesSince{2, 12, 0};
+
 /// What a version of Argo CD does with delete hooks.
 struct DeleteHooks {
   Version version;
@@ -23,7 +26,14 @@ void add_early_cleanup(const TargetOptions& options, Target& target);
 
 [[nodiscard]] std::vector<Output> express(const Plan& plan, const TargetOptions& options);
 
+/// A hook for the end of the sync, if the last wave has a task that Argo CD would not wait for.
+[[nodiscard]] std::string last_wave(const Plan& plan);
+[[nodiscard]] bool is_last_wave(const Object& object);
+
 // Its checks, by file.
+void add_run_once_checks(const TargetOptions& options, Target& target);
+void early_prune(const Plan& plan, Outcome& outcome);
+void unsynced_hook(const Plan& plan, Outcome& outcome);
 void add_deletion_checks(const TargetOptions& options, Target& target);
 void add_later_sync_checks(const TargetOptions& options, Target& target);
 void early_migration(const Plan& plan, Outcome& outcome);

@@ -92,13 +92,42 @@ void spare_post_delete_support(DeleteHooks hooks, const Plan& plan, Outcome& out
   const DeleteNeeds needs(plan, hooks);
   for (const Step& step : plan.steps) {
     const Step* task = step.is_task() ? nullptr : needs.user_of(step, Phase::post);
-    if (task != nullptr && !step.is_kept()) {
+    if (task != nullptr) {
       outcome.change(edits::Ask{step.id, &Step::outlasts_deletion});
+    }
+    if (task != nullptr && !step.is_kept()) {
       outcome.warn(*step.item,
                    fmt::format("is deleted with the application, before the post-delete hook {} "
                                "needs it",
                                task->label()),
                    "it stays behind, for you to delete");
+    }
+  }
+}
+
+// Argo CD prunes no hook, so the Pod of a finished task would stay for as long as the application.
+void release_claims(const Plan& plan, Outcome& outcome) {
+  std::set<const Item*> watched;
+  std::set<const Item*> claims;
+  for (const Step& step : plan.steps) {
+    for (const Wait& wait : step.item->waits) {
+      watched.insert(wait.job);
+    }
+    if (step.object().is_claim() && !step.is_kept()) {
+      claims.insert(step.item);
+    }
+  }
+  for (const Step& step : plan.steps) {
+    const auto claim = std::ranges::find_if(
+        step.item->referents, [&](const Item* used) { return claims.contains(used); });
+    if (deploys(plan.event) && step.is_task() && step.lifetime == Lifetime::event &&
+        claim != step.item->referents.end() && !watched.contains(step.item) &&
+        !step.has_fixed_policy && !step.runs_as_written) {
+      outcome.change(edits::SetLifetime{step.id, Lifetime::until_success});
+      outcome.note(
+          *step.item,
+          fmt::format("leaves a Pod that keeps {} from being deleted", (*claim)->object.label()),
+          "it is deleted once the sync has succeeded");
     }
   }
 }
@@ -148,6 +177,7 @@ void add_deletion_checks(const TargetOptions& options, Target& target) {
       target.checks.end(),
       {{"early-delete", Pass::lifetime, std::bind_front(spare_delete_support, hooks)},
        {"early-delete", Pass::lifetime, std::bind_front(spare_post_delete_support, hooks), kOnce},
+       {"held-claim", Pass::lifetime, release_claims, kOnce},
        {"unsupported-hook", Pass::review, std::bind_front(unsupported_hook, hooks)}});
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "output/stamp.hpp"
+#include "rules/lifetime/operators.hpp"
 #include "targets/argocd/argocd.hpp"
 #include "targets/argocd/sync.hpp"
 
@@ -93,7 +94,15 @@ bool add_option(std::string& options, std::string_view name, std::string_view va
   return true;
 }
 
-void write_options(const Step& step, Stamp& stamp) {
+/// Whether a durable hook that has become ordinary is to survive the deletion of the application.
+/// Anything else could hold that up, as a Pod does with its claim. `is_operated` says that its
+/// operator goes too.
+bool is_worth_leaving(const Object& object, bool is_operated) {
+  return object.holds_data() || object.holds_values() || object.spec.deletes_claims ||
+         (object.may_hold_data() && !is_operated);
+}
+
+void write_options(const Step& step, bool is_operated, Stamp& stamp) {
   std::string sync(step.object().annotation(keys::kArgoOptions).value_or(""));
   const bool as_hook = is_hook(step);
   const bool is_kept = as_hook ? step.object().is_kept() : step.is_kept();
@@ -103,7 +112,8 @@ void write_options(const Step& step, Stamp& stamp) {
     add_option(compare, "IgnoreExtraneous", "");
     stamp.set(keys::kArgoCompare, compare);
   }
-  if (is_kept || step.outlasts_deletion) {
+  if (step.object().is_kept() || step.outlasts_deletion ||
+      (is_kept && is_worth_leaving(step.object(), is_operated))) {
     add_option(sync, "Delete=", "false");
   }
   if (step.is_pruned_last) {
@@ -111,6 +121,13 @@ void write_options(const Step& step, Stamp& stamp) {
   }
   if (step.has_late_kind) {
     add_option(sync, "SkipDryRunOnMissingResource=", "true");
+  }
+  // A server-side apply refuses to be forced.
+  if (step.is_replaceable && add_option(sync, "Force=", "true")) {
+    add_option(sync, "ServerSideApply=", "false");
+  }
+  if (step.is_too_large) {
+    add_option(sync, "ServerSideApply=", "true");
   }
   if (!sync.empty()) {
     stamp.set(keys::kArgoOptions, sync);
@@ -141,6 +158,10 @@ std::vector<Output> express(const Plan& plan, const TargetOptions& options) {
   if (options.wave_key == keys::kArgoWave) {
     own_annotations.wave_key = keys::kWave;
   }
+  std::vector<bool> is_operated(plan.inventory->items.size());
+  for (const Step* step : operated_resources(plan)) {
+    is_operated[plan.inventory->index_of(step->item)] = true;
+  }
   std::vector<Output> outputs;
   for (const Resource& resource : resources_of(plan)) {
     const Step& step = *resource.step;
@@ -160,7 +181,7 @@ std::vector<Output> express(const Plan& plan, const TargetOptions& options) {
     if (!has_wave && (resource.moment.wave != 0 || is_new_hook)) {
       stamp.set(keys::kArgoWave, std::to_string(resource.moment.wave));
     }
-    write_options(step, stamp);
+    write_options(step, is_operated[plan.inventory->index_of(step.item)], stamp);
     outputs.push_back(stamp.done());
   }
   return outputs;

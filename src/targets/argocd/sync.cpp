@@ -26,7 +26,8 @@ struct SyncSpan {
 SyncSpan sync_span(const Plan& plan) {
   SyncSpan span;
   for (const Step& step : plan.steps) {
-    if (!is_hook(step) && step.phase == Phase::pre) {
+    if (!is_hook(step) &&
+        (step.phase == Phase::pre || (step.phase == Phase::setup && step.item->is_needed))) {
       span.first = std::min(span.first, step.wave);
     } else if (!is_hook(step) && step.phase == Phase::post) {
       // A claim binds only once the task of its own wave runs, and a workload may wait for it.
@@ -99,6 +100,10 @@ std::optional<Wave> written_wave(const Object& object) {
   return parse_integer<int>(object.annotation(keys::kArgoWave).value_or(""));
 }
 
+bool has_option(const Step& step, std::string_view option) {
+  return contains(step.object().annotation(keys::kArgoOptions).value_or(""), option);
+}
+
 Phase written_phase(const Object& object) {
   const std::string_view phases = object.annotation(keys::kArgoHook).value_or("");
   if (contains(phases, "PreSync")) {
@@ -166,8 +171,7 @@ std::vector<Moment> moments_of(const Plan& plan) {
     } else if (step.phase == Phase::setup) {
       // Argo CD brings a Namespace or a CRD ahead of its first user, so any wave will do unless a
       // task may need it unseen. A needless negative one would upset the order of pruning.
-      const Wave usual =
-          span.starts_early() || step.item->is_needed ? std::min(step.wave, before_pre) : 0;
+      const Wave usual = span.starts_early() ? std::min(step.wave, before_pre) : 0;
       moments.push_back({Phase::main, written_wave(step.object()).value_or(usual)});
     } else {
       moments.push_back({Phase::main, step.wave});

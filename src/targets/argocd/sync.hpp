@@ -12,6 +12,9 @@ namespace hookfilter::argocd {
 /// The sync wave that is written on an object.
 [[nodiscard]] std::optional<Wave> written_wave(const Object& object);
 
+/// Whether the chart gives `step` a sync option that starts with `option`.
+[[nodiscard]] bool has_option(const Step& step, std::string_view option);
+
 /// The first phase of a sync that an object's own hook annotation lists; main if there is none.
 [[nodiscard]] Phase written_phase(const Object& object);
 

@@ -49,6 +49,16 @@ std::map<std::string, NodePtr> by_name(std::span<const NodePtr> links) {
   return chain;
 }
 
+/// Whether both are entries of `healthCheckExprs` for one kind, which would stall Flux.
+bool judge_one_kind(const Node& a, const Node& b) {
+  const auto group = [](const Node& entry) {
+    const std::string_view version = entry["apiVersion"].string();
+    return version.substr(0, version.find('/') + 1);
+  };
+  return a.find("current") != nullptr && b.find("current") != nullptr &&
+         a["kind"].text == b["kind"].text && group(a) == group(b);
+}
+
 }  // namespace
 
 NodePtr parse_flux_fields(std::string_view text) {
@@ -77,7 +87,10 @@ NodePtr parse_flux_fields(std::string_view text) {
 NodePtr with_flux_fields(const NodePtr& link, const NodePtr& fields) {
   if (link && link->is_sequence() && fields->is_sequence()) {
     std::vector<NodePtr> items = link->items;
-    items.insert(items.end(), fields->items.begin(), fields->items.end());
+    for (const NodePtr& item : fields->items) {
+      std::erase_if(items, [&](const NodePtr& old) { return judge_one_kind(*old, *item); });
+      items.push_back(item);
+    }
     return yaml::sequence(std::move(items));
   }
   if (!fields->is_mapping()) {

@@ -2,8 +2,12 @@
 
 #include "targets/flux/flux.hpp"
 
+#include <set>
+
+#include "base/text.hpp"
+#include "manifest/parse.hpp"
 #include "output/stamp.hpp"
-#include "rules/checks.hpp"
+#include "rules/lifetime/operators.hpp"
 
 namespace hookfilter::flux {
 
@@ -18,7 +22,9 @@ std::vector<Output> express(const Plan& plan, const TargetOptions& options) {
     // After main that is safe, since main takes the object over first.
     const bool may_change_owner = !step.item->hook && step.phase != Phase::main &&
                                   (!step.is_postponed || step.object().holds_data());
-    if (step.is_kept() || may_change_owner || step.object().is_setup()) {
+    // Flux never relabels what it creates once, so only its first owner could prune that.
+    if (step.is_kept() || may_change_owner || step.object().is_setup() ||
+        step.lifetime == Lifetime::create_once) {
       stamp.set_default(kPruneKey, "disabled");
     }
     if (step.lifetime == Lifetime::create_once) {
@@ -29,7 +35,13 @@ std::vector<Output> express(const Plan& plan, const TargetOptions& options) {
     if (step.is_task() || step.is_replaceable) {
       stamp.set_default("kustomize.toolkit.fluxcd.io/force", "enabled");
     }
-    outputs.push_back(stamp.done());
+    Output& output = outputs.emplace_back(stamp.done());
+    if (step.object().is_job() && step.lifetime != Lifetime::create_once &&
+        (step.is_task() || step.is_replaceable)) {
+      if (std::optional<Change> limits = limits_stamp(step.object())) {
+        output.changes.push_back(*std::move(limits));
+      }
+    }
   }
   return outputs;
 }
@@ -49,6 +61,19 @@ void unpruned_objects(const Plan& plan, Outcome& outcome) {
   }
 }
 
+// Flux deletes all the Kustomizations at once, and all the objects of each.
+void stranded_resource(const Plan& plan, Outcome& outcome) {
+  std::set<std::string_view> groups;
+  for (const Step* step : operated_resources(plan)) {
+    if (deploys(plan.event) && !step->is_kept() && outcome.applies_to(*step->item) &&
+        groups.insert(step->object().group()).second) {
+      outcome.warn(*step->item,
+                   "is deleted together with its operator if you remove the release, and can then "
+                   "keep its finalizer for ever; remove it in an earlier commit");
+    }
+  }
+}
+
 // Kustomizations could run beside main, but a task in one might then start before main has updated
 // its ConfigMaps. So they form a single chain, and order is by waves.
 Target describe(const TargetOptions& /*options*/) {
@@ -59,10 +84,24 @@ Target describe(const TargetOptions& /*options*/) {
           .creates_once = true,
           .checks = {{"task-order", Pass::review, unpruned_objects},
                      {"filled-value", Pass::lifetime, filled_value},
-                     {"idle-claim", Pass::review, checks::unmounted_claim}}};
+                     {"stranded-resource", Pass::review, stranded_resource}}};
 }
 
 }  // namespace
+
+std::optional<Change> limits_stamp(const Object& job) {
+  const NodePtr root = parse(job.text).root;
+  std::string limits;
+  for (const std::string_view key : {"activeDeadlineSeconds", "backoffLimit", "parallelism"}) {
+    const std::string_view value = (*root)["spec"][key].string();
+    limits.append(value.empty() ? "" : key).append(value);
+  }
+  if (limits.empty()) {
+    return std::nullopt;
+  }
+  return Change{{"spec", "template", "metadata", "annotations", std::string(keys::kChecksum)},
+                digest(limits)};
+}
 
 TargetEntry entry() {
   return {.name = "flux",

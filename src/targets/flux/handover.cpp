@@ -22,13 +22,34 @@ bool is_protected(const Object& object) {
   return lower(object.annotation(flux::kPruneKey).value_or("")) == "disabled";
 }
 
-std::string directory_of(const Node& link) {
+std::string folder_of(const Node& link) {
   const std::string& path = link["spec"]["path"].text;
   return path.substr(path.rfind('/') + 1);
 }
 
+std::string wave_in(std::string_view folder) {
+  return std::string(folder.substr(0, folder.find_first_of("_.")));
+}
+
+std::string wave_of(const Node& link) { return wave_in(folder_of(link)); }
+
+/// Takes back the annotations that would not have their usual effect on a task that exists already.
+void spare_existing_task(Output& output, const Object& old) {
+  const Step& step = *output.step;
+  const std::optional<Change> limits = old.is_job() ? flux::limits_stamp(old) : std::nullopt;
+  std::erase_if(output.changes, [&](const Change& change) {
+    if (step.lifetime == Lifetime::create_once) {
+      // It would never reach the cluster, and a later run would then trust it.
+      return change.path.back() == flux::kPruneKey && !is_protected(old);
+    }
+    // It would run the Job again, though nothing has changed.
+    return limits && change.path == limits->path && change.value == limits->value &&
+           !contains(old.text, keys::kChecksum);
+  });
+}
+
 bool is_renamed(const Node& link, const LayoutOptions& options) {
-  return link["metadata"]["name"].text != kustomization_name(options, directory_of(link)) ||
+  return link["metadata"]["name"].text != kustomization_name(options, wave_of(link)) ||
          link["metadata"]["namespace"].text != options.flux_namespace;
 }
 
@@ -38,19 +59,19 @@ bool deletes_its_objects(const Node& link) {
                                                    : policy != "Orphan";
 }
 
-[[noreturn]] void refuse_handover(std::string_view danger) {
+[[noreturn]] void refuse_handover(std::string_view danger, std::string_view by_hand = "") {
   throw Failure(fmt::format(
       "{}; nothing was written\n"
-      "1. run this command with --protect-moves, which only turns pruning off for what moves\n"
+      "1. run this command with --protect-moves, which only turns pruning off for what moves{}\n"
       "2. commit that, and wait until Flux has applied it\n"
       "3. run this command again, without the flag",
-      danger));
+      danger, by_hand));
 }
 
 }  // namespace
 
-std::string kustomization_name(const LayoutOptions& options, const std::string& directory) {
-  return label_value(options.name + "-" + directory);
+std::string kustomization_name(const LayoutOptions& options, const std::string& wave) {
+  return label_value(options.name + "-" + wave);
 }
 
 FluxHandover::FluxHandover(const LayoutRequest& request)
@@ -61,51 +82,76 @@ FluxHandover::FluxHandover(const LayoutRequest& request)
   }
   for (const Object& link : objects_at(request, std::string(kFluxChainName))) {
     const Node& root = *old_links_.emplace_back(parse(link.text).root);
-    const std::string directory = directory_of(root);
+    const std::string wave = wave_of(root);
+    if (const std::string folder = folder_of(root); !contains(folder, ".")) {
+      folders_.try_emplace(wave, folder);
+    }
     // A Kustomization of another name has never waited for one of ours.
     if (!is_renamed(root, request.options)) {
-      positions_.try_emplace(directory, positions_.size());
+      positions_.try_emplace(wave, positions_.size());
     }
-    staying_.insert(directory);
+    staying_.insert(wave);
   }
-  // A directory without objects was emptied by an earlier run, and stays. Others are decided later.
+  // A wave without objects was emptied by an earlier run, and stays. Others are decided later.
   for (const std::string& path : paths_) {
     const std::vector<std::string_view> parts = split(path, '/');
     if (parts.size() == 2 && parts[1] != "kustomization.yaml") {
-      owners_.try_emplace(std::string(parts[1]), parts[0]);
-      staying_.erase(std::string(parts[0]));
+      const std::string wave = wave_in(parts[0]);
+      owners_.try_emplace(std::string(parts[1]), wave);
+      folders_.try_emplace(wave, parts[0]);
+      staying_.erase(wave);
     }
   }
+  staying_.erase(std::string(kLastWave));
 }
 
-void FluxHandover::place(Output& output, const std::string& directory) {
+std::string FluxHandover::old_folder(const std::string& wave) const {
+  const auto found = folders_.find(wave);
+  return found == folders_.end() ? wave : found->second;
+}
+
+std::string FluxHandover::folder(const std::string& wave, const std::string& previous) const {
+  std::string old = old_folder(wave);
+  if (!has(wave) || previous.empty() ||
+      (has(previous) && positions_.at(previous) < positions_.at(wave))) {
+    return old;
+  }
+  return fmt::format("{}_{}", wave,
+                     parse_integer<std::uint32_t>(old.substr(old.find('_') + 1)).value_or(1) + 1);
+}
+
+void FluxHandover::place(Output& output, const std::string& wave) {
   const Step& step = *output.step;
   const Object& object = step.object();
-  filled_.insert(directory);
+  filled_.insert(wave);
   const auto owner = owners_.find(file_stem(step, request_) + ".yaml");
   const bool has_data = object.may_hold_data() || object.spec.deletes_claims;
-  if (owner == owners_.end() || (owner->second == directory && !has_data)) {
+  if (owner == owners_.end() ||
+      (owner->second == wave && !has_data && !object.runs_to_completion())) {
     return;
   }
   const std::string& former = owner->second;
-  std::string path = fmt::format("{}/{}", former, owner->first);
+  std::string path = fmt::format("{}/{}", old_folder(former), owner->first);
   const std::vector<Object> before = objects_at(request_, path);
   const bool was_protected = std::ranges::all_of(before, is_protected);
-  if (has_data && !before.empty() && (was_protected || former != directory) &&
+  if (object.runs_to_completion() && !before.empty()) {
+    spare_existing_task(output, before.front());
+  }
+  if (has_data && !before.empty() && (was_protected || former != wave) &&
       !object.annotation(flux::kPruneKey)) {
     output.changes.push_back(set_annotation(flux::kPruneKey, "disabled"));
   }
-  if (was_protected || former == directory) {
+  if (was_protected || former == wave) {
     return;
   }
-  const bool has_waited = positions_.contains(directory) && positions_.contains(former) &&
-                          positions_.at(directory) < positions_.at(former);
+  const bool has_waited = positions_.contains(wave) && positions_.contains(former) &&
+                          positions_.at(wave) < positions_.at(former);
   // Support that is pruned is simply created again, so it is no reason to stop.
   const bool matters = step.is_lasting() || step.is_task();
-  if (!has_waited || filled_.contains(former)) {
+  if (!has_waited || step.lifetime == Lifetime::create_once || filled_.contains(former)) {
     at_risk_.insert(std::move(path));
     if (matters) {
-      unsafe_.push_back({&step, former, directory});
+      unsafe_.push_back({&step, former, wave});
     }
   } else if (matters) {
     staying_.insert(former);
@@ -113,12 +159,12 @@ void FluxHandover::place(Output& output, const std::string& directory) {
 }
 
 std::vector<std::string> FluxHandover::former_owners() const {
-  std::vector<std::string> directories;
-  std::ranges::copy_if(staying_, std::back_inserter(directories), [&](const std::string& name) {
-    return !filled_.contains(name) && holds(paths_, name + "/kustomization.yaml") &&
-           request_.existing(name + "/kustomization.yaml");
+  std::vector<std::string> waves;
+  std::ranges::copy_if(staying_, std::back_inserter(waves), [&](const std::string& name) {
+    const std::string file = old_folder(name) + "/kustomization.yaml";
+    return !filled_.contains(name) && holds(paths_, file) && request_.existing(file);
   });
-  return directories;
+  return waves;
 }
 
 bool FluxHandover::is_unsafely_renamed(const Node& link) const {
@@ -133,7 +179,7 @@ void FluxHandover::refuse_unsafe_moves() const {
           "the Kustomization {}/{} would become {}/{}, and Flux would delete the old one with all "
           "its objects (is --name or --flux-namespace new?)",
           metadata["namespace"].text, metadata["name"].text, request_.options.flux_namespace,
-          kustomization_name(request_.options, directory_of(*link))));
+          kustomization_name(request_.options, wave_of(*link))));
     }
   }
   if (unsafe_.empty()) {
@@ -143,11 +189,25 @@ void FluxHandover::refuse_unsafe_moves() const {
   std::vector<std::string> others;
   std::transform(unsafe_.begin() + 1, unsafe_.end(), std::back_inserter(others),
                  [](const UnsafeMove& move) { return move.step->object().label(); });
-  refuse_handover(fmt::format(
-      "{}: {} would move from the Kustomization of {} to that of {}, and the first could prune it "
-      "on the way{}",
-      first.step->object().location.str(), first.step->object().label(), first.from, first.to,
-      others.empty() ? "" : fmt::format(" (likewise {})", some_of(others, 8))));
+  std::string by_hand;
+  for (const UnsafeMove& move : unsafe_) {
+    const Object& object = move.step->object();
+    if (const std::string_view ns = object.namespace_or(request_.default_namespace);
+        move.step->lifetime == Lifetime::create_once) {
+      by_hand += fmt::format(
+          "\n   Flux never updates {0}, so also run: kubectl annotate{1} {2} {3}=disabled",
+          move.step->label(), ns.empty() ? "" : " -n " + shell_word(ns),
+          shell_word(move.step->label()), flux::kPruneKey);
+    }
+  }
+  refuse_handover(
+      fmt::format("{}: {} would move from the Kustomization of {} to that of {}, and the first "
+                  "could prune it "
+                  "on the way{}",
+                  first.step->object().location.str(), first.step->object().label(), first.from,
+                  first.to,
+                  others.empty() ? "" : fmt::format(" (likewise {})", some_of(others, 8))),
+      by_hand);
 }
 
 // An annotation would not reach an object that is created once, so the owner has to let go.

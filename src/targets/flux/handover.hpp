@@ -12,9 +12,11 @@ namespace hookfilter {
 
 constexpr std::string_view kFluxChainName = "flux-kustomizations.yaml";
 
-/// The name of the Kustomization that applies a directory of the layout.
-[[nodiscard]] std::string kustomization_name(const LayoutOptions& options,
-                                             const std::string& directory);
+/// The empty wave that ends every chain, for other releases to depend on.
+constexpr std::string_view kLastWave = "done";
+
+/// The name of the Kustomization that applies a wave.
+[[nodiscard]] std::string kustomization_name(const LayoutOptions& options, const std::string& wave);
 
 /// Compares a new Flux layout with the one in the directory.
 ///
@@ -26,13 +28,22 @@ class FluxHandover {
  public:
   explicit FluxHandover(const LayoutRequest& request);
 
-  /// Records that `output` is now in `directory`. Outputs must come in the plan's order.
+  [[nodiscard]] bool has(const std::string& wave) const { return positions_.contains(wave); }
+
+  /// The folder that `wave` has had. Its name is the wave's, and perhaps `_` and a number.
+  [[nodiscard]] std::string old_folder(const std::string& wave) const;
+
+  /// The folder for `wave`, which is to follow `previous`. A Kustomization can apply a commit
+  /// before it has its new `dependsOn`, unless its old folder is gone. So then it gets another.
+  [[nodiscard]] std::string folder(const std::string& wave, const std::string& previous) const;
+
+  /// Records that `output` is now in `wave`. Outputs must come in the plan's order.
   ///
   /// Reverting a commit undoes a move with no check. So data that has ever moved, or has been
   /// protected, is never pruned again.
-  void place(Output& output, const std::string& directory);
+  void place(Output& output, const std::string& wave);
 
-  /// The directories that hold nothing now, but whose Kustomizations have to stay: deleting one
+  /// The waves that hold nothing now, but whose Kustomizations have to stay: deleting one
   /// would prune what it has handed over. They stay until the user deletes them.
   [[nodiscard]] std::vector<std::string> former_owners() const;
 
@@ -59,10 +70,11 @@ class FluxHandover {
   const LayoutRequest& request_;
   std::vector<std::string> paths_;
   std::vector<NodePtr> old_links_;
-  std::map<std::string, std::size_t> positions_;  ///< Of the directories, in the old chain.
-  std::map<std::string, std::string> owners_;     ///< The old directory, by the name of a file.
-  std::set<std::string> staying_;                 ///< The old directories that must not be deleted.
-  std::set<std::string> filled_;                  ///< The new directories so far.
+  std::map<std::string, std::size_t> positions_;  ///< Of the waves, in the old chain.
+  std::map<std::string, std::string> folders_;    ///< The old one, by wave.
+  std::map<std::string, std::string> owners_;     ///< The old wave, by the name of a file.
+  std::set<std::string> staying_;                 ///< The old waves that must not be deleted.
+  std::set<std::string> filled_;                  ///< The new waves so far.
   std::set<std::string> at_risk_;                 ///< The old paths of all that could be pruned.
   std::vector<UnsafeMove> unsafe_;
 };

@@ -13,26 +13,49 @@ constexpr std::string_view kPodIsDone =
     "has(status.phase) && (status.phase == 'Succeeded' || (spec.restartPolicy == 'Always' && "
     "has(status.conditions) && status.conditions.exists(c, c.type == 'Ready' && c.status == "
     "'True')))";
-constexpr std::string_view kPodHasFailed = "has(status.phase) && status.phase == 'Failed'";
 
-/// Flux would take a task that is no Job for done as soon as it exists, runs or has failed.
+/// The claims of `wave` that no Pod of it is sure to mount. They may stay Pending for long.
+std::set<const Item*> idle_claims(std::span<const Step> wave) {
+  std::set<const Item*> claims;
+  for (const Step& step : wave) {
+    if (step.object().is_claim()) {
+      claims.insert(step.item);
+    }
+  }
+  for (const Step& step : wave) {
+    for (const Item* used : step.item->referents) {
+      claims.erase(step.object().is_active() ? used : nullptr);
+    }
+  }
+  return claims;
+}
+
+/// What shows that `step` is done, where Flux's own rule would be wrong; else "". Flux takes a Pod
+/// for done once it runs or has failed, and a custom resource as soon as it exists.
+std::string own_rule(const Step& step, const std::set<const Item*>& idle) {
+  if (idle.contains(step.item)) {
+    return "true";  // The Pods that mount the other claims wait for those.
+  }
+  if (step.object().is_pod()) {
+    return std::string(step.is_task() ? kPodIsDone : "");
+  }
+  return step.object().traits.custom == nullptr ? "" : cel::is_done(step, "");
+}
+
 std::vector<NodePtr> expressions(std::span<const Step> wave) {
   std::vector<NodePtr> checks;
   std::set<std::pair<std::string_view, std::string_view>> kinds;
+  const std::set<const Item*> idle = idle_claims(wave);
   for (const Step& step : wave) {
     const Object& object = step.object();
-    if (!step.is_task() || object.is_job() || !kinds.emplace(object.group(), object.kind).second) {
+    const std::string done = own_rule(step, idle);
+    if (done.empty() || !kinds.emplace(object.group(), object.kind).second) {
       continue;
     }
-    const CustomKind* row = object.traits.custom;
-    const std::string done =
-        row == nullptr ? std::string(kPodIsDone) : cel::shows_any(row->done, "");
-    const std::string failed =
-        row == nullptr ? std::string(kPodHasFailed) : cel::shows_any(row->failed, "");
     yaml::Fields fields{{"apiVersion", yaml::word(object.api_version)},
                         {"kind", yaml::word(object.kind)},
                         {"current", yaml::string(done)}};
-    if (!failed.empty()) {
+    if (const std::string failed = cel::has_failed(step, ""); !failed.empty()) {
       fields.emplace_back("failed", yaml::string(failed));
     }
     checks.push_back(yaml::mapping(fields));

@@ -56,6 +56,31 @@ bool lacks_namespace(const Step& step) {
   return step.item->is_namespaced && step.object().ns.empty();
 }
 
+/// A link costs up to 30 seconds, and each commit starts the chain again.
+constexpr std::size_t kLongestShortChain = 5;
+
+/// Whether Flux would apply these hooks in time if they were in the next wave. It sorts by kind.
+bool can_join_next(Steps wave, Steps next) {
+  return wave.front().phase == next.front().phase &&
+         std::ranges::all_of(wave, [](const Step& step) {
+           const Object& object = step.object();
+           return step.in_hook_phase() && step.item->hook && !step.item->is_needed &&
+                  !step.is_placed_by_user() && !object.may_hold_data() &&
+                  (object.holds_values() || object.group() == kRbacGroup ||
+                   object.is("", "ServiceAccount"));
+         });
+}
+
+/// True once a Kustomization has applied the folder at `path`, whatever the commit.
+std::string has_applied(std::string_view path) {
+  return fmt::format(
+      "dep.spec.path.endsWith('/{}') && has(dep.status.observedGeneration) && "
+      "dep.status.observedGeneration == dep.metadata.generation && has(dep.status.conditions) && "
+      "dep.status.conditions.exists(c, c.type == 'Ready' && c.status == 'True' && "
+      "c.observedGeneration == dep.metadata.generation)",
+      path);
+}
+
 class FluxBuilder {
  public:
   explicit FluxBuilder(const LayoutRequest& request)
@@ -67,9 +92,25 @@ class FluxBuilder {
   Tree build() {
     std::vector<Output> all = outputs_for(request_.target, tree_.plan, request_.target_options);
     std::span<Output> outputs = all;
-    for (const Steps wave : waves_of(tree_.plan.steps)) {
-      add_wave(wave, outputs.first(wave.size()));
-      outputs = outputs.subspan(wave.size());
+    const std::vector<Steps> waves = waves_of(tree_.plan.steps);
+    std::size_t size = 0;
+    for (std::size_t i = 0; i < waves.size(); ++i) {
+      const std::string name = new_name(waves[i]);
+      size += waves[i].size();
+      // A Kustomization that exists keeps its name.
+      if (waves.size() > kLongestShortChain && i + 1 < waves.size() && !handover_.has(name) &&
+          can_join_next(waves[i], waves[i + 1])) {
+        continue;
+      }
+      add_wave(name, {std::to_address(waves[i].end()) - size, size}, outputs.first(size));
+      outputs = outputs.subspan(std::exchange(size, 0));
+    }
+    if (links_.size() > kLongestShortChain && !request_.options.is_repository_busy) {
+      tree_.plan.warnings.push_back(fmt::format(
+          "Flux takes up to 30 seconds for each of these {} Kustomizations, and each commit to the "
+          "source starts the chain again, so in a busy repository it may never finish; with Flux "
+          "2.7 or later, add --busy-repository",
+          links_.size()));
     }
     if (request_.options.protects_moves) {
       if (std::vector<File> files = handover_.with_moves_protected(); !files.empty()) {
@@ -78,10 +119,10 @@ class FluxBuilder {
       }
     }
     handover_.refuse_unsafe_moves();
-    for (const std::string& directory : handover_.former_owners()) {
-      add_kustomization(tree_.files, directory, {}, request_);
-      add_link({}, directory);
+    for (const std::string& name : handover_.former_owners()) {
+      add_wave(name, {}, {});
     }
+    add_wave(std::string(kLastWave), {}, {});
     std::vector<Text> texts;
     std::ranges::transform(links_, std::back_inserter(texts),
                            [](const NodePtr& link) { return Text{emit(*link)}; });
@@ -100,32 +141,58 @@ class FluxBuilder {
   }
 
  private:
-  /// The name of the wave's directory. If that is taken, it is extended until it is not.
-  std::string new_directory(Steps wave) {
+  /// A wave, and the folder that its Kustomization applies.
+  struct Place {
+    std::string name;
+    std::string path;
+  };
+
+  /// The name of the wave. If that is taken, it is extended until it is not.
+  std::string new_name(Steps wave) {
     const std::string suffix = wave.back().object().kind + wave.back().object().ns;
     const std::string first = label_value(wave_name(wave, by_id_));
-    std::string& directory = last_tried_.try_emplace({first, suffix}, first).first->second;
-    while (!directories_.insert(directory).second) {
-      directory = label_value(fmt::format("{}-{}", directory, suffix));
+    std::string& name = last_tried_.try_emplace({first, suffix}, first).first->second;
+    while (!names_.insert(name).second) {
+      name = label_value(fmt::format("{}-{}", name, suffix));
     }
-    return directory;
+    return name;
   }
 
-  void add_wave(Steps wave, std::span<Output> outputs) {
-    const std::string directory = new_directory(wave);
+  void add_wave(const std::string& name, Steps wave, std::span<Output> outputs) {
     // `targetNamespace` would also rewrite the subjects of bindings, and the objects' own.
     const std::string& ns = request_.default_namespace;
     for (Output& output : outputs) {
-      handover_.place(output, directory);
+      handover_.place(output, name);
       if (!ns.empty() && lacks_namespace(*output.step)) {
         output.changes.push_back({{"metadata", "namespace"}, ns});
       }
     }
-    add_kustomization(tree_.files, directory, outputs, request_);
-    add_link(wave, directory);
+    const bool is_gated = request_.options.is_repository_busy;
+    const std::string folder =
+        is_gated ? handover_.old_folder(name) : handover_.folder(name, previous_.name);
+    const std::size_t first = tree_.files.size();
+    add_kustomization(tree_.files, folder, outputs, request_);
+    const Place link{name, is_gated ? add_gate(name, folder, first) : folder};
+    add_link(wave, link);
+    previous_ = link;
   }
 
-  void add_link(Steps wave, const std::string& directory) {
+  /// Adds a folder that only points to `folder`, and whose name changes with the files from `first`
+  /// on and with all earlier waves. A Kustomization then cannot apply a change before it has the
+  /// new path, so the next one may ask about that path in place of the commit. No hash of a Secret
+  /// is made public.
+  std::string add_gate(const std::string& name, const std::string& folder, std::size_t first) {
+    std::string content = previous_.path;
+    for (const File& file : std::span(tree_.files).subspan(first)) {
+      content += digest(file.holds_secrets ? file.path : file.content);
+    }
+    std::string gate = fmt::format("{}.{}", name, digest(content));
+    const File pointer{fmt::format("{}/../{}", gate, folder)};
+    tree_.files.push_back(kustomization_file(gate, {&pointer, 1}));
+    return gate;
+  }
+
+  void add_link(Steps wave, const Place& own) {
     using yaml::mapping;
     using yaml::word;
     const LayoutOptions& options = request_.options;
@@ -135,7 +202,7 @@ class FluxBuilder {
                       {"timeout", yaml::string("5m")},
                       {"sourceRef", mapping({{"kind", word(options.source_kind)},
                                              {"name", word(options.source_name)}})},
-                      {"path", word(options.source_path + "/" + directory)},
+                      {"path", word(options.source_path + "/" + own.path)},
                       {"prune", yaml::boolean(wave.empty() || wave.front().phase != Phase::setup)}};
     std::ranges::move(flux_health_fields(wave, request_.default_namespace),
                       std::back_inserter(spec));
@@ -145,15 +212,19 @@ class FluxBuilder {
         std::ranges::none_of(wave, &Step::is_lasting)) {
       spec.emplace_back("force", yaml::boolean(true));
     }
-    if (!previous_.empty()) {
-      spec.emplace_back("dependsOn", yaml::sequence({mapping({{"name", word(previous_)}})}));
+    if (!previous_.name.empty()) {
+      yaml::Fields dependency{{"name", word(kustomization_name(options, previous_.name))}};
+      if (options.is_repository_busy) {
+        dependency.emplace_back("readyExpr", yaml::string(has_applied(previous_.path)));
+      }
+      spec.emplace_back("dependsOn", yaml::sequence({mapping(dependency)}));
     }
-    previous_ = kustomization_name(options, directory);
-    NodePtr link = mapping({{"apiVersion", word("kustomize.toolkit.fluxcd.io/v1")},
-                            {"kind", word("Kustomization")},
-                            {"metadata", mapping({{"name", word(previous_)},
-                                                  {"namespace", word(options.flux_namespace)}})},
-                            {"spec", mapping(spec)}});
+    NodePtr link =
+        mapping({{"apiVersion", word("kustomize.toolkit.fluxcd.io/v1")},
+                 {"kind", word("Kustomization")},
+                 {"metadata", mapping({{"name", word(kustomization_name(options, own.name))},
+                                       {"namespace", word(options.flux_namespace)}})},
+                 {"spec", mapping(spec)}});
     for (const NodePtr& fields : options.flux_fields) {
       link = with_flux_fields(link, fields);
     }
@@ -164,10 +235,10 @@ class FluxBuilder {
   Tree tree_;
   std::vector<const Step*> by_id_;
   FluxHandover handover_;
-  std::set<std::string> directories_;
+  std::set<std::string> names_;
   std::map<std::pair<std::string, std::string>, std::string> last_tried_;
   std::vector<NodePtr> links_;
-  std::string previous_;
+  Place previous_;
 };
 
 Tree build_flux(const LayoutRequest& request) { return FluxBuilder(request).build(); }

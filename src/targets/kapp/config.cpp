@@ -50,13 +50,13 @@ rebaseRules:
 
 }  // namespace
 
-std::string_view config(const Plan& plan) {
+std::string config(const Plan& plan) {
   const bool is_needed = std::ranges::any_of(plan.steps, [](const Step& step) {
     const Object& object = step.object();
     return step.is_rechecked ||
            (object.annotation(keys::kChecksum) && object.annotation(keys::kKappNonce));
   });
-  return is_needed ? kConfig : "";
+  return std::string(is_needed ? kConfig : "");
 }
 
 bool is_config(const Object& object) {

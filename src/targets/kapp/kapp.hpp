@@ -11,7 +11,7 @@ namespace hookfilter::kapp {
 [[nodiscard]] std::optional<std::string> refusal(const Plan& plan, const TargetOptions& options);
 
 /// The last document, which is for kapp itself; or "" if the plan needs none.
-[[nodiscard]] std::string_view config(const Plan& plan);
+[[nodiscard]] std::string config(const Plan& plan);
 
 /// Whether config() wrote it.
 [[nodiscard]] bool is_config(const Object& object);

@@ -1,12 +1,14 @@
 """Argo CD's sync engine, its self-heal, and its deletion of an application."""
 
 import itertools
+import json
 
 from models.cluster import Stop, in_apply_order, key_of
 from support import ARGO, annotations
 
 PHASES = ("PreSync", "Sync", "PostSync")
 SKIPS_DRY_RUN = "SkipDryRunOnMissingResource=true"
+LARGEST_ANNOTATION = 262144
 FROM_HELM = {"pre-install": "PreSync", "pre-upgrade": "PreSync", "post-install": "PostSync",
              "post-upgrade": "PostSync", "pre-delete": "PreDelete", "post-delete": "PostDelete",
              "before-hook-creation": "BeforeHookCreation", "hook-succeeded": "HookSucceeded",
@@ -47,8 +49,17 @@ def has_option(item, option):
     return option in listed(item, ARGO + "sync-options")
 
 
+def is_first_needed_by(item, other):
+    """Whether `item` is the CRD or the Namespace of `other`."""
+    if item["kind"] == "Namespace":
+        return other["metadata"].get("namespace") == item["metadata"]["name"]
+    return other["kind"] == (item.get("spec") or {}).get("names", {}).get("kind")
+
+
 class ArgoCD:
-    needs_a_hand = False
+    @staticmethod
+    def needs_a_hand(task):
+        return not is_hook(task)
 
     def __init__(self, cluster, version=(3, 5, 1)):
         self.cluster, self.version = cluster, version
@@ -63,8 +74,15 @@ class ArgoCD:
         hooks = []
         try:
             moments = sorted(tasks)
+            done = set()
             for moment in moments:
-                self._run_wave(tasks[moment], hooks, len(moments) > 1 and moment != moments[-1])
+                # A prune and a Sync hook of one identity share a result, so only the first happens.
+                items, prunes = tasks[moment]
+                prunes = [key for key in prunes if key not in done]
+                done.update(prunes)
+                items = [item for item in items if moment[0] != 1 or key_of(item) not in done]
+                done.update(key_of(item) for item in items if moment[0] <= 1)
+                self._run_wave(items, prunes, hooks, moment != moments[-1], len(moments) > 1)
         except Stop as stop:
             self._clean(hooks, "HookFailed" if stop.how == "fails" else None)
             raise
@@ -89,11 +107,15 @@ class ArgoCD:
     def delete(self, output):
         targets = list({key_of(item): item for item in output}.values())
         before = self._run_delete_hooks(targets, "PreDelete", (3, 3))
-        for key, live in list(self.cluster.live.items()):
+        waves = {}
+        for key, live in self.cluster.live.items():
             is_kept = live.marks.get("helm.sh/resource-policy") == "keep"
             if not (is_kept or has_option(live.item, "Delete=false")
                     or key[0] == "CustomResourceDefinition"):
-                self.cluster.delete(key)
+                waves.setdefault(wave_of(live.item), []).append(key)
+        for _, keys in sorted(waves.items(), reverse=True):
+            self.cluster.delete_together(keys)
+            self.cluster.wait_until_gone(keys)
         after = self._run_delete_hooks(targets, "PostDelete", (2, 10))
         self._clean(before + after, "HookSucceeded")
 
@@ -106,11 +128,9 @@ class ArgoCD:
                 name = metadata.get("name") or (
                     f"{metadata['generateName']}1234567-{phase.lower()}-{now}")
                 named = {**item, "metadata": {**metadata, "name": name}}
-                # A CRD comes no later than the first resource of its kind.
-                defined = (item.get("spec") or {}).get("names", {}).get("kind")
                 moment = min([(PHASES.index(phase), wave_of(item))] + [
                     (PHASES.index(first), wave_of(other)) for other in targets
-                    if other["kind"] == defined for first in phases_of(other)])
+                    if is_first_needed_by(item, other) for first in phases_of(other)])
                 tasks.setdefault(moment, ([], []))[0].append(named)
         ordinary = {key_of(item) for item in targets if not is_hook(item)}
         extra = {key: live.item for key, live in self.cluster.live.items()
@@ -125,25 +145,44 @@ class ArgoCD:
                                  ([], []))[1].append(key)
         return tasks
 
-    def _run_wave(self, task, hooks, has_next):
-        items, prunes = task
-        for key in prunes:
-            self.cluster.delete(key)
+    def _run_wave(self, items, prunes, hooks, has_next, has_steps):
+        self.cluster.delete_together(prunes)
         own = [item for item in items if is_hook(item)]
         anew = [key_of(item) for item in own if "BeforeHookCreation" in policies_of(item)]
         for key in anew:
             self.cluster.delete(key)
         self.cluster.wait_until_gone(anew)
-        for item in in_apply_order(items):
-            self.cluster.apply(item, replace=has_option(item, "Force=true"))
+        refused = [key_of(item) for item in in_apply_order(items) if not self._apply(item)]
         hooks += own
-        if has_next or own:
+        if has_next or own or refused:
             self.cluster.settle()
             self.cluster.expire(0 if self.version < (3, 0) else -1)
+            self._await([key_of(item) for item in (items if has_steps else own)], refused)
             self.cluster.wait_until_gone(prunes)
-            self.cluster.wait_for([key_of(item) for item in items])
         if self.version < (1, 8):
             self._clean(own, "HookSucceeded")
+
+    def _apply(self, item):
+        if (len(json.dumps(item)) > LARGEST_ANNOTATION
+                and not has_option(item, "ServerSideApply=true")):
+            return False
+        try:
+            return self.cluster.apply(item, replace=has_option(item, "Force=true"))
+        except Stop:
+            return False
+
+    def _await(self, keys, refused):
+        """A failure shows only once all else has settled."""
+        live = self.cluster.live
+        keys = [key for key in keys if key not in refused]
+        if pending := [key for key in keys if key not in live or live[key].state == "pending"]:
+            raise Stop("hangs", pending)
+        unscaled = [key for key in keys if key[0] == "HorizontalPodAutoscaler"
+                    and (target := live[key].item["spec"]["scaleTargetRef"])
+                    and (target["kind"], key[1], target["name"]) in self.cluster.known - live.keys()]
+        if refused or unscaled:
+            raise Stop("fails", refused + unscaled)
+        self.cluster.wait_for(keys)
 
     def _clean(self, hooks, policy):
         for item in hooks:

@@ -47,11 +47,15 @@ def body_of(item):
     return {field: value for field, value in item.items() if field != "metadata"}
 
 
+def is_custom(item):
+    return "." in item["apiVersion"] and ".k8s.io/" not in item["apiVersion"]
+
+
 def in_apply_order(items):
     """Each tool sends definitions first, and webhooks and custom resources last."""
     def rank(item):
-        is_custom = "." in item["apiVersion"] and ".k8s.io/" not in item["apiVersion"]
-        return (item["kind"] != "CustomResourceDefinition", is_custom, "Webhook" in item["kind"])
+        kind = item["kind"]
+        return kind != "CustomResourceDefinition", is_custom(item), "Webhook" in kind
     return sorted(items, key=rank)
 
 
@@ -61,6 +65,8 @@ class Truth:
     needs: dict = field(default_factory=dict)  # By key: what has to be ready before that can be.
     definers: dict = field(default_factory=dict)  # By kind: its CRD, or the Job that creates that.
     webhooks: dict = field(default_factory=dict)  # By key: the kind it admits, and its backend.
+    guards: dict = field(default_factory=dict)  # The same, for a webhook that admits deletions.
+    operators: dict = field(default_factory=dict)  # By kind: who removes its finalizers.
 
 
 @dataclass
@@ -88,11 +94,12 @@ class Cluster:
         self.log = []  # Pairs of start, succeed or delete, and a key.
         self.orphans = []  # The keys of the runs whose Pods have outlived them.
         self.fails = lambda key: False
+        self.refuses = lambda item: False  # For a reason that passes, such as a slow operator.
 
     def apply(self, item, replace=False):
         """Creates or updates. With `replace`, a refused update deletes and creates instead."""
         key = key_of(item)
-        if not self.knows_kind(item) or self._is_refused(item):
+        if not self.knows_kind(item) or self.refuses(item) or self._is_refused(item):
             raise Stop("fails", [key])
         old = self.live.get(key)
         if old and self._refuses(old.item, item):
@@ -122,13 +129,18 @@ class Cluster:
 
     def delete(self, key, orphan=False):
         live = self.live.get(key)
-        if live is None:
+        if live is None or self._is_refused(live.item, self.truth.guards):
             return
         self.log.append(("delete", key))
         live.is_leaving = True
         if orphan and live.state == "pending" and runs_once(live.item):
             self.orphans.append(key)
         self._collect()
+
+    def delete_together(self, keys):
+        """No operator among them is left the time to finish."""
+        for key in sorted(keys, key=lambda key: key[0] in self.truth.operators):
+            self.delete(key)
 
     def settle(self):
         """Lets every Pod run that can."""
@@ -191,10 +203,11 @@ class Cluster:
         return key in self.succeeded or (
             live is not None and live.has_started and key[0] not in RUNS and not live.is_leaving)
 
-    def _is_refused(self, item):
+    def _is_refused(self, item, webhooks=None):
         return any(kind == item["kind"] and key in self.live
                    and not all(map(self._is_ready, backend))
-                   for key, (kind, backend) in self.truth.webhooks.items())
+                   for key, (kind, backend) in (self.truth.webhooks if webhooks is None
+                                                else webhooks).items())
 
     def _succeed(self, key):
         self.succeeded.add(unhashed(key))
@@ -207,12 +220,15 @@ class Cluster:
                 and f"{claim[0]}/{claim[2]}" in named_in(pod_of(live.item))]
 
     def _collect(self):
-        """Removes what is being deleted. A claim stays for as long as a Pod has it mounted."""
+        """Removes what is being deleted, unless a Pod or a finalizer holds it."""
         for is_claim in (False, True):
             for key, live in list(self.live.items()):
                 if live.is_leaving and (key[0] == "PersistentVolumeClaim") == is_claim and not (
-                        is_claim and any(not runs_once(u.item) for u in self._users_of(key))):
+                        self._users_of(key) if is_claim else self._lacks_operator(key)):
                     del self.live[key]
+
+    def _lacks_operator(self, key):
+        return key[0] in self.truth.operators and not self._is_ready(self.truth.operators[key[0]])
 
     def _can_start(self, key, item):
         if not all(map(self._is_ready, self.truth.needs.get(unhashed(key), ()))):

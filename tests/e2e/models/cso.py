@@ -23,7 +23,9 @@ def applied_by(steps):
 
 
 class Operator:
-    needs_a_hand = True
+    @staticmethod
+    def needs_a_hand(_task):
+        return True
 
     def __init__(self, cluster, restarts=True):
         self.cluster, self.restarts = cluster, restarts

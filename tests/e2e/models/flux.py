@@ -1,11 +1,19 @@
 """Flux's kustomize-controller, given a chain of Kustomizations."""
 
+import contextlib
 import copy
+import itertools
 
-from models.cluster import NAMESPACE, Stop, in_apply_order, key_of
+from models.cluster import NAMESPACE, Stop, in_apply_order, is_custom, key_of, runs_once
 from support import annotations, load
 
 FLUX = "kustomize.toolkit.fluxcd.io/"
+
+
+def resources_in(folder):
+    names = load((folder / "kustomization.yaml").read_text())[0]["resources"]
+    return [item for path in (folder / name for name in names)
+            for item in (resources_in(path) if path.is_dir() else load(path.read_text()))]
 
 
 def read_flux(directory):
@@ -13,11 +21,10 @@ def read_flux(directory):
     chain = []
     for link in load((directory / "flux-kustomizations.yaml").read_text()):
         spec = link["spec"]
-        assert spec.get("dependsOn", [])[:1] == [{"name": name} for name, _, _ in chain[-1:]]
-        folder = directory / spec["path"].rsplit("/", 1)[1]
-        files = load((folder / "kustomization.yaml").read_text())[0]["resources"]
+        assert [one["name"] for one in spec.get("dependsOn", [])[:1]] == [
+            name for name, _, _ in chain[-1:]]
         chain.append((link["metadata"]["name"], spec,
-                      load("".join((folder / name).read_text() for name in files))))
+                      resources_in(directory / spec["path"].rsplit("/", 1)[1])))
     return chain
 
 
@@ -33,12 +40,23 @@ def built(item, spec):
 
 
 class Flux:
-    needs_a_hand = True
+    @staticmethod
+    def needs_a_hand(_task):
+        return True
 
     def __init__(self, cluster):
         self.cluster = cluster
+        self._specs = []
 
     def deploy(self, chain):
+        # At worst each Kustomization sees the commit before its parent has given it the new spec.
+        files = {spec.get("path"): items for _, spec, items in chain}
+        specs = [(name, spec) for name, spec, _ in chain]
+        old_specs, self._specs = self._specs, specs
+        with contextlib.suppress(Stop):
+            for name, spec in itertools.takewhile(lambda link: link[1].get("path") in files,
+                                                  old_specs if old_specs != specs else []):
+                self._reconcile(name, spec, in_apply_order(files[spec.get("path")]))
         self._prune(lambda key, owner: owner not in [name for name, _, _ in chain])
         for name, spec, items in chain:
             self._reconcile(name, spec, in_apply_order(items))
@@ -47,12 +65,18 @@ class Flux:
         self.deploy(chain)
         return []
 
-    def delete(self, _chain):
+    def delete(self, _chain, by_hand=True):
+        """With the recipe's last step, in which the user deletes the tasks for the install only."""
         self._prune(lambda key, owner: True)
+        for key, live in list(self.cluster.live.items()):
+            if by_hand and runs_once(live.item) and live.marks.get(FLUX + "ssa") == "IfNotPresent":
+                self.cluster.delete(key)
 
     def _reconcile(self, name, spec, items):
         keys = [key_of(item) for item in items]
-        if len(set(keys)) < len(keys) or any("name" not in item["metadata"] for item in items):
+        rules = {check["kind"]: check["current"] for check in spec.get("healthCheckExprs", [])}
+        if (len(set(keys)) < len(keys) or len(rules) < len(spec.get("healthCheckExprs", []))
+                or any("name" not in item["metadata"] for item in items)):
             raise Stop("fails", keys)
         applied = []
         for key, item in zip(keys, items):
@@ -65,11 +89,12 @@ class Flux:
             self._prune(lambda key, owner: owner == name and key not in keys)
         named = [(check["kind"], check.get("namespace", NAMESPACE), check["name"])
                  for check in spec.get("healthChecks", [])]
-        judges_pods = any(check["kind"] == "Pod" for check in spec.get("healthCheckExprs", []))
+        # By its own rules Flux passes a Pod that has failed, and a custom resource without a status.
+        unjudged = {"Pod", *(item["kind"] for item in items if is_custom(item))} - rules.keys()
         self.cluster.wait_for([key for key in (applied if spec["wait"] else named)
-                               if judges_pods or key[0] != "Pod"])
+                               if key[0] not in unjudged and rules.get(key[0]) != "true"])
 
     def _prune(self, is_stale):
-        for key, live in list(self.cluster.live.items()):
-            if is_stale(key, live.owner) and live.marks.get(FLUX + "prune") != "disabled":
-                self.cluster.delete(key)
+        self.cluster.delete_together([
+            key for key, live in self.cluster.live.items()
+            if is_stale(key, live.owner) and live.marks.get(FLUX + "prune") != "disabled"])

@@ -13,7 +13,9 @@ def policies_of(item):
 
 
 class Helm:
-    needs_a_hand = True
+    @staticmethod
+    def needs_a_hand(_task):
+        return True
 
     def __init__(self, cluster, waits=True):
         self.cluster, self.waits = cluster, waits

@@ -8,7 +8,9 @@ KAPP = "kapp.k14s.io/"
 
 
 class Kapp:
-    needs_a_hand = False
+    @staticmethod
+    def needs_a_hand(_task):
+        return False
 
     def __init__(self, cluster, reads_config=True):
         """No ytt runs here. With `reads_config`, a Config has the effect that the manual gives."""

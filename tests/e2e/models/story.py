@@ -183,7 +183,7 @@ class Story:
         self.cluster.fails = lambda key: False
         self.cluster.log.clear()
         for key, live in list(self.cluster.live.items()):
-            if self.consumer.needs_a_hand and live.state == "failed":
+            if live.state == "failed" and self.consumer.needs_a_hand(live.item):
                 self.cluster.delete(key)
         is_due = tasks[0] in map(key_of, self.charts[1])
         if self._attempt(self.consumer.deploy, 1) or (

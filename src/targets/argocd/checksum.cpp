@@ -1,0 +1,81 @@
+// Argo CD compares only ordinary objects with the cluster, so one of them has to show the hooks.
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "base/text.hpp"
+#include "rules/naming/gist.hpp"
+#include "targets/argocd/argocd.hpp"
+#include "targets/argocd/sync.hpp"
+
+namespace hookfilter::argocd {
+namespace {
+
+struct Release {
+  std::vector<const Step*> hooks;
+  const Step* carrier = nullptr;
+};
+
+/// The best is small, has no controller that would wake up, and belongs to this release alone.
+auto unfitness(const Step& step) {
+  const Object& object = step.object();
+  const int sort = object.is_setup() || step.is_kept() || object.runs_to_completion() ? 3
+                   : object.is_secret() || object.is_custom_resource()                ? 2
+                   : object.is_active() || !step.item->is_namespaced                  ? 1
+                                                                                      : 0;
+  return std::tuple(sort, step.item->kind_rank, std::string_view(object.name),
+                    std::string_view(object.ns));
+}
+
+std::string checksum_of(std::span<const Step* const> hooks) {
+  std::set<std::string_view> names;
+  for (const Step* hook : hooks) {
+    names.insert(hook->object().name);
+  }
+  std::vector<std::string> parts;
+  std::ranges::transform(hooks, std::back_inserter(parts),
+                         [&](const Step* hook) { return digest(gist_of(hook->object(), names)); });
+  std::ranges::sort(parts);
+  return digest(join(parts, ""));
+}
+
+}  // namespace
+
+void unsynced_hook(const Plan& plan, Outcome& outcome) {
+  if (!deploys(plan.event)) {
+    return;
+  }
+  // A chart can span namespaces.
+  std::map<std::pair<std::string_view, std::string_view>, Release> releases;
+  for (const Step& step : plan.steps) {
+    const ChartScope& scope = plan.inventory->scope_of(*step.item);
+    Release& release = releases[{scope.chart, scope.chart.empty() ? scope.ns : std::string_view()}];
+    if (is_hook(step)) {
+      if (outcome.applies_to(*step.item) && !step.runs_as_written) {
+        release.hooks.push_back(&step);
+      }
+    } else if (!holds(step.item->ignored, "unsynced-hook") &&
+               (release.carrier == nullptr || unfitness(step) < unfitness(*release.carrier))) {
+      release.carrier = &step;
+    }
+  }
+  for (const auto& [name, release] : releases) {
+    if (release.hooks.empty()) {
+      continue;
+    }
+    const Item& first = *release.hooks.front()->item;
+    if (release.carrier == nullptr) {
+      outcome.warn(
+          first,
+          "is a hook, as is all else in its release, so no change to that starts an auto-sync");
+      continue;
+    }
+    outcome.change(edits::RewriteItem{release.carrier->item,
+                                      set_annotation(keys::kChecksum, checksum_of(release.hooks))});
+    outcome.note(first, "is a hook, and a change to hooks alone starts no auto-sync",
+                 fmt::format("{} has a checksum of the hooks", release.carrier->label()));
+  }
+}
+
+}  // namespace hookfilter::argocd

@@ -1,0 +1,115 @@
+// Argo CD has no way to create an object once, but it leaves an unchanged ordinary Job alone.
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "manifest/emit.hpp"
+#include "rules/lifetime/install_only.hpp"
+#include "rules/lifetime/recreation.hpp"
+#include "rules/naming/task_names.hpp"
+#include "targets/argocd/argocd.hpp"
+#include "targets/argocd/sync.hpp"
+
+namespace hookfilter::argocd {
+namespace {
+
+/// For each release, a hook that Argo CD empties at each sync, and that a task has to fill again.
+std::map<ScopeId, const Step*> refilled_hooks(const Plan& plan) {
+  std::map<ScopeId, const Step*> hooks;
+  const Recreation recreation(*plan.inventory);
+  for (const Step& step : plan.steps) {
+    if (step.item->role == Role::durable && !step.is_lasting() &&
+        recreation.is_filled_in(*step.item)) {
+      hooks.try_emplace(step.item->scope, &step);
+    }
+  }
+  return hooks;
+}
+
+void run_once(const TargetOptions& options, const Plan& plan, Outcome& outcome) {
+  if (!deploys(plan.event)) {
+    return;
+  }
+  const std::map<ScopeId, const Step*> refilled = refilled_hooks(plan);
+  const std::unordered_set<const Item*> safe = safe_to_repeat(plan);
+  std::vector<const Step*> made_ordinary;
+  for (const Step& task : plan.steps) {
+    if (!task.is_task() || !is_for_install_only(task)) {
+      continue;
+    }
+    const Item& item = *task.item;
+    const DeletePolicy policy = item.as_hook().policy;
+    const auto report = [&](std::string message, std::string repair = {}) {
+      if (!task.is_placed_by_user()) {
+        outcome.warn(item, std::move(message), std::move(repair));
+        outcome.mark_mild_if(safe.contains(&item));
+      }
+    };
+    if (const auto hook = refilled.find(item.scope); hook != refilled.end()) {
+      report(fmt::format("{}; it stays a hook, because each sync creates {} anew", kRunsAgain,
+                         hook->second->label()));
+    } else if (item.as_hook().lists(Event::remove)) {
+      report(fmt::format("{}; it stays a hook, because it runs at a delete too", kRunsAgain));
+    } else if (options.runs_tasks_once.value_or(!safe.contains(&item)) ||
+               (!policy.before_creation && !policy.on_success)) {
+      // Unfiltered, a task that nothing deletes does not run at each sync either.
+      outcome.change(edits::SetLifetime{task.id, Lifetime::create_once});
+      made_ordinary.push_back(&task);
+      report(std::string(kRunsAgain),
+             "it is an ordinary object, which runs again only if it changes");
+    } else {
+      report(fmt::format("{}; with --run-once it does only if it changes", kRunsAgain));
+    }
+  }
+  for (const auto& [task, obstacle] : unrenamable(plan, std::move(made_ordinary), outcome)) {
+    if (task->object().is_job() && options.argocd_version >= kForcesSince) {
+      outcome.change(edits::Ask{task->id, &Step::is_replaceable});
+    }
+  }
+}
+
+}  // namespace
+
+void add_run_once_checks(const TargetOptions& options, Target& target) {
+  target.checks.push_back({"install-only", Pass::lifetime, std::bind_front(run_once, options)});
+}
+
+// Argo CD waits for the last wave of a sync only if that has a hook.
+std::string last_wave(const Plan& plan) {
+  const std::vector<Moment> moments = moments_of(plan);
+  const auto last = std::ranges::max_element(moments);
+  const Step* task = nullptr;
+  for (std::size_t i = 0; i < moments.size(); ++i) {
+    const Step& step = plan.steps[i];
+    if (moments[i] != *last || !deploys(plan.event)) {
+      continue;
+    }
+    if (is_hook(step) &&
+        !step.object().annotation(keys::kArgoHook).value_or("").ends_with("Skip")) {
+      return "";
+    }
+    task = step.is_task() && !is_hook(step) ? &step : task;
+  }
+  if (task == nullptr) {
+    return "";
+  }
+  yaml::Fields metadata{{"name", yaml::word(task->name() + "-awaited")}};
+  if (!task->object().ns.empty()) {
+    metadata.emplace_back("namespace", yaml::word(task->object().ns));
+  }
+  metadata.emplace_back("annotations",
+                        yaml::mapping({{std::string(keys::kAwaits), yaml::string(task->label())},
+                                       {std::string(keys::kArgoHook), yaml::string("PostSync")},
+                                       {std::string(keys::kArgoPolicy),
+                                        yaml::string("BeforeHookCreation,HookSucceeded")}}));
+  return emit(*yaml::mapping({{"apiVersion", yaml::word("v1")},
+                              {"kind", yaml::word("ConfigMap")},
+                              {"metadata", yaml::mapping(metadata)}}));
+}
+
+bool is_last_wave(const Object& object) {
+  return object.is_config_map() && object.annotation(keys::kAwaits);
+}
+
+}  // namespace hookfilter::argocd
