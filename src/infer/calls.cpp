@@ -112,14 +112,10 @@ class CallJudge {
            });
   }
 
-  /// The Jobs of main that have to run before `store` is of any use to `caller`. A migration for
-  /// upgrades alone expects the tables that the install has made.
+  /// The Jobs of main that have to run before `store` is of any use to `caller`.
   void add_preparations(const Item& caller, const Call& call, const Object& store) {
-    const bool expects_tables =
-        caller.hook && !caller.hook->lists(Event::install) && migrates(caller.object);
     for (const Item* job : jobs_calling_[call.service]) {
-      if (initialises(job->object, store) ||
-          (expects_tables && !job->is_task() && migrates(job->object))) {
+      if (initialises(job->object, store)) {
         found_.add({.user = {&caller},
                     .needed = {job},
                     .reason = Reason::waits,

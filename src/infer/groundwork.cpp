@@ -66,7 +66,13 @@ void guess_providers(const Inventory& inventory, Dependencies& found) {
   }
 }
 
-/// A migration for upgrades alone expects the tables that an ordinary Job of its image has made.
+bool share_a_store(const Item& a, const Item& b) {
+  return std::ranges::any_of(a.calls, [&](const Call& call) {
+    return call.is_to_store && std::ranges::count(b.calls, call.service, &Call::service) > 0;
+  });
+}
+
+/// A migration for upgrades alone expects the tables that an ordinary Job has made.
 void guess_first_migrations(const Inventory& inventory, Dependencies& found) {
   constexpr std::size_t kMostJobs = 16;
   std::map<ScopeId, std::vector<const Item*>> jobs;
@@ -79,14 +85,15 @@ void guess_first_migrations(const Inventory& inventory, Dependencies& found) {
   for (const Item* task : tasks_in_helm_order(inventory)) {
     for (const Item* job : jobs[task->scope]) {
       if (task->usual_phase() == Phase::pre && !task->as_hook().lists(Event::install) &&
-          share_an_image(task->object, job->object) && migrates(task->object)) {
+          (share_an_image(task->object, job->object) || share_a_store(*task, *job)) &&
+          migrates(task->object)) {
         found.add({.user = {task},
                    .needed = {job},
                    .reason = Reason::waits,
                    .strength = Strength::guess,
                    .is_for_install = true,
                    .rule = "late-task",
-                   .evidence = "a guess, since both are migrations of one image"});
+                   .evidence = "a guess, since both are migrations of one image or database"});
       }
     }
   }

@@ -112,9 +112,13 @@ class Binder {
     if (strength == Strength::habit && needed != nullptr && needed->phase > phase) {
       return;
     }
+    const bool is_refused = plan_.target.tries_wave_first && needed != nullptr &&
+                            needed->object().is("", "ServiceAccount") && !dependency.user.group &&
+                            dependency.user.item->object.is_pod() && *strength > Strength::habit;
     result_.all.push_back(
         {user, needed != nullptr ? needed->id : vertex_of(*dependency.needed.group, phase),
-         dependency.reason, *strength, dependency.until, dependency.gate, is_met, &dependency});
+         dependency.reason, *strength, dependency.until, is_refused ? Gate::start : dependency.gate,
+         is_met, &dependency});
   }
 
   const Plan& plan_;

@@ -95,6 +95,9 @@ struct Target {
   // How it waits.
   Ordering ordering = Ordering::waves;
   bool waits_for_workloads = true;  ///< It may hold back the post phase until main is ready.
+  /// The API server has to accept all of a wave before any of it is applied. It refuses a Pod
+  /// whose ServiceAccount is not there yet.
+  bool tries_wave_first = false;
   bool checks_autoscalers = false;  ///< It fails on one whose workload is not there yet.
   /// It may report a failure only once all else in that wave has settled.
   bool reports_failure_late = false;

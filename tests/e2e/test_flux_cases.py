@@ -75,7 +75,7 @@ def waits_for_the_new_task(chains):
     ("claim-of-cronjob", gets_through), ("database-not-awaited", awaits_the_database),
     ("deadline-raised", recovers), ("duplicate-health-check", gets_through),
     ("install-only-moves", seeds_once), ("last-name-changes", keeps_its_last_name),
-    ("new-first-task", waits_for_the_new_task)])
+    ("new-first-task", waits_for_the_new_task), ("pod-with-its-account", gets_through)])
 def test_a_fault_is_reproduced_and_mended(name, is_right, tmp_path):
     assert not is_right([read_flux(path) for path in sorted(STORED.glob(f"{name}*"))])
     chains = []

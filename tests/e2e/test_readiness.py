@@ -12,7 +12,7 @@ import pytest
 
 from control_plane import ControlPlane, free_port, wait_until
 from objects import PRE, crd, deployment, job, make
-from support import case, hookfilter, load, run, tool
+from support import FIXTURES, case, hookfilter, load, run, tool
 
 pytestmark = pytest.mark.xdist_group("readiness")  # They share a control plane.
 
@@ -205,3 +205,38 @@ def test_a_crd_among_templates_fails_under_helm_and_the_cure_works(cluster, helm
     hookfilter(*split, stdin=chart)
     run(tool(helm), "upgrade", "a", tmp_path, "-n", ns)
     assert cluster.get(ns, f"widgets.{helm}.test")
+
+
+def condition(name, **more):
+    return {"conditions": [{"type": name, "status": "True", **more}]}
+
+
+@pytest.mark.parametrize("kind, early, done", [
+    ("postgres-operator.crunchydata.com/v1beta1/PostgresCluster",
+     {"instances": [{"replicas": 1, "readyReplicas": 1}, {"replicas": 2, "readyReplicas": 1}]},
+     {"instances": [{"replicas": 2, "readyReplicas": 2}]}),
+    ("bitnami.com/v1alpha1/SealedSecret", {}, condition("Synced")),
+    ("objectbucket.io/v1alpha1/ObjectBucketClaim", {"phase": "Pending"}, {"phase": "Bound"}),
+    ("cert-manager.io/v1/Issuer", condition("Ready", observedGeneration=0),
+     condition("Ready", observedGeneration=9))])
+def test_a_resource_is_ready_only_when_its_row_says_so(cluster, kind, early, done):
+    api, name = kind.rsplit("/", 1)
+    cluster.define(kind)
+    ns = cluster.namespace()
+
+    def apply(status, code):
+        hookfilter("apply", "-n", ns, "--timeout=1s" if code else "--timeout=60s",
+                   f"--needs=Deployment/web={name}/x", code=code,
+                   stdin=[make(api, name, "x", status=status), deployment()])
+    apply(early, 1)
+    assert cluster.contents(ns) == set()
+    apply(done, 0)
+
+
+@pytest.mark.parametrize("reason, code", [("JobFailed", 1), ("JobComplete", 0)])
+def test_a_sql_job_that_is_complete_may_have_failed(cluster, reason, code):
+    cluster.define("k8s.mariadb.com/v1alpha1/SqlJob")
+    web, task = load((FIXTURES / "evidence/failed-sql-job.yaml").read_text())
+    result = hookfilter("apply", "-n", cluster.namespace(), code=code,
+                        stdin=[web, {**task, "status": condition("Complete", reason=reason)}])
+    assert ("JobFailed" in result.err) == bool(code)

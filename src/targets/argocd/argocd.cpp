@@ -182,7 +182,7 @@ Target describe(const TargetOptions& options) {
                            {"large-object", Pass::text,
                             std::bind_front(large_object, options.argocd_version)},
                            {"early-prune", Pass::text, early_prune},
-                           {"unsynced-hook", Pass::text, unsynced_hook, kOnce}},
+                           {"unsynced-hook", Pass::text, unsynced_hook}},
                 .generates_name = generates_name};
   add_deletion_checks(options, target);
   add_later_sync_checks(options, target);

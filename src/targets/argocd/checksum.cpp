@@ -15,6 +15,7 @@ namespace {
 struct Release {
   std::vector<const Step*> hooks;
   const Step* carrier = nullptr;
+  bool was_filtered = false;
 };
 
 /// The best is small, has no controller that would wake up, and belongs to this release alone.
@@ -51,8 +52,9 @@ void unsynced_hook(const Plan& plan, Outcome& outcome) {
   for (const Step& step : plan.steps) {
     const ChartScope& scope = plan.inventory->scope_of(*step.item);
     Release& release = releases[{scope.chart, scope.chart.empty() ? scope.ns : std::string_view()}];
+    release.was_filtered |= step.item->was_filtered();
     if (is_hook(step)) {
-      if (outcome.applies_to(*step.item) && !step.runs_as_written) {
+      if (outcome.applies_to(*step.item) && is_synced(step)) {
         release.hooks.push_back(&step);
       }
     } else if (!holds(step.item->ignored, "unsynced-hook") &&
@@ -61,7 +63,7 @@ void unsynced_hook(const Plan& plan, Outcome& outcome) {
     }
   }
   for (const auto& [name, release] : releases) {
-    if (release.hooks.empty()) {
+    if (release.hooks.empty() || release.was_filtered) {
       continue;
     }
     const Item& first = *release.hooks.front()->item;

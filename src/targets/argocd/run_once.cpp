@@ -69,28 +69,33 @@ void run_once(const TargetOptions& options, const Plan& plan, Outcome& outcome) 
   }
 }
 
+/// Argo CD waits for the last wave of a sync only if that has a hook.
+const Step* unawaited_task(const Plan& plan) {
+  const std::vector<Moment> moments = moments_of(plan);
+  std::map<Moment, std::vector<const Step*>> waves;
+  for (std::size_t i = 0; i < moments.size(); ++i) {
+    if (is_synced(plan.steps[i])) {
+      waves[moments[i]].push_back(&plan.steps[i]);
+    }
+  }
+  const Step* task = nullptr;
+  for (const Step* step : waves.empty() ? std::vector<const Step*>() : waves.rbegin()->second) {
+    if (is_hook(*step)) {
+      return nullptr;
+    }
+    task = step->is_task() ? step : task;
+  }
+  return task;
+}
+
 }  // namespace
 
 void add_run_once_checks(const TargetOptions& options, Target& target) {
   target.checks.push_back({"install-only", Pass::lifetime, std::bind_front(run_once, options)});
 }
 
-// Argo CD waits for the last wave of a sync only if that has a hook.
 std::string last_wave(const Plan& plan) {
-  const std::vector<Moment> moments = moments_of(plan);
-  const auto last = std::ranges::max_element(moments);
-  const Step* task = nullptr;
-  for (std::size_t i = 0; i < moments.size(); ++i) {
-    const Step& step = plan.steps[i];
-    if (moments[i] != *last || !deploys(plan.event)) {
-      continue;
-    }
-    if (is_hook(step) &&
-        !step.object().annotation(keys::kArgoHook).value_or("").ends_with("Skip")) {
-      return "";
-    }
-    task = step.is_task() && !is_hook(step) ? &step : task;
-  }
+  const Step* task = unawaited_task(plan);
   if (task == nullptr) {
     return "";
   }

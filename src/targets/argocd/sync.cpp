@@ -141,6 +141,12 @@ bool is_hook(const Step& step) {
   return keeps_written_hook(step) || (step.item->hook && !is_ordinary);
 }
 
+bool is_synced(const Step& step) {
+  const std::string_view phases = trim(step.object().annotation(keys::kArgoHook).value_or(""));
+  return deploys(step.event) &&
+         (!step.runs_as_written || (phases != "Skip" && phases != "SyncFail"));
+}
+
 std::vector<Moment> moments_of(const Plan& plan) {
   const SyncSpan span = sync_span(plan);
   const auto sign = [](const Step& step) { return step.phase == Phase::pre ? -1 : 1; };

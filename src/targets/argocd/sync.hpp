@@ -28,6 +28,9 @@ namespace hookfilter::argocd {
 /// Whether `step` is to be a hook of Argo CD, as opposed to an ordinary object.
 [[nodiscard]] bool is_hook(const Step& step);
 
+/// Whether a sync that succeeds applies it at all.
+[[nodiscard]] bool is_synced(const Step& step);
+
 /// When Argo CD applies an object. `pre` is PreSync, `main` is Sync, and `post` is PostSync.
 struct Moment {
   Phase phase = Phase::main;

@@ -82,6 +82,7 @@ Target describe(const TargetOptions& /*options*/) {
           .polls_tasks = true,
           .replaces_on_refusal = true,
           .creates_once = true,
+          .tries_wave_first = true,
           .checks = {{"task-order", Pass::review, unpruned_objects},
                      {"filled-value", Pass::lifetime, filled_value},
                      {"stranded-resource", Pass::review, stranded_resource}}};

@@ -62,6 +62,7 @@ constexpr std::size_t kLongestShortChain = 5;
 /// Whether Flux would apply these hooks in time if they were in the next wave. It sorts by kind.
 bool can_join_next(Steps wave, Steps next) {
   return wave.front().phase == next.front().phase &&
+         std::ranges::none_of(next, [](const Step& step) { return step.object().is_pod(); }) &&
          std::ranges::all_of(wave, [](const Step& step) {
            const Object& object = step.object();
            return step.in_hook_phase() && step.item->hook && !step.item->is_needed &&

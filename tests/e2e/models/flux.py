@@ -78,6 +78,11 @@ class Flux:
         if (len(set(keys)) < len(keys) or len(rules) < len(spec.get("healthCheckExprs", []))
                 or any("name" not in item["metadata"] for item in items)):
             raise Stop("fails", keys)
+        # It has the API server try them all first, and that refuses a Pod without its account.
+        absent = self.cluster.known - self.cluster.live.keys()
+        if refused := [key for key, item in zip(keys, items) if key[0] == "Pod" and (
+                "ServiceAccount", key[1], item["spec"].get("serviceAccountName")) in absent]:
+            raise Stop("fails", refused)
         applied = []
         for key, item in zip(keys, items):
             marks = annotations(item)
