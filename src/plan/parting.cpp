@@ -21,15 +21,28 @@ class Parting {
     }
   }
 
-  /// The steps of `wave` that have to follow the rest. Empty if they cannot.
+  /// The steps of `wave` that have to follow the rest.
   [[nodiscard]] std::set<Step*> followers(std::span<const Step> wave) const {
-    std::vector<const Requirement*> open;
-    std::set<Vertex> fallible;
+    std::map<ScopeId, std::vector<const Requirement*>> waits;
     for (const Step& step : wave) {
       for (const Requirement* one : waits_for(step)) {
-        open.push_back(one);
-        fallible.insert(step.id);
+        waits[step.item->scope].push_back(one);
       }
+    }
+    std::set<Step*> found;
+    for (auto& [release, open] : waits) {
+      found.merge(held_up_by(std::move(open), wave.front().wave));
+    }
+    add_claims(found);
+    return found;
+  }
+
+ private:
+  /// The users of `open` in `wave`, with what depends on them. Empty if they cannot all move.
+  [[nodiscard]] std::set<Step*> held_up_by(std::vector<const Requirement*> open, Wave wave) const {
+    std::set<Vertex> fallible;
+    for (const Requirement* one : open) {
+      fallible.insert(one->needed);
     }
     std::set<Step*> found;
     std::set<Vertex> seen;
@@ -37,7 +50,7 @@ class Parting {
       const Requirement& one = *open.back();
       open.pop_back();
       Step* user = steps_[one.user];
-      if ((user != nullptr && user->wave != wave.front().wave) || one.reason == Reason::binds ||
+      if ((user != nullptr && user->wave != wave) || one.reason == Reason::binds ||
           !seen.insert(one.user).second) {
         continue;
       }
@@ -49,11 +62,9 @@ class Parting {
       }
       open.insert(open.end(), users_[one.user].begin(), users_[one.user].end());
     }
-    add_claims(found);
     return found;
   }
 
- private:
   /// A guess that workloads need a task does not count: the task may as well call them.
   [[nodiscard]] std::vector<const Requirement*> waits_for(const Step& step) const {
     std::vector<const Requirement*> waits;

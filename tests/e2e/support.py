@@ -69,7 +69,8 @@ def is_kapp_config(item):
 
 
 def is_appendix(item):
-    return is_kapp_config(item) or "hookfilter/awaits" in annotations(item)
+    return is_kapp_config(item) or (
+        item.get("kind") == "ConfigMap" and "hookfilter/awaits" in annotations(item))
 
 
 class Result:

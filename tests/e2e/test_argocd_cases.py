@@ -1,4 +1,4 @@
-"""The faults that Argo CD's own engine has shown. Each fails in the model first, on stored output."""
+"""The faults that Argo CD's engine has shown. Each fails in the model first, on stored output."""
 
 import pytest
 

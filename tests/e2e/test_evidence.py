@@ -135,7 +135,8 @@ def maria(kind, name, **spec):
 
 
 def test_a_task_that_calls_a_database_needs_its_users():
-    parts = [maria(kind, "app", mariaDbRef={"name": "db"}) for kind in ("User", "Grant", "Database")]
+    parts = [maria(kind, "app", mariaDbRef={"name": "db"})
+             for kind in ("User", "Grant", "Database")]
     chart = [job("x", PRE, env={"DB_HOST": "db"}), maria("MariaDB", "db"), *parts,
              maria("User", "other", mariaDbRef={"name": "elsewhere"})]
     for kind in ("User", "Grant", "Database"):

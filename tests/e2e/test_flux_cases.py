@@ -1,4 +1,4 @@
-"""The faults that Flux's own controller has shown. Each fails in the model first, on stored output."""
+"""The faults that Flux's controller has shown. Each fails in the model first, on stored output."""
 
 import shutil
 
@@ -25,7 +25,8 @@ def case(name):
 
 
 def flux_for(chains, truth=None):
-    return Flux(Cluster([item for chain in chains for _, _, items in chain for item in items], truth))
+    known = [item for chain in chains for _, _, items in chain for item in items]
+    return Flux(Cluster(known, truth))
 
 
 def deploys(flux, chain):
@@ -48,7 +49,7 @@ def awaits_the_database(chains):
 
 def recovers(chains):
     flux = flux_for(chains)
-    flux.cluster.fails = lambda key: "activeDeadlineSeconds': 4," in str(flux.cluster.live[key].item)
+    flux.cluster.fails = lambda key: flux.cluster.live[key].item["spec"]["activeDeadlineSeconds"] < 9
     return [deploys(flux, chain) for chain in chains] == [False, True]
 
 
@@ -78,12 +79,11 @@ def waits_for_the_new_task(chains):
     ("new-first-task", waits_for_the_new_task), ("pod-with-its-account", gets_through)])
 def test_a_fault_is_reproduced_and_mended(name, is_right, tmp_path):
     assert not is_right([read_flux(path) for path in sorted(STORED.glob(f"{name}*"))])
-    chains = []
+    chains, flags = [], ["--kustomization", OWN_RULE] if "duplicate" in name else []
     for path in sorted(CASES.glob(f"{name}*")):
-        split(tmp_path, path.read_text(), *(["--kustomization", OWN_RULE] * ("duplicate" in name)))
+        split(tmp_path, path.read_text(), *flags)
         chains.append(read_flux(tmp_path))
-        assert split(tmp_path, path.read_text(), "--dry-run",
-                     *(["--kustomization", OWN_RULE] * ("duplicate" in name))).out.startswith("nothing")
+        assert split(tmp_path, path.read_text(), "--dry-run", *flags).out.startswith("nothing")
     assert is_right(chains)
 
 

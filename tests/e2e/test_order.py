@@ -61,7 +61,8 @@ def test_an_authors_sync_wave_changes_only_by_a_reported_repair(seed):
         if "Deployment/db" in found and moment(found[label(task)]) < moment(found["Deployment/db"]):
             assert f"{label(task)} runs after Deployment/db under Helm" in stderr
 
-    waves = hookfilter("plan", "-t", "argocd", "--format=json", stdin=chart).json["waves"]
+    waves = hookfilter("plan", "-t", "argocd", "--format=json", "--disable=immutable-job",
+                       stdin=chart).json["waves"]
     moments = [[moment(found[f"{o['kind']}/{o['name']}"]) for o in w["objects"]] for w in waves]
     assert all(max(a) < min(b) for a, b in zip(moments, moments[1:]))
 

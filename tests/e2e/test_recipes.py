@@ -225,7 +225,7 @@ def test_the_commands_of_the_argo_cd_plugin(work, use_tools):
     run(*plugin["spec"]["init"]["command"], *plugin["spec"]["init"]["args"], cwd="chart")
     generate = plugin["spec"]["generate"]
     result = run(*generate["command"], *generate["args"], cwd="chart", env=env)
-    assert argo_moment(result.find("Job/app-migrate")) == argo_moment(result.find("Deployment/"))
+    assert argo_moment(result.find("Job/app-migrate")) < argo_moment(result.find("Deployment/"))
     assert argo_moment(result.find("Job/app-backup")) is None
 
 

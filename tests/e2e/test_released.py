@@ -45,8 +45,9 @@ def test_a_corrected_stream_has_the_same_objects_in_the_same_waves(stored, name,
         objects = [item for item in load(path.read_text()) if not is_kapp_config(item)]
         return [(bare(item, OURS + CONSUMERS), annotations(item).get(key))
                 for item in sorted(objects, key=label)]
-    # These two repairs add a wave or a name for Argo CD, and have tests of their own.
-    flags = ["--run-once=false", "--ignore=Job/db-migrate=wait-deadlock", "--move=Job/db-migrate=main"]
+    # By default Argo CD now gets a new name for an install-only task, and a wave for a waiter.
+    flags = ["--run-once=false", "--ignore=Job/db-migrate=wait-deadlock",
+             "--move=Job/db-migrate=main"]
     hookfilter(*COMMANDS[name], *(flags if name == "argocd.yaml" else []), cwd=stored)
     assert contents(stored / name) == contents(RELEASED / name)
 
@@ -83,7 +84,8 @@ def test_flux_gets_the_same_kustomizations_and_builds_the_same_objects(stored):
             for name, spec, items in read_flux(directory)]
     result = hookfilter(*COMMANDS["flux"], cwd=stored)
     assert files_in(stored).keys() == {*files_in(RELEASED), "flux/done/kustomization.yaml"}
-    assert built(stored / "flux")[:-1] == built(RELEASED / "flux") and "overwrites" not in result.err
+    assert built(stored / "flux")[:-1] == built(RELEASED / "flux")
+    assert "overwrites" not in result.err
 
 
 def test_the_operator_gets_the_same_steps_less_those_that_delete(stored):

@@ -177,9 +177,10 @@ class ArgoCD:
         keys = [key for key in keys if key not in refused]
         if pending := [key for key in keys if key not in live or live[key].state == "pending"]:
             raise Stop("hangs", pending)
+        absent = self.cluster.known - live.keys()
         unscaled = [key for key in keys if key[0] == "HorizontalPodAutoscaler"
                     and (target := live[key].item["spec"]["scaleTargetRef"])
-                    and (target["kind"], key[1], target["name"]) in self.cluster.known - live.keys()]
+                    and (target["kind"], key[1], target["name"]) in absent]
         if refused or unscaled:
             raise Stop("fails", refused + unscaled)
         self.cluster.wait_for(keys)

@@ -94,7 +94,7 @@ class Flux:
             self._prune(lambda key, owner: owner == name and key not in keys)
         named = [(check["kind"], check.get("namespace", NAMESPACE), check["name"])
                  for check in spec.get("healthChecks", [])]
-        # By its own rules Flux passes a Pod that has failed, and a custom resource without a status.
+        # By its own rules Flux passes a Pod that has failed, and a custom resource with no status.
         unjudged = {"Pod", *(item["kind"] for item in items if is_custom(item))} - rules.keys()
         self.cluster.wait_for([key for key in (applied if spec["wait"] else named)
                                if key[0] not in unjudged and rules.get(key[0]) != "true"])
