@@ -5,6 +5,7 @@
 #include <map>
 
 #include "infer/clues.hpp"
+#include "infer/resource_values.hpp"
 #include "infer/services.hpp"
 #include "model/words.hpp"
 
@@ -119,14 +120,14 @@ std::map<std::string_view, Host> contacted_variables(std::span<const ContainerTe
 class CallFinder {
  public:
   CallFinder(Inventory& inventory, ContainerTexts& texts)
-      : inventory_(inventory), texts_(texts), services_(inventory) {}
+      : inventory_(inventory), texts_(texts), services_(inventory), values_(inventory) {}
 
   void find() {
     for (Item& item : inventory_.items) {
       if (item.object.is_service()) {
         item.backends = services_.backends_of(item);
       } else if (item.object.traits.nature == Kind::Nature::database) {
-        item.backends = services_.parts_of(item);
+        item.backends = values_.parts_of(item);
       }
     }
     for (Item& item : inventory_.items) {
@@ -145,7 +146,8 @@ class CallFinder {
         }
       }
       for (const std::string_view name : item.lacks) {
-        if (const Item* maker = services_.likely_writer(item, name)) {
+        const Item* writer = values_.likely_writer(item, name);
+        if (const Item* maker = writer == nullptr ? services_.likely_maker(item, name) : writer) {
           item.calls.push_back({.service = maker});
         }
       }
@@ -228,6 +230,7 @@ class CallFinder {
   Inventory& inventory_;
   ContainerTexts& texts_;
   Services services_;
+  ResourceValues values_;
   std::unordered_map<const char*, std::vector<Host>> hosts_;
 };
 

@@ -2,19 +2,9 @@
 
 #include <algorithm>
 
-#include "manifest/parse.hpp"
-#include "model/words.hpp"
+#include "base/text.hpp"
 
 namespace hookfilter {
-namespace {
-
-bool may_be_part_of_store(const Object& object) {
-  return object.is_custom_resource() &&
-         has_term(object.kind, {"user", "role", "grant", "permission", "database", "schema",
-                                "topic", "queue", "exchange", "vhost"});
-}
-
-}  // namespace
 
 Services::Services(const Inventory& inventory) : inventory_(&inventory) {
   for (const Item& item : inventory.items) {
@@ -26,21 +16,6 @@ Services::Services(const Inventory& inventory) : inventory_(&inventory) {
       endpoints_[object.name][ns].push_back(&item);
     } else if (object.is_of_unknown_kind()) {
       unknown_[object.name][ns].push_back(&item);
-    }
-    if (object.is_of_unknown_kind() || may_be_part_of_store(object)) {
-      const NodePtr root = parse(object.text).root;
-      for (const Node* part : {&(*root)["spec"], &(*root)["metadata"]["labels"]}) {
-        for_each_value(*part, [&](std::string_view value) {
-          constexpr std::size_t kLongestName = 253;
-          if (value.size() <= kLongestName &&
-              (part == &(*root)["spec"] || may_be_part_of_store(object))) {
-            Items& items = naming_[std::string(value)][ns];
-            if (items.empty() || items.back() != &item) {
-              items.push_back(&item);
-            }
-          }
-        });
-      }
     }
     for (const ObjectRef& provided : object.spec.provides) {
       if (provided.kind == "Service") {
@@ -120,36 +95,6 @@ const Item* Services::likely_maker(const Item& from, std::string_view name) cons
     }
   }
   return nullptr;
-}
-
-std::span<const Item* const> Services::naming(const Item& near, std::string_view name) const {
-  const auto by_namespace = naming_.find(name);
-  if (by_namespace == naming_.end()) {
-    return {};
-  }
-  const auto items = by_namespace->second.find(inventory_->scope_of(near).ns);
-  return items == by_namespace->second.end() ? std::span<const Item* const>() : items->second;
-}
-
-const Item* Services::likely_writer(const Item& from, std::string_view name) const {
-  const std::span<const Item* const> items = naming(from, name);
-  const auto found = std::ranges::find_if(items, [&](const Item* item) {
-    return item->object.is_of_unknown_kind() &&
-           may_be_one_chart(inventory_->scope_of(*item), inventory_->scope_of(from));
-  });
-  return found == items.end() ? likely_maker(from, name) : *found;
-}
-
-std::vector<const Item*> Services::parts_of(const Item& store) const {
-  Items parts;
-  if (!may_be_part_of_store(store.object)) {
-    std::ranges::copy_if(
-        naming(store, store.object.name), std::back_inserter(parts), [&](const Item* item) {
-          return item->object.group() == store.object.group() &&
-                 may_be_part_of_store(item->object) && item->is_installed_or_upgraded();
-        });
-  }
-  return parts;
 }
 
 std::vector<const Item*> Services::backends_of(const Item& service) const {

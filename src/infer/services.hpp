@@ -28,14 +28,8 @@ class Services {
   /// A custom resource without a row that `name` may stem from, as `db-primary` does from `db`.
   [[nodiscard]] const Item* likely_maker(const Item& from, std::string_view name) const;
 
-  /// The same for a Secret or a ConfigMap. A resource whose spec has that name comes first.
-  [[nodiscard]] const Item* likely_writer(const Item& from, std::string_view name) const;
-
   /// What has to run for `service` to answer: the workloads that it selects, or its Endpoints.
   [[nodiscard]] std::vector<const Item*> backends_of(const Item& service) const;
-
-  /// The resources with which the operator of `store` makes its users, databases and the like.
-  [[nodiscard]] std::vector<const Item*> parts_of(const Item& store) const;
 
  private:
   using Items = std::vector<const Item*>;
@@ -44,14 +38,11 @@ class Services {
 
   [[nodiscard]] const Item* find(const Index& index, const Item& from, std::string_view name,
                                  std::string_view ns) const;
-  [[nodiscard]] std::span<const Item* const> naming(const Item& near, std::string_view name) const;
 
   const Inventory* inventory_;
   Index by_name_;
   Index unknown_;
   Index endpoints_;
-  /// The custom resources that may have to do with a name, since it is one of their values.
-  std::map<std::string, std::map<std::string_view, Items>, std::less<>> naming_;
   /// By namespace, key and value.
   std::map<std::tuple<std::string_view, std::string_view, std::string_view>, Items> by_label_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "base/text.hpp"
 
@@ -150,10 +151,8 @@ class ShellScript::Reader {
       }
       if (quote != '\'' && (c == '`' || rest().starts_with("$("))) {
         add(text_.substr(begin, at_ - begin), begin > start);
-        const std::size_t inside = at_ + (c == '`' ? 1 : 2);
-        const std::size_t size = read_nested(text_.substr(inside), c == '`' ? '`' : ')');
-        add(text_.substr(inside, command_ && is_variable(inside, size) ? size : 0), true);
-        begin = at_ = std::min(inside + size + 1, text_.size());
+        read_substitution();
+        begin = at_;
         continue;
       }
       if (c == '"' || c == '\'') {
@@ -164,16 +163,19 @@ class ShellScript::Reader {
     add(text_.substr(begin, at_ - begin), begin > start);
   }
 
-  /// Kubernetes writes a variable as `$(NAME)`, which is then an argument and no command.
-  bool is_variable(std::size_t begin, std::size_t size) {
-    const std::string_view name = text_.substr(begin, size);
-    if (script_.words_.empty() || script_.words_.back().first.data() != name.data() ||
-        script_.words_.back().first.size() != size) {
-      return false;
+  /// Kubernetes writes a variable as `$(NAME)`, so one word alone there counts as an argument.
+  void read_substitution() {
+    const bool has_ticks = text_[at_] == '`';
+    const std::size_t begin = at_ + (has_ticks ? 1 : 2);
+    const std::string_view inside =
+        text_.substr(begin, read_nested(text_.substr(begin), has_ticks ? '`' : ')'));
+    at_ = std::min(begin + inside.size() + 1, text_.size());
+    if (command_ && script_.words_.back().first.data() == inside.data() &&
+        script_.words_.back().first.size() == inside.size()) {
+      script_.words_.pop_back();
+      script_.commands_.pop_back();
+      add_to_command(inside);
     }
-    script_.words_.pop_back();
-    script_.commands_.pop_back();
-    return true;
   }
 
   /// `continues` is true for the rest of a word that a nested command has interrupted.

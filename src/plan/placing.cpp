@@ -5,6 +5,7 @@
 
 #include "base/text.hpp"
 #include "model/uses.hpp"
+#include "plan/parting.hpp"
 
 namespace hookfilter {
 namespace {
@@ -230,6 +231,9 @@ void place_steps(Plan& plan, const Requirements& requirements, const Stages& sta
     if (step.id < requirements.steps) {
       preconditions.record(step);
     }
+  }
+  if (plan.target.reports_failure_late) {
+    part_waiters(plan, requirements);
   }
 }
 

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "plan/constraints.hpp"
-#include "plan/parting.hpp"
 #include "plan/placing.hpp"
 
 namespace hookfilter {
@@ -395,11 +394,6 @@ class Solver {
 
 }  // namespace
 
-void solve(Plan& plan, const Requirements& requirements) {
-  Solver(plan, requirements).solve();
-  if (plan.target.reports_failure_late) {
-    part_waiters(plan, requirements);
-  }
-}
+void solve(Plan& plan, const Requirements& requirements) { Solver(plan, requirements).solve(); }
 
 }  // namespace hookfilter

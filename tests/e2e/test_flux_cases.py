@@ -49,7 +49,8 @@ def awaits_the_database(chains):
 
 def recovers(chains):
     flux = flux_for(chains)
-    flux.cluster.fails = lambda key: flux.cluster.live[key].item["spec"]["activeDeadlineSeconds"] < 9
+    live = flux.cluster.live
+    flux.cluster.fails = lambda key: live[key].item["spec"]["activeDeadlineSeconds"] < 9
     return [deploys(flux, chain) for chain in chains] == [False, True]
 
 

@@ -200,14 +200,13 @@ void FluxHandover::refuse_unsafe_moves() const {
           shell_word(move.step->label()), flux::kPruneKey);
     }
   }
-  refuse_handover(
-      fmt::format("{}: {} would move from the Kustomization of {} to that of {}, and the first "
-                  "could prune it "
-                  "on the way{}",
-                  first.step->object().location.str(), first.step->object().label(), first.from,
-                  first.to,
-                  others.empty() ? "" : fmt::format(" (likewise {})", some_of(others, 8))),
-      by_hand);
+  const Object& object = first.step->object();
+  const std::string danger = fmt::format(
+      "{}: {} would move from the Kustomization of {} to that of {}, and the first could prune it "
+      "on the way{}",
+      object.location.str(), object.label(), first.from, first.to,
+      others.empty() ? "" : fmt::format(" (likewise {})", some_of(others, 8)));
+  refuse_handover(danger, by_hand);
 }
 
 // An annotation would not reach an object that is created once, so the owner has to let go.

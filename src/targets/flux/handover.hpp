@@ -30,9 +30,6 @@ class FluxHandover {
 
   [[nodiscard]] bool has(const std::string& wave) const { return positions_.contains(wave); }
 
-  /// The folder that `wave` has had. Its name is the wave's, and perhaps `_` and a number.
-  [[nodiscard]] std::string old_folder(const std::string& wave) const;
-
   /// The folder for `wave`, which is to follow `previous`. A Kustomization can apply a commit
   /// before it has its new `dependsOn`, unless its old folder is gone. So then it gets another.
   [[nodiscard]] std::string folder(const std::string& wave, const std::string& previous) const;
@@ -62,6 +59,9 @@ class FluxHandover {
     std::string from;
     std::string to;
   };
+
+  /// The folder that `wave` has had. Its name is the wave's, and perhaps `_` and a number.
+  [[nodiscard]] std::string old_folder(const std::string& wave) const;
 
   /// Whether the old Kustomization `link` is about to be deleted, and would take its objects along.
   [[nodiscard]] bool is_unsafely_renamed(const Node& link) const;

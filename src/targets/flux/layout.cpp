@@ -169,8 +169,7 @@ class FluxBuilder {
       }
     }
     const bool is_gated = request_.options.is_repository_busy;
-    const std::string folder =
-        is_gated ? handover_.old_folder(name) : handover_.folder(name, previous_.name);
+    const std::string folder = handover_.folder(name, previous_.name);
     const std::size_t first = tree_.files.size();
     add_kustomization(tree_.files, folder, outputs, request_);
     const Place link{name, is_gated ? add_gate(name, folder, first) : folder};
