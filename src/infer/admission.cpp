@@ -117,12 +117,6 @@ class Admissions {
   Admissions(const Inventory& inventory, Dependencies& found)
       : inventory_(inventory), found_(found), services_(inventory), resources_(inventory) {
     find_registrars();
-    for (const Item& item : inventory.items) {
-      if (item.object.is_secret() || item.object.is("cert-manager.io", "Certificate")) {
-        authorities_.try_emplace({item.object.kind, inventory.scope_of(item).ns, item.object.name},
-                                 &item);
-      }
-    }
     for (const Item* task : tasks_in_helm_order(inventory)) {
       for (const Container& container : task->object.spec.containers) {
         if (task->usual_phase() == Phase::post) {
@@ -167,9 +161,6 @@ class Admissions {
     for (const Item* service : services) {
       add_backend(front, *service);
     }
-    if (const Item* certificate = services.empty() ? nullptr : certificate_of(front)) {
-      add({&front}, {certificate}, Reason::answers, Strength::seen, Gate::finish);
-    }
   }
 
  private:
@@ -184,22 +175,6 @@ class Admissions {
   void add(Party user, Party needed, Reason reason, Strength strength, Gate gate,
            Until until = Until::ready) {
     found_.add({user, needed, reason, strength, until, gate, true, "early-webhook"});
-  }
-
-  /// What cert-manager takes the CA of `front` from. Until then the API server trusts no backend.
-  [[nodiscard]] const Item* certificate_of(const Item& front) const {
-    for (const auto& [key, kind] : {std::pair("cert-manager.io/inject-ca-from", "Certificate"),
-                                    std::pair("cert-manager.io/inject-ca-from-secret", "Secret")}) {
-      const std::vector<std::string_view> parts =
-          split(front.object.annotation(key).value_or(""), '/');
-      for (const std::string_view ns : {parts.front(), std::string_view()}) {
-        if (const auto found = authorities_.find({kind, ns, parts.back()});
-            found != authorities_.end()) {
-          return found->second;
-        }
-      }
-    }
-    return nullptr;
   }
 
   [[nodiscard]] Names covered_by(const Node& rule) const {
@@ -293,9 +268,7 @@ class Admissions {
   Resources resources_;
   std::map<std::string_view, Registration> registrations_;  ///< By chart.
   std::map<std::string_view, const Item*> last_naming_;     ///< Of the post tasks, by word.
-  std::map<std::array<std::string_view, 3>, const Item*>
-      authorities_;                        ///< By kind, namespace and name.
-  std::map<const Item*, Party> backends_;  ///< By Service.
+  std::map<const Item*, Party> backends_;                   ///< By Service.
   std::map<std::pair<const Resources::Name*, std::string>, std::optional<std::size_t>> audiences_;
 };
 

@@ -56,10 +56,10 @@ constexpr auto kOrdered = std::to_array<Kind>({
     {"batch", "CronJob", 6, namespaced, passive, Links::job_template},
     {kNetworking, "IngressClass", 4, cluster, passive},
     {kNetworking, "Ingress", 3, namespaced, passive, Links::ingress},
-    {"apiregistration.k8s.io", "APIService", 2, cluster, passive, Links::pod_template, Ready::available},
+    {"apiregistration.k8s.io", "APIService", 2, cluster, passive, Links::backend, Ready::available},
     {"", kOthers, 33, namespaced, active},
-    {kAdmission, "MutatingWebhookConfiguration", 1, cluster, passive},
-    {kAdmission, "ValidatingWebhookConfiguration", 0, cluster, passive},
+    {kAdmission, "MutatingWebhookConfiguration", 1, cluster, passive, Links::backend},
+    {kAdmission, "ValidatingWebhookConfiguration", 0, cluster, passive, Links::backend},
 });
 
 // Built-in kinds that Helm does not order.

@@ -38,7 +38,8 @@ struct Kind {
     secret,
     service,
     ingress,
-    custom,  ///< Where its row says.
+    backend,  ///< Of the API server: a webhook configuration or an APIService.
+    custom,   ///< Where its row says.
   };
 
   /// What shows that it is ready.

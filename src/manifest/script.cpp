@@ -67,6 +67,13 @@ std::string without_comments(std::string_view text) {
   return kept;
 }
 
+bool ends_in_comment(std::string_view before) {
+  constexpr std::size_t kLongestLine = 400;
+  const std::string_view end = before.substr(before.size() - std::min(before.size(), kLongestLine));
+  const std::string_view line = end.substr(end.rfind('\n') + 1);
+  return line.size() < kLongestLine && comment_in(line) != kEnd;
+}
+
 std::string_view ShellCommand::program() const {
   return words.empty() ? "" : base_name(words.front());
 }

@@ -13,6 +13,9 @@ namespace hookfilter {
 /// lines that start with `//`.
 [[nodiscard]] std::string without_comments(std::string_view text);
 
+/// Whether what follows `before`, a beginning of such a text, is in a comment.
+[[nodiscard]] bool ends_in_comment(std::string_view before);
+
 /// One simple command of a script.
 struct ShellCommand {
   /// The program and its arguments, without their quotes. Keywords, assignments and wrappers such

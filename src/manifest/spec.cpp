@@ -56,6 +56,17 @@ void read_service(const Node& service, Spec& spec) {
   }
 }
 
+/// Until cert-manager has put that CA in, the API server trusts no backend.
+void read_authority(const Node& annotations, Spec& spec) {
+  for (const auto& [key, group, kind] :
+       {std::tuple("cert-manager.io/inject-ca-from", "cert-manager.io", "Certificate"),
+        std::tuple("cert-manager.io/inject-ca-from-secret", "", "Secret")}) {
+    if (const auto parts = split(annotations[key].string(), '/'); parts.size() == 2) {
+      spec.references.push_back({{group, kind, std::string(parts[0]), std::string(parts[1])}});
+    }
+  }
+}
+
 /// The objects that entries of the form `Kind/PATTERN` name.
 std::vector<ObjectRef> objects_named(std::span<const std::string> entries, const CustomKind& row,
                                      const Node& root) {
@@ -179,6 +190,9 @@ Spec read_spec(const Kind& kind, const Node& root) {
       break;
     case Kind::Links::service:
       read_service(spec, result);
+      break;
+    case Kind::Links::backend:
+      read_authority(root["metadata"]["annotations"], result);
       break;
     case Kind::Links::ingress:
       for (const NodePtr& entry : spec["tls"].items) {

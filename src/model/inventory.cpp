@@ -98,8 +98,8 @@ void assign_roles(Inventory& inventory) {
     }
   };
 
-  // Users come before what they use: workloads, then custom resources, Ingresses, and tokens,
-  // which need their accounts to last.
+  // Users come before what they use: workloads, then custom resources, Ingresses, webhooks, and
+  // tokens, which need their accounts to last.
   for (Item& item : inventory.items) {
     if (item.object.spec.is_workload()) {
       classify_user(item);
@@ -108,7 +108,7 @@ void assign_roles(Inventory& inventory) {
   for (Item& item : inventory.items) {
     const Object& object = item.object;
     if (object.spec.is_token || object.traits.links == Kind::Links::ingress ||
-        (object.is_user() && !object.spec.is_workload())) {
+        object.is_admission_backend() || (object.is_user() && !object.spec.is_workload())) {
       classify_user(item);
     }
   }

@@ -22,6 +22,7 @@ std::span<const Check> common() {
       {"missing-dependency", Pass::review, missing_dependency},
       {"job-ttl", Pass::lifetime, job_ttl},
       {"early-delete", Pass::lifetime, spare_watched_tasks},
+      {"early-delete", Pass::lifetime, spare_providers},
       {"leftover-hook", Pass::review, leftover_hook},
       {"mesh-sidecar", Pass::text, mesh_sidecar},
       {"generate-name", Pass::text, generate_name},

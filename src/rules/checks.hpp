@@ -23,6 +23,7 @@ void mesh_sidecar(const Plan& plan, Outcome& outcome);
 // lifetime/
 void job_ttl(const Plan& plan, Outcome& outcome);
 void spare_watched_tasks(const Plan& plan, Outcome& outcome);
+void spare_providers(const Plan& plan, Outcome& outcome);
 void leftover_hook(const Plan& plan, Outcome& outcome);
 void carry_durable_hooks(const Plan& plan, Outcome& outcome);
 void keep_durable_hooks(const Plan& plan, Outcome& outcome);

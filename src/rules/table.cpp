@@ -182,14 +182,17 @@ std::span<const Rule> rules() {
                           "hook with `hook-succeeded` after the sync, even if a delete hook needs "
                           "it. Before version 1.8 it did so before the task had started. It also "
                           "deletes every hook before the post-delete hooks start, and can delete a "
-                          "finished task before a workload that waits for it has seen it.",
+                          "finished task before a workload that waits for it has seen it. Helm and "
+                          "`apply` delete a resource such as an ExternalSecret after its phase, "
+                          "and its Secret goes with it.",
            .repair = "Where the tool would delete the hook too early, it is deleted only before it "
                      "is created again. What a post-delete task needs gets `Delete=false`, unless "
                      "Argo CD creates it for that task. Elsewhere the clean-up stays, since a "
                      "task's RBAC is often powerful.",
            .fix = "Use only before-hook-creation on the hooks that a task or a workload needs. Add "
                   "post-delete to the events of what a post-delete task needs, unless that holds "
-                  "data."},
+                  "data.",
+           .checks_deferred = true},
       Rule{.name = "held-claim",
            .explanation =
                "The Pod of a finished task keeps its claim from being deleted. Argo CD prunes no "

@@ -93,6 +93,12 @@ def test_a_call_counts_unless_the_script_does_without_it(script, calls):
     assert is_in_order(chart, "Deployment/db < Job/task") == calls
 
 
+@pytest.mark.parametrize("text", ["# wait for job load-data\ntrue", "true # or a job like load-data"])
+def test_a_comment_neither_gets_a_new_name_nor_prevents_one(text):
+    result = hookfilter("-e", "upgrade", stdin=[job("load-data", PRE), deployment(args=shell(text))])
+    assert result.find("Job/load-data-") and result.find("Dep") == deployment(args=shell(text))
+
+
 def test_a_script_that_another_runs_counts():
     scripts = make("v1", "ConfigMap", "c", data={"a.sh": ". ./b.sh", "b.sh": "kubectl wait job/x"})
     chart = [scripts, deployment(init=["sh", "a.sh"], config="c"), job("x", POST)]
@@ -176,11 +182,24 @@ def test_the_secret_of_a_provider_class_needs_a_pod_that_mounts_it():
 
 @pytest.mark.parametrize("user", [
     deployment(secret="s"),
+    make("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "w",
+         notes={"cert-manager.io/inject-ca-from-secret": "default/s"}),
     make("networking.k8s.io/v1", "Ingress", "web", spec={"tls": [{"secretName": "s"}]})])
 def test_a_provider_lives_as_long_as_its_secret_is_needed(user):
     provider = make("external-secrets.io/v1", "ExternalSecret", "s", PRE, policy=CLEANED)
     result = hookfilter("-t", "argocd", stdin=[provider, user, config_map("c")])
     assert ARGO + "hook" not in annotations(result.find("ExternalSecret/"))
+
+
+@pytest.mark.parametrize("user, stays", [(job("x", POST, secret="s"), True),
+                                         (deployment(secret="s"), True),
+                                         (job("x", PRE, secret="s", weight=1), False)])
+def test_a_provider_is_not_cleaned_up_before_its_secret_is_used(user, stays):
+    chart = [make("external-secrets.io/v1", "ExternalSecret", "s", PRE, policy=CLEANED), user]
+    result = hookfilter("-t", "helm", "--strict", stdin=chart)
+    assert ("hook-succeeded" not in str(result.find("ExternalSecret/"))) == stays
+    assert (("early-delete", "ExternalSecret/s", True) in findings(chart, "-t", "apply")) == (
+        stays and user["kind"] == "Job")
 
 
 @pytest.mark.parametrize("api, kind", [

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <set>
 
 #include "base/text.hpp"
+#include "model/uses.hpp"
+#include "plan/index.hpp"
 #include "rules/checks.hpp"
 
 namespace hookfilter::checks {
@@ -69,6 +72,34 @@ void spare_watched_tasks(const Plan& plan, Outcome& outcome) {
       outcome.warn(*step.item, std::move(message), std::string(kSpared));
     } else if (step.item->as_hook().policy.on_success) {
       outcome.note(*step.item, message + " under a tool that syncs");
+    }
+  }
+}
+
+// Its controller takes the Secret away with it.
+void spare_providers(const Plan& plan, Outcome& outcome) {
+  const auto is_spent = [](const Step& step) {
+    return step.is_spent_support() && !step.object().spec.provides.empty();
+  };
+  if (!plan.target.cleans_up || plan.is_reapplied() || !deploys(plan.event) ||
+      std::ranges::none_of(plan.steps, is_spent)) {
+    return;
+  }
+  const StepIndex index(plan);
+  UseWalk walk(*plan.inventory);
+  std::set<const Step*> spared;
+  for (std::size_t i = plan.steps.size(); i-- > 0;) {
+    const Step& user = plan.steps[i];
+    for (const Use& use : walk.next(*user.item)) {
+      const Step* provider = index.serving(user.phase, use.identity);
+      if (provider != nullptr && is_spent(*provider) && !provider->has_fixed_policy &&
+          (provider->phase < user.phase || user.is_lasting()) && spared.insert(provider).second) {
+        outcome.change(edits::SetLifetime{provider->id, Lifetime::event});
+        outcome.warn(*provider->item,
+                     fmt::format("has hook-succeeded, so what it provides is gone when {} needs it",
+                                 user.label()),
+                     std::string(kSpared));
+      }
     }
   }
 }

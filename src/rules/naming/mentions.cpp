@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "manifest/parse.hpp"
+#include "manifest/script.hpp"
 #include "model/permissions.hpp"
 #include "model/words.hpp"
 #include "rules/naming/meaning.hpp"
@@ -168,7 +169,10 @@ class Finder {
     occurrence.is_distinct = !is_common(word);
     occurrence.is_in_task_itself = is_itself;
     occurrence.has_volatile_suffix = without_volatile_suffix(word) != word;
-    return meaning_of(occurrence);
+    const Meaning meaning = meaning_of(occurrence);
+    // A comment counts only where it is already a part of a task's hashed name.
+    const bool is_hashed = meaning == Meaning::task && item_.is_task();
+    return ends_in_comment(start) && !is_hashed ? Meaning::other : meaning;
   }
 
   const Item& item_;

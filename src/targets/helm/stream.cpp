@@ -55,6 +55,14 @@ Output remaining_hook(const Step& task) {
   return copy;
 }
 
+/// Whether a rule has taken its `hook-succeeded` away, for the sake of what it provides.
+bool is_spared(const Steps& steps) {
+  return std::ranges::any_of(steps, [](const Step* step) {
+    return !step->object().spec.provides.empty() && step->lifetime == Lifetime::event &&
+           step->item->as_hook().policy.on_success;
+  });
+}
+
 /// A hook that stays one, but comes before every task that needs it: with a lower weight, in
 /// that task's phase, and for a task that runs with main, before main and without its clean-up.
 Output earlier_hook(const Steps& steps) {
@@ -81,7 +89,7 @@ Output earlier_hook(const Steps& steps) {
   if (weight != hook.weight) {
     stamp.set(keys::kHelmWeight, std::to_string(weight));
   }
-  if (serves_main && hook.policy.on_success) {
+  if ((serves_main && hook.policy.on_success) || is_spared(steps)) {
     stamp.set(keys::kHelmPolicy,
               policy_text({.on_failure = hook.policy.on_failure}, Dialect::helm));
   }
@@ -100,7 +108,7 @@ void add_outputs(const Steps& steps, const TargetOptions& options, std::vector<O
     return;
   }
   if (moved == steps.end() || (!(*moved)->item->hook && !(*moved)->in_hook_phase())) {
-    outputs.push_back(Stamp(*steps.front()).done());
+    outputs.push_back(is_spared(steps) ? earlier_hook(steps) : Stamp(*steps.front()).done());
     return;
   }
   const Step& step = **moved;
