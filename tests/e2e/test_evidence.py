@@ -93,10 +93,11 @@ def test_a_call_counts_unless_the_script_does_without_it(script, calls):
     assert is_in_order(chart, "Deployment/db < Job/task") == calls
 
 
-@pytest.mark.parametrize("text", ["# wait for job load-data\ntrue", "true # or a job like load-data"])
+@pytest.mark.parametrize("text", ["# wait for job load-data\ntrue", "true # a job like load-data"])
 def test_a_comment_neither_gets_a_new_name_nor_prevents_one(text):
-    result = hookfilter("-e", "upgrade", stdin=[job("load-data", PRE), deployment(args=shell(text))])
-    assert result.find("Job/load-data-") and result.find("Dep") == deployment(args=shell(text))
+    web = deployment(args=shell(text))
+    result = hookfilter("-e", "upgrade", stdin=[job("load-data", PRE), web])
+    assert result.find("Job/load-data-") and result.find("Dep") == web
 
 
 def test_a_script_that_another_runs_counts():
