@@ -225,7 +225,7 @@ def test_a_resource_is_ready_only_when_its_row_says_so(cluster, kind, early, don
     ns = cluster.namespace()
 
     def apply(status, code):
-        hookfilter("apply", "-n", ns, "--timeout=1s" if code else "--timeout=60s",
+        hookfilter("apply", "-e", "install", "-n", ns, "--timeout=1s" if code else "--timeout=60s",
                    f"--needs=Deployment/web={name}/x", code=code,
                    stdin=[make(api, name, "x", status=status), deployment()])
     apply(early, 1)
