@@ -63,14 +63,17 @@ void read_mounts(const Inventory& inventory, Dependencies& found) {
 }
 
 void read_autoscalers(const Inventory& inventory, Dependencies& found) {
-  std::map<std::tuple<ScopeId, std::string_view, std::string_view>, const Item*> scalers;
+  std::map<std::pair<ScopeId, std::string>, const Item*> scalers;
   for (const Item& item : inventory.items) {
-    if (const auto& target = item.object.spec.scales) {
-      scalers.try_emplace({item.scope, target->kind, target->name}, &item);
+    if (!item.object.spec.scales.empty()) {
+      scalers.try_emplace({item.scope, item.object.spec.scales}, &item);
     }
   }
+  if (scalers.empty()) {
+    return;
+  }
   for (const Item& item : inventory.items) {
-    if (const auto scaler = scalers.find({item.scope, item.object.kind, item.object.name});
+    if (const auto scaler = scalers.find({item.scope, item.object.label()});
         scaler != scalers.end()) {
       found.add({{scaler->second}, {&item}, Reason::scales, Strength::habit, Until::applied});
     }

@@ -204,8 +204,8 @@ Spec read_spec(const Kind& kind, const Node& root) {
       break;
   }
   if (const Node& target = spec["scaleTargetRef"]; target.is_mapping()) {
-    result.scales = {.kind = target["kind"].is_null() ? "Deployment" : target["kind"].text,
-                     .name = target["name"].text};
+    result.scales =
+        (target["kind"].is_null() ? "Deployment" : target["kind"].text) + "/" + target["name"].text;
   }
   // Prometheus and its like have one template, and hand it to a StatefulSet.
   result.makes_claims = !spec["volumeClaimTemplates"].items.empty() ||

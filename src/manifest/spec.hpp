@@ -51,7 +51,7 @@ struct Spec {
   std::vector<ObjectRef> subjects;    ///< The ServiceAccounts of a role binding.
   std::vector<ObjectRef> provides;    ///< What a controller makes of it.
   std::vector<Container> containers;  ///< Of its pod template, whatever the kind.
-  std::optional<ObjectRef> scales;    ///< The workload of an autoscaler.
+  std::string scales;                 ///< The workload of an autoscaler, as "Kind/name".
   Labels pod_labels;
   Labels selector;           ///< Of a Service.
   std::vector<int> ports;    ///< Of a Service, and those that they lead to.

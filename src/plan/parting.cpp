@@ -60,9 +60,19 @@ class Parting {
         }
         found.insert(user);
       }
-      open.insert(open.end(), users_[one.user].begin(), users_[one.user].end());
+      if (one.reason != Reason::may_call || !is_for_later_task(one.user, wave)) {
+        open.insert(open.end(), users_[one.user].begin(), users_[one.user].end());
+      }
     }
     return found;
+  }
+
+  /// The groups of what the post tasks may call form one chain, which need not be followed further.
+  [[nodiscard]] bool is_for_later_task(Vertex group, Wave wave) const {
+    return steps_[group] == nullptr &&
+           std::ranges::any_of(users_[group], [&](const Requirement* one) {
+             return steps_[one->user] != nullptr && steps_[one->user]->wave > wave;
+           });
   }
 
   /// A guess that workloads need a task does not count: the task may as well call them.

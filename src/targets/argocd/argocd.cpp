@@ -139,6 +139,10 @@ bool is_too_large(const Object& object) {
   if (3 * size_in_go(object.text) < kRoom) {
     return false;
   }
+  // Nor do they shorten it, so the largest need no parsing.
+  if (object.text.size() - static_cast<std::size_t>(std::ranges::count(object.text, ' ')) > kRoom) {
+    return true;
+  }
   std::size_t size = size_in_go(
       json_of(*parse(object.text).root).dump(-1, ' ', false, Json::error_handler_t::replace));
   for (const auto& [key, value] : object.annotations) {
