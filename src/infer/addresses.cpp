@@ -71,10 +71,10 @@ std::optional<Host> host_in(std::string_view text, const ShellScript* script,
   const std::string_view after = line.substr(before.size() + word.size());
   const std::string_view lead = before.substr(0, before.find_last_not_of(" \"'=:[") + 1);
   const std::string_view previous = lead.substr(lead.find_last_of(" \t;") + 1);
-  const ShellCommand* command = script == nullptr ? nullptr : script->command_with(word);
   if (lists_peers(previous.substr(0, previous.find_first_of("=:")))) {
     return std::nullopt;
   }
+  const ShellCommand* command = script == nullptr ? nullptr : script->command_with(word);
   const bool has_port = after.size() > 2 && after[0] == ':' &&
                         (after[1] == '$' || (is_digit(after[1]) && is_digit(after[2])));
   const bool is_address = before.ends_with("//") || before.ends_with('@') || has_port ||
@@ -91,10 +91,10 @@ std::optional<Host> host_in(std::string_view text, const ShellScript* script,
 }
 
 /// The variables that a workload's commands pass to something that opens a connection, and those
-/// that tell an init container which hosts to wait for.
-std::map<std::string_view, Host> contacted_variables(std::span<const ContainerText> pieces,
+/// that tell an init container which hosts to wait for. Each maps to whether a command probes it.
+std::map<std::string_view, bool> contacted_variables(std::span<const ContainerText> pieces,
                                                      ContainerTexts& texts) {
-  std::map<std::string_view, Host> hosts;
+  std::map<std::string_view, bool> is_probed;
   for (const ContainerText& piece : pieces) {
     const std::string_view text = piece.is_run() ? piece.text : "";
     for (std::size_t at = text.find('$'); at != std::string_view::npos;
@@ -106,15 +106,15 @@ std::map<std::string_view, Host> contacted_variables(std::span<const ContainerTe
                                   }));
       const ShellScript& script = texts.script_of(piece);
       if (const ShellCommand* command = script.command_with(name); connects(command, name)) {
-        hosts[name].is_probed |= probes(script, command);
+        is_probed[name] |= probes(script, command);
       }
     }
     if (piece.is_of_init_container() && speaks_of_waiting(piece.name) &&
         speaks_of_host(piece.name)) {
-      hosts.try_emplace(piece.name);
+      is_probed.try_emplace(piece.name);
     }
   }
-  return hosts;
+  return is_probed;
 }
 
 class CallFinder {
@@ -135,12 +135,12 @@ class CallFinder {
         continue;
       }
       const std::vector<ContainerText> all = texts_.of(item);
-      const std::map<std::string_view, Host> contacted = contacted_variables(all, texts_);
+      const std::map<std::string_view, bool> contacted = contacted_variables(all, texts_);
       for (const ContainerText& piece : all) {
         for (Host host : hosts_in(item, piece)) {
           if (const auto use = contacted.find(piece.name); !piece.is_run()) {
             host.is_contacted = use != contacted.end();
-            host.is_probed = host.is_contacted && use->second.is_probed;
+            host.is_probed = host.is_contacted && use->second;
           }
           read(item, piece, host);
         }

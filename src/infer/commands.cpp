@@ -61,9 +61,11 @@ class HandlingFinder {
                 item.is_namespaced ? inventory_.scope_of(item).ns : std::string_view()}]
           .push_back(&item);
       if (object.is_crd()) {
-        definitions_.try_emplace(object.name.substr(0, object.name.find('.')), &item);
-        definitions_.try_emplace(
-            lower(object.spec.defines.substr(object.spec.defines.find('/') + 1)), &item);
+        const std::string kind = object.spec.defines.substr(object.spec.defines.find('/') + 1);
+        // To kubectl, the name of a built-in kind means that kind.
+        const Item* crd = built_in_group(kind) ? nullptr : &item;
+        definitions_.try_emplace(object.name.substr(0, object.name.find('.')), crd);
+        definitions_.try_emplace(lower(kind), crd);
       }
     }
   }
@@ -99,9 +101,7 @@ class HandlingFinder {
       if (!operand.name.empty() && call.verb != "create") {
         objects.push_back(find(user, call.ns.empty() ? own : call.ns, operand));
       }
-      if (const auto crd = definitions_.find(operand.type);
-          crd != definitions_.end() && !built_in_group(crd->second->object.spec.defines.substr(
-                                           crd->second->object.spec.defines.find('/') + 1))) {
+      if (const auto crd = definitions_.find(operand.type); crd != definitions_.end()) {
         objects.push_back(crd->second);
       }
     }

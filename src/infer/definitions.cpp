@@ -105,8 +105,14 @@ class Definers {
 
   const Definer& of_any_chart(std::string_view group) {
     const auto [entry, is_new] = by_group_.try_emplace(group);
-    for (auto chart = charts_.begin(); is_new && chart != charts_.end(); ++chart) {
-      entry->second = entry->second.item == nullptr ? seen(chart->second, group) : entry->second;
+    if (!is_new) {
+      return entry->second;
+    }
+    for (const auto& [name, chart] : charts_) {
+      entry->second = seen(chart, group);
+      if (entry->second.item != nullptr) {
+        break;
+      }
     }
     return entry->second;
   }

@@ -35,6 +35,7 @@ void infer(Inventory& inventory) {
   }
   sources::definitions(inventory, texts, found);
   sources::names(inventory, texts, found);
+  // What a pre task takes for granted counts as if the chart had named it in `needs`.
   for (const Dependency& one : found.all) {
     if (one.reason == Reason::presumes && one.strength > Strength::habit &&
         one.user.item->usual_phase() == Phase::pre) {

@@ -215,7 +215,7 @@ class PostTasks {
            });
   }
 
-  /// Whether an earlier task takes `workloads` to be running. They can then hardly need `task`.
+  /// Whether an earlier task takes `workloads` to be running. If so, they start without `task`.
   [[nodiscard]] bool follows_use_of(const Item& task, const Items& workloads) const {
     return std::ranges::any_of(users_, [&](const Item* earlier) {
       return runs_before(*earlier, task) &&
@@ -240,9 +240,12 @@ class PostTasks {
     return workloads_;
   }
 
-  /// What the task itself calls is the store, and no client.
+  /// The workloads that need the buckets of `task`. What it calls is the store, and no client.
   [[nodiscard]] Items bucket_clients(const Item& task) const {
-    const Items clients = those(workloads_, [&](const Item& one) {
+    if (workloads_.size() < 2) {
+      return {};
+    }
+    return those(workloads_, [&](const Item& one) {
       return uses_buckets(one, texts_) &&
              std::ranges::none_of(task.calls,
                                   [&](const Call& call) {
@@ -250,7 +253,6 @@ class PostTasks {
                                   }) &&
              !is_seen_to_need(task, one);
     });
-    return workloads_.size() > 1 ? clients : Items();
   }
 
   [[nodiscard]] std::optional<Guess> guess_about(const Item& task) const {

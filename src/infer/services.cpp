@@ -32,31 +32,33 @@ Services::Services(const Inventory& inventory) : inventory_(&inventory) {
   }
 }
 
-const Item* Services::find(const Index& index, const Item& from, std::string_view name,
-                           std::string_view ns) const {
+std::span<const Item* const> Services::all_named(const Index& index, const Item& from,
+                                                 std::string_view name, std::string_view ns) const {
   const auto by_namespace = index.find(name);
   if (by_namespace == index.end()) {
-    return nullptr;
+    return {};
   }
-  const ChartScope& home = inventory_->scope_of(from);
-  auto items = by_namespace->second.find(ns.empty() ? home.ns : ns);
+  auto items = by_namespace->second.find(ns.empty() ? inventory_->scope_of(from).ns : ns);
   if (items == by_namespace->second.end()) {
     items = by_namespace->second.find("");  // It may be in any.
   }
   if (items == by_namespace->second.end()) {
-    return nullptr;
+    return {};
   }
-  const auto found = std::ranges::find_if(items->second, [&](const Item* item) {
-    return may_be_one_chart(inventory_->scope_of(*item), home);
+  return items->second;
+}
+
+const Item* Services::of_own_chart(const Item& from, std::span<const Item* const> items) const {
+  const auto found = std::ranges::find_if(items, [&](const Item* item) {
+    return may_be_one_chart(inventory_->scope_of(*item), inventory_->scope_of(from));
   });
-  if (found != items->second.end()) {
-    return *found;
-  }
-  return &index == &by_name_ ? items->second.front() : nullptr;
+  return found == items.end() ? nullptr : *found;
 }
 
 const Item* Services::named(const Item& from, std::string_view name, std::string_view ns) const {
-  return find(by_name_, from, name, ns);
+  const auto items = all_named(by_name_, from, name, ns);
+  const Item* own = of_own_chart(from, items);
+  return own != nullptr || items.empty() ? own : items.front();
 }
 
 const Item* Services::at_host(const Item& from, std::string_view host) const {
@@ -87,7 +89,7 @@ const Item* Services::at_host(const Item& from, std::string_view host) const {
 const Item* Services::likely_maker(const Item& from, std::string_view name) const {
   for (name = name.substr(0, name.find('.')); !unknown_.empty();
        name = name.substr(0, name.rfind('-'))) {
-    if (const Item* maker = find(unknown_, from, name, {})) {
+    if (const Item* maker = of_own_chart(from, all_named(unknown_, from, name, {}))) {
       return maker;
     }
     if (!contains(name, "-")) {
@@ -100,7 +102,8 @@ const Item* Services::likely_maker(const Item& from, std::string_view name) cons
 std::vector<const Item*> Services::backends_of(const Item& service) const {
   const Labels& selector = service.object.spec.selector;
   if (selector.empty()) {
-    const Item* endpoints = find(endpoints_, service, service.object.name, {});
+    const Item* endpoints =
+        of_own_chart(service, all_named(endpoints_, service, service.object.name, {}));
     return endpoints == nullptr ? Items{} : Items{endpoints};
   }
   const Items* fewest = nullptr;

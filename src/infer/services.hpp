@@ -18,7 +18,7 @@ class Services {
   [[nodiscard]] bool empty() const { return by_name_.empty() && unknown_.empty(); }
 
   /// The Service, or the custom resource that provides it, that `name` in the namespace `ns` means
-  /// to `from`; or nullptr. An empty `ns` is that of `from`.
+  /// to `from`; or nullptr. An empty `ns` is that of `from`. Its own chart comes first.
   [[nodiscard]] const Item* named(const Item& from, std::string_view name,
                                   std::string_view ns = {}) const;
 
@@ -36,8 +36,11 @@ class Services {
   /// By name, and then by namespace.
   using Index = std::unordered_map<std::string_view, std::map<std::string_view, Items>>;
 
-  [[nodiscard]] const Item* find(const Index& index, const Item& from, std::string_view name,
-                                 std::string_view ns) const;
+  [[nodiscard]] std::span<const Item* const> all_named(const Index& index, const Item& from,
+                                                       std::string_view name,
+                                                       std::string_view ns) const;
+  [[nodiscard]] const Item* of_own_chart(const Item& from,
+                                         std::span<const Item* const> items) const;
 
   const Inventory* inventory_;
   Index by_name_;
