@@ -32,9 +32,7 @@ void weigh(std::vector<Finding>& findings, const Options& options) {
   });
   const bool is_general = options.target == nullptr && !options.event;
   for (Finding& finding : findings) {
-    // A hash in its name is the cure for an ordinary Job, whatever the target.
-    if ((finding.is_mild || is_no_fault(finding)) &&
-        (is_general || finding.rule == "ordinary-job")) {
+    if (is_general && (finding.is_mild || is_no_fault(finding))) {
       finding.severity = Severity::note;
     }
   }
