@@ -56,7 +56,8 @@ void read_service(const Node& service, Spec& spec) {
   }
 }
 
-/// Until cert-manager has put that CA in, the API server trusts no backend.
+/// The source of the CA that cert-manager injects. Without that CA, the API server cannot call the
+/// backend.
 void read_authority(const Node& annotations, Spec& spec) {
   for (const auto& [key, group, kind] :
        {std::tuple("cert-manager.io/inject-ca-from", "cert-manager.io", "Certificate"),
@@ -83,7 +84,7 @@ std::vector<ObjectRef> objects_named(std::span<const std::string> entries, const
   return objects;
 }
 
-/// An operator makes a valid name of a user's, in lower case and with dashes for other characters.
+/// Turns a name such as `App_User` into that of an object, `app-user`, as operators do.
 std::string valid_name(std::string_view text) {
   std::string name = lower(text);
   std::ranges::replace_if(name, [](char c) { return !is_alphanumeric(c) && c != '.'; }, '-');

@@ -16,6 +16,11 @@ namespace hookfilter {
 struct ChartScope {
   std::string chart;  ///< The top-level chart; empty if unknown.
   std::string ns;     ///< Empty if unknown.
+
+  /// Equal for the scopes of one chart, which can span namespaces. The namespace stands in for a
+  /// chart that is unknown.
+  using Key = std::pair<std::string_view, std::string_view>;
+  [[nodiscard]] Key chart_key() const { return {chart, chart.empty() ? ns : std::string_view()}; }
 };
 
 [[nodiscard]] inline bool may_be_one_chart(const ChartScope& a, const ChartScope& b) {

@@ -75,7 +75,7 @@ struct Call {
 /// That a workload gives an object to kubectl.
 struct Handling {
   const Item* object = nullptr;
-  bool is_required = false;  ///< The workload cannot do its work before that is there, and runs.
+  bool is_required = false;  ///< The workload fails or waits until the object is ready.
   std::string place;
 };
 
@@ -104,7 +104,8 @@ struct Item {
   std::vector<Creation> creates;
   std::vector<Call> calls;
   std::vector<Handling> handles;
-  /// Of a Service; or of a database's resource, those of its users and the like.
+  /// For a Service, what answers its calls. For a database, the resources that set up its users
+  /// and the like.
   std::vector<const Item*> backends;
 
   // What the user or the chart's author has said.

@@ -22,7 +22,7 @@ constexpr std::string_view kKappNonce = "kapp.k14s.io/nonce";
 
 constexpr std::string_view kHook = "hookfilter/hook";
 constexpr std::string_view kWave = "hookfilter/wave";
-/// Changes whenever something does that the target would not notice by itself.
+/// Shows the target a change that it would not notice by itself, such as one to a task's ConfigMap.
 constexpr std::string_view kChecksum = "hookfilter/checksum";
 /// Marks a task that Argo CD gets as an ordinary object.
 constexpr std::string_view kOnce = "hookfilter/once";

@@ -31,7 +31,8 @@ struct TargetOptions {
   std::string wave_key{keys::kWave};
   bool waves = true;  ///< Whether to write our own two annotations.
   Version argocd_version;
-  /// For Argo CD, which has no install-only hooks. By default, those that are unsafe to repeat.
+  /// For Argo CD, which has no install-only hooks. If unset, an install-only task runs once unless
+  /// it is known to be safe to repeat.
   std::optional<bool> runs_tasks_once;
   WorkloadWait wait = WorkloadWait::never;
   std::size_t slots = 4;  ///< How many tasks cluster-stack-operator gets room for in a phase.

@@ -231,16 +231,12 @@ class HelmOrder {
   /// Gives each post task a group of what it may call: all of main that can run before it. The
   /// group of a task holds that of the one before it.
   void add_callees(const Steps& hooks) {
-    // A task can call into another namespace of its chart, if that is known.
-    const auto chart_of = [&](const Step& step) {
-      const ChartScope& scope = plan_.inventory->scope_of(*step.item);
-      return std::pair<std::string_view, std::string_view>(
-          scope.chart, scope.chart.empty() ? scope.ns : std::string_view());
-    };
     const std::vector<std::size_t> counts = hooks_before(hooks);
-    std::map<std::pair<std::string_view, std::string_view>, Vertex> of_charts;
+    // A task can call into another namespace of its chart, if that is known.
+    std::map<ChartScope::Key, Vertex> of_charts;
     const auto group_of_chart = [&](const Step& step) {
-      const auto [entry, is_new] = of_charts.try_emplace(chart_of(step), requirements_.vertices);
+      const auto [entry, is_new] = of_charts.try_emplace(
+          plan_.inventory->scope_of(*step.item).chart_key(), requirements_.vertices);
       requirements_.vertices += is_new ? 1 : 0;
       return entry->second;
     };

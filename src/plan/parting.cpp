@@ -12,6 +12,7 @@ class Parting {
  public:
   Parting(Plan& plan, const Requirements& requirements)
       : requirements_(requirements), steps_(steps_by_id(plan)), users_(requirements.vertices) {
+    // The vertices from `requirements.steps` on are groups, even where a later step has that id.
     steps_.resize(requirements.steps);
     steps_.resize(requirements.vertices);
     for (const Requirement& one : requirements.all) {

@@ -112,6 +112,7 @@ class Binder {
     if (strength == Strength::habit && needed != nullptr && needed->phase > phase) {
       return;
     }
+    // A dry run of the wave refuses a Pod whose ServiceAccount is in that same wave.
     const bool is_refused = plan_.target.tries_wave_first && needed != nullptr &&
                             needed->object().is("", "ServiceAccount") && !dependency.user.group &&
                             dependency.user.item->object.is_pod() && *strength > Strength::habit;

@@ -36,7 +36,7 @@ Target any_target(const TargetOptions& options) {
 }
 
 bool is_appendix(const Object& object) {
-  return kapp::is_config(object) || argocd::is_last_wave(object);
+  return kapp::is_config(object) || argocd::is_closing_hook(object);
 }
 
 }  // namespace hookfilter

@@ -18,12 +18,12 @@ namespace {
 struct MeshSwitch {
   std::string_view mesh;
   std::string_view key;
-  std::string_view map;  ///< Where a Pod turns it off; empty if `--no-sidecars` is not to.
+  std::string_view map;  ///< Where `--no-sidecars` sets it on a Pod; empty if it does not.
   std::string_view off;
   bool stops_itself = false;  ///< Its sidecar ends with the Pod's other containers.
 };
 
-/// An annotation with which a Pod gets a sidecar that Kubernetes stops, or none that stays.
+/// An annotation that lets a Pod end although something is injected into it.
 struct Remedy {
   std::string_view mesh;
   std::string_view key;

@@ -76,7 +76,7 @@ void spare_watched_tasks(const Plan& plan, Outcome& outcome) {
   }
 }
 
-// Its controller takes the Secret away with it.
+// When a resource that provides a Secret is deleted, its controller deletes the Secret too.
 void spare_providers(const Plan& plan, Outcome& outcome) {
   const auto is_spent = [](const Step& step) {
     return step.is_spent_support() && !step.object().spec.provides.empty();

@@ -135,11 +135,11 @@ bool is_too_large(const Object& object) {
     return text.size() + 5 * static_cast<std::size_t>(std::ranges::count_if(
                                  text, [](char c) { return c == '<' || c == '>' || c == '&'; }));
   };
-  // Quotes and escapes do not treble a text.
+  // The JSON is less than three times as long as the YAML, so a small object needs no parsing.
   if (3 * size_in_go(object.text) < kRoom) {
     return false;
   }
-  // Nor do they shorten it, so the largest need no parsing.
+  // It is about as long as the YAML without its spaces, or longer, so neither does a huge one.
   if (object.text.size() - static_cast<std::size_t>(std::ranges::count(object.text, ' ')) > kRoom) {
     return true;
   }
@@ -152,9 +152,12 @@ bool is_too_large(const Object& object) {
 }
 
 void large_object(Version version, const Plan& plan, Outcome& outcome) {
+  if (!deploys(plan.event)) {
+    return;
+  }
   for (const Step& step : plan.steps) {
-    if (!deploys(plan.event) || has_option(step, "ServerSideApply=") ||
-        has_option(step, "Replace=true") || !is_too_large(step.object())) {
+    if (has_option(step, "ServerSideApply=") || has_option(step, "Replace=true") ||
+        !is_too_large(step.object())) {
       continue;
     }
     const bool can_apply = version >= Version{2, 5, 0};
@@ -201,7 +204,7 @@ TargetEntry entry() {
           .default_event = Event::sync,
           .describe = describe,
           .express = express,
-          .appendix = last_wave};
+          .appendix = closing_hook};
 }
 
 }  // namespace hookfilter::argocd

@@ -26,9 +26,10 @@ void add_early_cleanup(const TargetOptions& options, Target& target);
 
 [[nodiscard]] std::vector<Output> express(const Plan& plan, const TargetOptions& options);
 
-/// A hook for the end of the sync, if the last wave has a task that Argo CD would not wait for.
-[[nodiscard]] std::string last_wave(const Plan& plan);
-[[nodiscard]] bool is_last_wave(const Object& object);
+/// An empty PostSync hook that makes Argo CD wait for a task in the last wave; "" if it would wait
+/// anyway.
+[[nodiscard]] std::string closing_hook(const Plan& plan);
+[[nodiscard]] bool is_closing_hook(const Object& object);
 
 // Its checks, by file.
 void add_run_once_checks(const TargetOptions& options, Target& target);

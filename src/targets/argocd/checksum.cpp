@@ -18,7 +18,8 @@ struct Release {
   bool was_filtered = false;
 };
 
-/// The best is small, has no controller that would wake up, and belongs to this release alone.
+/// Ranks an object as the carrier of the checksum; the least wins. A good carrier has no controller
+/// that a change would wake, and belongs to this release alone.
 auto unfitness(const Step& step) {
   const Object& object = step.object();
   const int sort = object.is_setup() || step.is_kept() || object.runs_to_completion() ? 3
@@ -47,11 +48,9 @@ void unsynced_hook(const Plan& plan, Outcome& outcome) {
   if (!deploys(plan.event)) {
     return;
   }
-  // A chart can span namespaces.
-  std::map<std::pair<std::string_view, std::string_view>, Release> releases;
+  std::map<ChartScope::Key, Release> releases;
   for (const Step& step : plan.steps) {
-    const ChartScope& scope = plan.inventory->scope_of(*step.item);
-    Release& release = releases[{scope.chart, scope.chart.empty() ? scope.ns : std::string_view()}];
+    Release& release = releases[plan.inventory->scope_of(*step.item).chart_key()];
     release.was_filtered |= step.item->was_filtered();
     if (is_hook(step)) {
       if (outcome.applies_to(*step.item) && is_synced(step)) {

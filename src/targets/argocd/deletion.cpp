@@ -92,10 +92,11 @@ void spare_post_delete_support(DeleteHooks hooks, const Plan& plan, Outcome& out
   const DeleteNeeds needs(plan, hooks);
   for (const Step& step : plan.steps) {
     const Step* task = step.is_task() ? nullptr : needs.user_of(step, Phase::post);
-    if (task != nullptr) {
-      outcome.change(edits::Ask{step.id, &Step::outlasts_deletion});
+    if (task == nullptr) {
+      continue;
     }
-    if (task != nullptr && !step.is_kept()) {
+    outcome.change(edits::Ask{step.id, &Step::outlasts_deletion});
+    if (!step.is_kept()) {
       outcome.warn(*step.item,
                    fmt::format("is deleted with the application, before the post-delete hook {} "
                                "needs it",
@@ -107,6 +108,9 @@ void spare_post_delete_support(DeleteHooks hooks, const Plan& plan, Outcome& out
 
 // Argo CD prunes no hook, so the Pod of a finished task would stay for as long as the application.
 void release_claims(const Plan& plan, Outcome& outcome) {
+  if (!deploys(plan.event)) {
+    return;
+  }
   std::set<const Item*> watched;
   std::set<const Item*> claims;
   for (const Step& step : plan.steps) {
@@ -120,9 +124,8 @@ void release_claims(const Plan& plan, Outcome& outcome) {
   for (const Step& step : plan.steps) {
     const auto claim = std::ranges::find_if(
         step.item->referents, [&](const Item* used) { return claims.contains(used); });
-    if (deploys(plan.event) && step.is_task() && step.lifetime == Lifetime::event &&
-        claim != step.item->referents.end() && !watched.contains(step.item) &&
-        !step.has_fixed_policy && !step.runs_as_written) {
+    if (step.is_task() && step.lifetime == Lifetime::event && claim != step.item->referents.end() &&
+        !watched.contains(step.item) && !step.has_fixed_policy && !step.runs_as_written) {
       outcome.change(edits::SetLifetime{step.id, Lifetime::until_success});
       outcome.note(
           *step.item,

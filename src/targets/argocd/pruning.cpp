@@ -74,11 +74,13 @@ void early_prune(const Plan& plan, Outcome& outcome) {
                  "old Pod still needs it",
                  "the ordinary objects are pruned last");
   }
-  // All that is pruned last goes at once, and these have to go before their operators. A database
-  // had better be stuck than go before its backup.
+  // All that is pruned last goes at once, so an operator's resources have to go earlier. A database
+  // is the exception: it may then keep its finalizer, but it is not gone before its backup has run.
   std::set<const Step*> early;
   for (const Step* step : causes.empty() ? std::vector<const Step*>() : operated_resources(plan)) {
-    early.insert(step->object().holds_data() ? nullptr : step);
+    if (!step->object().holds_data()) {
+      early.insert(step);
+    }
   }
   const std::vector<bool> may_become_hook = likely_hooks(plan);
   for (const Step& step : plan.steps) {

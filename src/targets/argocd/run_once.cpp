@@ -94,7 +94,7 @@ void add_run_once_checks(const TargetOptions& options, Target& target) {
   target.checks.push_back({"install-only", Pass::lifetime, std::bind_front(run_once, options)});
 }
 
-std::string last_wave(const Plan& plan) {
+std::string closing_hook(const Plan& plan) {
   const Step* task = unawaited_task(plan);
   if (task == nullptr) {
     return "";
@@ -113,7 +113,7 @@ std::string last_wave(const Plan& plan) {
                               {"metadata", yaml::mapping(metadata)}}));
 }
 
-bool is_last_wave(const Object& object) {
+bool is_closing_hook(const Object& object) {
   return object.is_config_map() && object.annotation(keys::kAwaits);
 }
 

@@ -94,9 +94,9 @@ bool add_option(std::string& options, std::string_view name, std::string_view va
   return true;
 }
 
-/// Whether a durable hook that has become ordinary is to survive the deletion of the application.
-/// Anything else could hold that up, as a Pod does with its claim. `is_operated` says that its
-/// operator goes too.
+/// Whether a former hook should survive the deletion of the application. Only data should: a Pod
+/// that stays, for example, keeps its claim from being deleted. `is_operated` means that the
+/// object's operator is deleted with the application.
 bool is_worth_leaving(const Object& object, bool is_operated) {
   return object.holds_data() || object.holds_values() || object.spec.deletes_claims ||
          (object.may_hold_data() && !is_operated);

@@ -63,9 +63,12 @@ void unpruned_objects(const Plan& plan, Outcome& outcome) {
 
 // Flux deletes all the Kustomizations at once, and all the objects of each.
 void stranded_resource(const Plan& plan, Outcome& outcome) {
+  if (!deploys(plan.event)) {
+    return;
+  }
   std::set<std::string_view> groups;
   for (const Step* step : operated_resources(plan)) {
-    if (deploys(plan.event) && !step->is_kept() && outcome.applies_to(*step->item) &&
+    if (!step->is_kept() && outcome.applies_to(*step->item) &&
         groups.insert(step->object().group()).second) {
       outcome.warn(*step->item,
                    "is deleted together with its operator if you remove the release, and can then "

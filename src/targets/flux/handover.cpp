@@ -105,6 +105,10 @@ FluxHandover::FluxHandover(const LayoutRequest& request)
   staying_.erase(std::string(kLastWave));
 }
 
+bool FluxHandover::has_waited(const std::string& later, const std::string& earlier) const {
+  return has(earlier) && has(later) && positions_.at(earlier) < positions_.at(later);
+}
+
 std::string FluxHandover::old_folder(const std::string& wave) const {
   const auto found = folders_.find(wave);
   return found == folders_.end() ? wave : found->second;
@@ -112,8 +116,7 @@ std::string FluxHandover::old_folder(const std::string& wave) const {
 
 std::string FluxHandover::folder(const std::string& wave, const std::string& previous) const {
   std::string old = old_folder(wave);
-  if (!has(wave) || previous.empty() ||
-      (has(previous) && positions_.at(previous) < positions_.at(wave))) {
+  if (!has(wave) || previous.empty() || has_waited(wave, previous)) {
     return old;
   }
   return fmt::format("{}_{}", wave,
@@ -144,11 +147,10 @@ void FluxHandover::place(Output& output, const std::string& wave) {
   if (was_protected || former == wave) {
     return;
   }
-  const bool has_waited = positions_.contains(wave) && positions_.contains(former) &&
-                          positions_.at(wave) < positions_.at(former);
   // Support that is pruned is simply created again, so it is no reason to stop.
   const bool matters = step.is_lasting() || step.is_task();
-  if (!has_waited || step.lifetime == Lifetime::create_once || filled_.contains(former)) {
+  if (!has_waited(former, wave) || step.lifetime == Lifetime::create_once ||
+      filled_.contains(former)) {
     at_risk_.insert(std::move(path));
     if (matters) {
       unsafe_.push_back({&step, former, wave});

@@ -28,6 +28,7 @@ class FluxHandover {
  public:
   explicit FluxHandover(const LayoutRequest& request);
 
+  /// Whether the old chain has a Kustomization for `wave`, under the name that it gets now.
   [[nodiscard]] bool has(const std::string& wave) const { return positions_.contains(wave); }
 
   /// The folder for `wave`, which is to follow `previous`. A Kustomization can apply a commit
@@ -59,6 +60,9 @@ class FluxHandover {
     std::string from;
     std::string to;
   };
+
+  /// Whether `later` comes after `earlier` in the old chain.
+  [[nodiscard]] bool has_waited(const std::string& later, const std::string& earlier) const;
 
   /// The folder that `wave` has had. Its name is the wave's, and perhaps `_` and a number.
   [[nodiscard]] std::string old_folder(const std::string& wave) const;

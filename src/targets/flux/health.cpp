@@ -23,8 +23,10 @@ std::set<const Item*> idle_claims(std::span<const Step> wave) {
     }
   }
   for (const Step& step : wave) {
-    for (const Item* used : step.item->referents) {
-      claims.erase(step.object().is_active() ? used : nullptr);
+    if (step.object().is_active()) {
+      for (const Item* used : step.item->referents) {
+        claims.erase(used);
+      }
     }
   }
   return claims;
