@@ -10,10 +10,13 @@ find_package(nlohmann_json REQUIRED)
 # utfcpp is only headers, and the name of its CMake target differs between its versions.
 find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
+# Only the headers of Boost.Beast, so the binary can stay static and starts no slower.
+find_path(BEAST_INCLUDE_DIR boost/beast/http.hpp REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET yaml-0.1 re2 zlib)
 
 add_library(hookfilter_dependencies INTERFACE)
-target_include_directories(hookfilter_dependencies SYSTEM INTERFACE ${UTFCPP_INCLUDE_DIR} ${DTL_INCLUDE_DIR})
+target_include_directories(hookfilter_dependencies SYSTEM INTERFACE
+  ${UTFCPP_INCLUDE_DIR} ${DTL_INCLUDE_DIR} ${BEAST_INCLUDE_DIR})
 target_link_libraries(hookfilter_dependencies INTERFACE
   CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
 

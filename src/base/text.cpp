@@ -109,6 +109,18 @@ std::string shell_word(std::string_view word) {
   return "'" + replace_all(word, "'", R"('\'')") + "'";
 }
 
+std::string percent_encoded(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    if (is_alphanumeric(c) || contains("-._~", {&c, 1})) {
+      result += c;
+    } else {
+      result += fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    }
+  }
+  return result;
+}
+
 std::string digest(std::string_view text) {
   std::uint64_t hash = 0xcbf29ce484222325;  // 64-bit FNV-1a, folded to 32 bits.
   for (const char c : text) {

@@ -69,6 +69,9 @@ template <class Range, class T>
 /// `word` as one word of a POSIX shell command, quoted only if it must be.
 [[nodiscard]] std::string shell_word(std::string_view word);
 
+/// `text` with `%XX` for each byte that a URL does not allow everywhere.
+[[nodiscard]] std::string percent_encoded(std::string_view text);
+
 /// Eight hex digits that depend on `text` alone. Not cryptographic. Names in users' clusters and
 /// directories are built from it, so it must never change.
 [[nodiscard]] std::string digest(std::string_view text);

@@ -8,6 +8,7 @@
 #include "cli/commands.hpp"
 #include "cli/preparation.hpp"
 #include "run/diff_with_live.hpp"
+#include "run/explain.hpp"
 #include "run/server_dry_run.hpp"
 
 namespace hookfilter::commands {
@@ -27,20 +28,20 @@ void add_dropped(const Sweep& dropped, Preview& preview) {
 }
 
 /// A live object may hold a copy of a Secret that the render no longer has.
-void learn_secrets(const Plan& plan, const std::string& ns, Cluster& cluster) {
+void learn_secrets(const Plan& plan, const std::string& ns, LiveObjects& cluster) {
   std::set<std::string> namespaces{ns};
   for (const Step& step : plan.steps) {
     namespaces.emplace(step.object().namespace_or(ns));
   }
   for (const std::string& one : namespaces) {
-    cluster.learn_secrets_in(one);
+    learn_secrets_in(cluster, *plan.inventory, one);
   }
 }
 
 int compare(Request& request) {
   const Options& options = request.options;
   Preparation run(request);
-  Cluster& cluster = run.session.cluster();
+  LiveObjects& cluster = run.session.cluster();
   const std::vector<Action> actions =
       actions_for(run.plan, run.survey, options.target_options.wait);
   learn_secrets(run.plan, options.ns, cluster);
@@ -53,7 +54,8 @@ int compare(Request& request) {
 
   std::vector<std::string> refusals = run.survey.refusals;
   if (refusals.empty() && options.precheck) {
-    refusals = ServerDryRun(run.plan, run.survey, actions).at_once(cluster).lines;
+    std::ranges::transform(ServerDryRun(run.plan, run.survey, actions).at_once(cluster),
+                           std::back_inserter(refusals), &Refusal::in_brief);
   }
   for (const std::string& refusal : refusals) {
     request.log.warning("apply would stop: " + replace_all(refusal, "\n", "; "));

@@ -258,7 +258,7 @@ constexpr std::array kOptions{
     Option{"wait-before-post", 0, "", kDeploying | kReports, "Have apply wait for the workloads before the post hooks, as Helm does",
            set_wait<WorkloadWait::before_post>},
     Option{"release", 0, "NAME", kDeploying | bit(Verb::remove), "Use the record of this release in the cluster, which pruning and deleting by name need",
-           [](Options& o, Value v) { o.release = values::dns_label(v); }},
+           [](Options& o, Value v) { o.release = values::release_name(v); }},
     Option{"create-namespace", 0, "", kDeploying, "Create the namespace if it does not exist",
            set_flag<&Options::create_namespace>},
     Option{"prune", 0, "", kDeploying, "With --release: delete what the render no longer has (default: true)",

@@ -90,7 +90,7 @@ void Preparation::keep_live_values(Event event) {
   });
   keep_generated(request_, plan, previous);
   request_.take_inventory(runner(request_.options));
-  remote.inventory_changed();
+  remote.learn_secrets(request_.inventory);
 }
 
 void Preparation::make_plan(Event event) {

@@ -80,8 +80,8 @@ int list(const Invocation& invocation, Options options, Log& log) {
   }
   Remote remote(options, log);
   std::vector<Record> records;
-  for (const NodePtr& secret : remote.store().secrets_in(
-           options.all_namespaces ? std::nullopt : std::optional(options.ns))) {
+  for (const NodePtr& secret :
+       remote.store().secrets_in(options.all_namespaces ? "" : options.ns)) {
     try {
       records.push_back(record_in(*secret));
     } catch (const Error& error) {

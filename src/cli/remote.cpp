@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "manifest/parse.hpp"
 
 namespace hookfilter {
 
@@ -11,8 +12,11 @@ Remote::Remote(Options& options, Log& log)
       log_(log),
       connection_(connect(options)),
       narrator_(log, clock_, options.dry_run),
-      store_(connection_, options.timeout),
-      lease_(store_, {connection_.ns, options.release}, wall_clock_, options.dry_run) {
+      server_(connection_, options.timeout),
+      store_(server_),
+      lease_(store_, {connection_.ns, options.release}, wall_clock_, options.dry_run),
+      objects_(server_, lease_.owner(), redactor_, options.force_conflicts,
+               [this](bool writes) { lease_.keep_alive(writes); }) {
   catch_interrupts();
 }
 
@@ -63,11 +67,17 @@ void Remote::read_record() {
 }
 
 Session& Remote::open(const Inventory& inventory) {
-  Cluster& cluster =
-      cluster_.emplace(connection_, inventory,
-                       KubectlOptions{options_.release, options_.timeout, options_.force_conflicts,
-                                      [this](bool writes) { lease_.keep_alive(writes); }});
-  return session_.emplace(cluster, clock_, narrator_, options_.timeout, options_.dry_run);
+  learn_secrets(inventory);
+  return session_.emplace(RunContext{objects_, inventory, clock_, narrator_, options_.timeout},
+                          options_.dry_run);
+}
+
+void Remote::learn_secrets(const Inventory& inventory) {
+  for (const Item& item : inventory.items) {
+    if (item.object.is_secret()) {
+      redactor_.learn(*parse(item.object.text).root);
+    }
+  }
 }
 
 std::string Remote::finished() {

@@ -8,7 +8,7 @@
 #include "base/process.hpp"
 #include "cli/narrator.hpp"
 #include "cli/options.hpp"
-#include "cluster/kubectl.hpp"
+#include "cluster/api_server.hpp"
 #include "run/release/lease.hpp"
 #include "run/session.hpp"
 
@@ -49,8 +49,8 @@ class Remote {
   /// The one session of the command. `inventory` must outlive it.
   Session& open(const Inventory& inventory);
 
-  /// Says that the inventory of the session has been taken again.
-  void inventory_changed() { cluster_->learn_secrets(); }
+  /// Has the values of the inventory's Secrets blanked. To be called whenever that is taken anew.
+  void learn_secrets(const Inventory& inventory);
 
   /// "finished in 1.5s".
   [[nodiscard]] std::string finished();
@@ -69,9 +69,11 @@ class Remote {
   ClockOf<std::chrono::system_clock> wall_clock_;
   Clock::Duration start_ = clock_.now();
   Narrator narrator_;
+  ApiServer server_;
   SecretStore store_;
   Lease lease_;
-  std::optional<Kubectl> cluster_;
+  Redactor redactor_;
+  LiveObjects objects_;
   std::optional<Session> session_;
 };
 

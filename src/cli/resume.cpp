@@ -6,7 +6,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
-#include "cluster/stopped.hpp"
+#include "run/stopped.hpp"
 #include "run/stored_state.hpp"
 
 namespace hookfilter {

@@ -66,6 +66,13 @@ std::string dns_label(std::string_view text) {
   return std::string(text);
 }
 
+std::string release_name(std::string_view text) {
+  constexpr std::size_t kLongest = 63;
+  require(text.size() <= kLongest && RE2::FullMatch(text, R"([a-z0-9]+((-+|\.)[a-z0-9]+)*)"), text,
+          "a name of at most 63 lower-case letters, digits, and inner dashes or dots");
+  return std::string(text);
+}
+
 std::string annotation_key(std::string_view text) {
   require(RE2::FullMatch(
               text, R"(([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)"),

@@ -24,6 +24,9 @@ namespace hookfilter::values {
 /// What Kubernetes allows as the name of a namespace.
 [[nodiscard]] std::string dns_label(std::string_view text);
 
+/// What Helm allows as the name of a release, and up to 63 characters.
+[[nodiscard]] std::string release_name(std::string_view text);
+
 [[nodiscard]] std::string annotation_key(std::string_view text);
 
 /// Any text but the empty one, which is usually a shell variable that was not set.

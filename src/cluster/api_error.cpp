@@ -1,86 +1,81 @@
 #include "cluster/api_error.hpp"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
-#include <array>
-#include <utility>
-#include <vector>
 
 #include "base/text.hpp"
+#include "manifest/to_json.hpp"
 
 namespace hookfilter {
 namespace {
 
-constexpr std::string_view kImmutable = "field is immutable";
+using Reason = ApiError::Reason;
 
-// The first that a message holds decides. A webhook may quote any of the later ones.
-constexpr auto kPhrases = std::to_array<std::pair<std::string_view, ApiError>>({
-    {"failed calling webhook", ApiError::no_webhook},
-    {"denied the request", ApiError::denied},
-    {"denied request", ApiError::denied},
-    {"Apply failed with", ApiError::conflict},
-    {"no matches for kind", ApiError::unknown_kind},
-    {"(NotFound): namespaces", ApiError::no_namespace},
-    {"cannot patch resource", ApiError::unpermitted},
-    {"cannot create resource", ApiError::unpermitted},
-    {"failed to create typed patch object", ApiError::malformed},
-    {"failed to convert new object", ApiError::malformed},
-    {kImmutable, ApiError::immutable},
-    {" is invalid", ApiError::invalid},
-});
-
-/// kubectl lists several causes with a star each.
-bool is_only_immutable(std::string_view message) {
-  return std::ranges::all_of(split(message, '\n'), [](std::string_view line) {
-    return !line.starts_with("* ") || contains(line, kImmutable);
+bool has_cause(const Node& status, std::string_view key, std::string_view value = {}) {
+  return std::ranges::any_of(status["details"]["causes"].items, [&](const NodePtr& cause) {
+    return value.empty() ? !(*cause)[key].string().empty() : (*cause)[key].text == value;
   });
 }
 
-std::vector<std::string> all_matches(std::string_view text, const RE2& expression) {
-  std::vector<std::string> found;
-  re2::StringPiece rest(text.data(), text.size());
-  for (std::string match; RE2::FindAndConsume(&rest, expression, &match);) {
-    if (!holds(found, match)) {
-      found.push_back(match);
-    }
+/// The server's own refusals name the object in their details. A webhook's have none, and a
+/// policy's have a cause without a field.
+Reason reason_in(int code, const Node& status) {
+  const std::string_view reason = status["reason"].string();
+  const Node& details = status["details"];
+  const bool is_by_policy = has_cause(status, "message") && !has_cause(status, "field");
+  switch (code) {
+    case 400:
+      return reason == "BadRequest" ? Reason::malformed : Reason::denied;
+    case 401:
+      return Reason::forbidden;
+    case 403:
+      return details.is_mapping() && !is_by_policy ? Reason::forbidden : Reason::denied;
+    case 404:
+      return details["name"].is_null()              ? Reason::unknown_kind
+             : details["kind"].text == "namespaces" ? Reason::no_namespace
+                                                    : Reason::not_found;
+    case 409:
+      return reason == "AlreadyExists"                             ? Reason::already_exists
+             : has_cause(status, "reason", "FieldManagerConflict") ? Reason::conflict
+                                                                   : Reason::stale;
+    case 422:
+      return has_cause(status, "field") ? Reason::invalid : Reason::denied;
+    case 500:  // A server-side apply gives no reason for a field that its schema lacks.
+      return reason.empty() ? Reason::malformed : Reason::internal;
+    case 503:
+    case 504:
+      return Reason::internal;
+    default:
+      return Reason::other;
   }
-  return found;
 }
 
 }  // namespace
 
-ApiError error_in(std::string_view message) {
-  for (const auto& [phrase, refusal] : kPhrases) {
-    if (contains(message, phrase)) {
-      return refusal == ApiError::immutable && !is_only_immutable(message) ? ApiError::invalid
-                                                                           : refusal;
+ApiError api_error(int code, std::string_view body) {
+  constexpr std::size_t kLongestQuote = 500;
+  const NodePtr status = tree_of_json(body);
+  ApiError error;
+  if (status && (*status)["kind"].text == "Status") {
+    error = {reason_in(code, *status), (*status)["message"].text};
+    for (const NodePtr& cause : (*status)["details"]["causes"].items) {
+      error.causes.push_back({(*cause)["field"].text, (*cause)["message"].text});
     }
+  } else {
+    error = {code == 404                  ? Reason::unknown_kind
+             : code == 401 || code == 403 ? Reason::forbidden
+             : code == 0 || code >= 500   ? Reason::unreachable
+                                          : Reason::other,
+             std::string(trim(body).substr(0, kLongestQuote))};
   }
-  return ApiError::other;
-}
-
-void add_remedy(ApiError refusal, Remedy& remedy) {
-  if (refusal == ApiError::conflict && !holds(remedy.flags, "--force-conflicts")) {
-    remedy.flags.emplace_back("--force-conflicts");
+  if (code == 429) {
+    error.reason = Reason::throttled;
   }
-  remedy.needs_new_input |= refusal == ApiError::malformed || refusal == ApiError::immutable ||
-                            refusal == ApiError::invalid;
-}
-
-std::string in_brief(std::string_view label, std::string_view message) {
-  if (error_in(message) == ApiError::conflict) {
-    static const RE2 manager(R"re(conflicts? with "([^"]*)")re");
-    static const RE2 field(R"((?m)(?:^- |: )(\.\S.*)$)");
-    return fmt::format("{} has a conflict with {} over {}", label,
-                       join(all_matches(message, manager), " and "),
-                       some_of(all_matches(message, field), 4));
+  if (error.message.empty()) {
+    error.message = fmt::format("the answer was HTTP status {}", code);
   }
-  static const RE2 whole_value(R"((Invalid value: ).{200,}(: field is immutable))");
-  std::string text(trim(message));
-  RE2::GlobalReplace(&text, whole_value, R"(\1...\2)");
-  return fmt::format("{} is refused: {}", label, text);
+  return error;
 }
 
 }  // namespace hookfilter

@@ -75,8 +75,9 @@ Connection from_environment(Connection connection) {
 Connection pinned(Connection connection) {
   std::vector<std::string> words = connection.command();
   words.insert(words.end(), {"config", "view", "--minify", "--output=json"});
+  // A kuberc could add flags that change what is printed.
   const CommandResult result =
-      run_command({.arguments = words, .input = "", .environment = {std::string(kWithoutKuberc)}});
+      run_command({.arguments = words, .input = "", .environment = {"KUBERC=off"}});
   if (result.status != 0) {
     if (connection.command().size() == 1 && !environment("KUBERNETES_SERVICE_HOST").empty()) {
       return in_cluster(std::move(connection));

@@ -1,13 +1,9 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace hookfilter {
-
-/// Turns off the user's default flags, which could make kubectl ask, skip or only pretend.
-constexpr std::string_view kWithoutKuberc = "KUBERC=off";
 
 /// Which cluster to reach, and with what.
 struct Connection {
@@ -27,8 +23,8 @@ struct Connection {
 /// plugin, was told to connect in a way that kubectl would not follow.
 [[nodiscard]] Connection from_environment(Connection connection);
 
-/// Asks kubectl for the context and the namespace, so that every call can name both and a change
-/// to the kubeconfig during the run cannot redirect it. Throws an Error if there is no cluster.
+/// Asks kubectl for the context and the namespace, so that kubectl and Helm can be told both,
+/// and a change to the kubeconfig cannot redirect them. Throws an Error if there is no cluster.
 [[nodiscard]] Connection pinned(Connection connection);
 
 }  // namespace hookfilter

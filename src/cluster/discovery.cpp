@@ -1,45 +1,60 @@
 #include "cluster/discovery.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
+
+#include <tuple>
 
 #include "base/text.hpp"
 #include "kinds/kinds.hpp"
+#include "manifest/object.hpp"
 
 namespace hookfilter {
+namespace {
 
-const Node& Discovery::at(const std::string& path) {
-  NodePtr& answer = answers_[path];
-  if (!answer) {
-    answer = fetch_(path);
-  }
-  return *answer;
+constexpr std::string_view kAction = "ask the server for its kinds";
+
+/// The list under `key` of what is at `path`, or nothing if the server has no such path.
+std::vector<NodePtr> listed_at(const std::string& path, std::string_view key, const Fetch& fetch) {
+  const Answer answer = fetch(path);
+  return answer.is(ApiError::Reason::unknown_kind) ? std::vector<NodePtr>()
+                                                   : (*object_in(answer, kAction))[key].items;
 }
 
-std::vector<std::string> Discovery::versions_of(std::string_view group) {
-  if (group.empty()) {
-    return {"v1"};
-  }
-  std::vector<std::string> versions;
-  for (const NodePtr& served : at("/apis")["groups"].items) {
-    if ((*served)["name"].text == group) {
-      for (const NodePtr& version : (*served)["versions"].items) {
-        versions.push_back((*version)["groupVersion"].text);
-      }
+std::optional<Resource> in_version(std::string_view api_version, std::string_view kind,
+                                   const Fetch& fetch) {
+  for (const NodePtr& one : listed_at(path_of_version(api_version), "resources", fetch)) {
+    const std::string& plural = (*one)["name"].text;
+    if ((*one)["kind"].text == kind && !contains(plural, "/")) {  // That is a subresource.
+      return Resource{std::string(api_version), std::string(kind), plural,
+                      (*one)["namespaced"].is_true()};
     }
   }
-  return versions;
+  return std::nullopt;
 }
 
-std::optional<Serving> Discovery::find(const Object& object) {
-  std::vector<std::string> versions = versions_of(current_group(object.group(), object.kind));
-  std::ranges::stable_partition(versions, [&](const auto& v) { return v == object.api_version; });
-  for (const std::string& version : versions) {
-    const std::string path = (contains(version, "/") ? "/apis/" : "/api/") + version;
-    for (const NodePtr& resource : at(path)["resources"].items) {
-      const bool is_subresource = contains((*resource)["name"].text, "/");
-      if ((*resource)["kind"].text == object.kind && !is_subresource) {
-        return Serving{version, (*resource)["namespaced"].is_true()};
-      }
+}  // namespace
+
+std::string path_of_version(std::string_view api_version) {
+  std::string path = contains(api_version, "/") ? "/apis" : "/api";
+  for (const std::string_view part : split(api_version, '/')) {
+    path += "/" + percent_encoded(part);
+  }
+  return path;
+}
+
+std::optional<Resource> discover(std::string_view api_version, std::string_view kind,
+                                 const Fetch& fetch) {
+  if (auto resource = in_version(api_version, kind, fetch)) {
+    return resource;
+  }
+  const Object object{.api_version = std::string(api_version)};
+  const std::string_view group = current_group(object.group(), kind);
+  if (group.empty()) {
+    return api_version == "v1" ? std::nullopt : in_version("v1", kind, fetch);
+  }
+  for (const NodePtr& version : listed_at("/apis/" + percent_encoded(group), "versions", fetch)) {
+    if (auto resource = in_version((*version)["groupVersion"].text, kind, fetch)) {
+      return resource;
     }
   }
   return std::nullopt;

@@ -1,40 +1,22 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "manifest/object.hpp"
+#include "cluster/cluster.hpp"
 
 namespace hookfilter {
 
-/// How an API server offers one kind.
-struct Serving {
-  std::string api_version;
-  bool is_namespaced = true;
-};
+/// Returns the server's answer to a GET of this path.
+using Fetch = std::function<Answer(const std::string& path)>;
 
-/// Asks an API server what it serves right now. It asks for each path once, so it is not for keeps.
-class Discovery {
- public:
-  /// Returns the JSON at a path of the server.
-  using Fetch = std::function<NodePtr(const std::string& path)>;
+/// "/api/v1", or "/apis/GROUP/VERSION".
+[[nodiscard]] std::string path_of_version(std::string_view api_version);
 
-  explicit Discovery(Fetch fetch) : fetch_(std::move(fetch)) {}
-
-  /// The kind of `object` under its own API version if that is served, and else under another.
-  /// nullopt means that no such object can exist.
-  [[nodiscard]] std::optional<Serving> find(const Object& object);
-
- private:
-  const Node& at(const std::string& path);
-  std::vector<std::string> versions_of(std::string_view group);
-
-  Fetch fetch_;
-  std::map<std::string, NodePtr> answers_;
-};
+/// Asks the server what Cluster::find returns.
+[[nodiscard]] std::optional<Resource> discover(std::string_view api_version, std::string_view kind,
+                                               const Fetch& fetch);
 
 }  // namespace hookfilter

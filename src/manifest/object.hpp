@@ -67,6 +67,9 @@ struct Object {
   [[nodiscard]] bool is_secret() const { return is("", "Secret"); }
   [[nodiscard]] bool is_config_map() const { return is("", "ConfigMap"); }
   [[nodiscard]] bool holds_values() const { return is_config_map() || is_secret(); }
+  [[nodiscard]] bool is_binding() const {
+    return kind.ends_with("Binding") && group() == kRbacGroup;
+  }
   [[nodiscard]] bool is_service() const { return is("", "Service"); }
   [[nodiscard]] bool is_webhook_configuration() const {
     return kind.ends_with("WebhookConfiguration") && group() == kAdmissionGroup;

@@ -71,35 +71,39 @@ class Script {
     }
   }
 
-  /// Objects of one wave go in one call. A task gets its own, since kubectl goes on after an error
-  /// and a task must not start without its support. A CRD must not share one with its resources.
-  [[nodiscard]] bool joins_last_call(const Manifest& manifest) const {
+  /// Objects of one wave make one action. A task gets its own, and so does what may be replaced. A
+  /// CRD must not share one with its resources.
+  [[nodiscard]] bool joins_last_action(const Manifest& manifest) const {
     if (actions_.empty() || manifest.step->is_task() || manifest.is_replaceable) {
       return false;
     }
     const Action& last = actions_.back();
     return last.kind == Action::Kind::apply && last.during->wave == during_->wave &&
            (last.steps.back()->phase == Phase::setup) == (manifest.step->phase == Phase::setup) &&
-           last.manifests.back().is_forced == manifest.is_forced &&
            last.manifests.back().is_retried == manifest.is_retried &&
            !last.manifests.back().is_replaceable;
   }
 
+  /// Helm creates every hook anew, so a chart may change even the role of a binding that is one.
+  [[nodiscard]] bool may_replace(const Step& step) const {
+    return step.is_replaceable || (step.is_task() && survey_.owns_leftovers) ||
+           (step.item->hook && step.object().is_binding());
+  }
+
   void apply(const Step& step) {
-    Manifest manifest{
-        &step,
-        step.repairs,
-        taken_over_.contains(&step),
-        step.is_admitted || step.has_late_kind,
-        (step.is_replaceable || (step.is_task() && survey_.owns_leftovers)) && exists(step),
-        removed_.contains(step.item->identity)};
+    Manifest manifest{&step,
+                      step.repairs,
+                      taken_over_.contains(&step),
+                      step.is_admitted || step.has_late_kind,
+                      may_replace(step) && exists(step),
+                      removed_.contains(step.item->identity)};
     if (const auto more = survey_.adjustments.find(step.item); more != survey_.adjustments.end()) {
       manifest.changes.insert(manifest.changes.end(), more->second.begin(), more->second.end());
     }
     if (has_ttl(step)) {
       manifest.changes.push_back({{"spec", "ttlSecondsAfterFinished"}, std::nullopt});
     }
-    if (!joins_last_call(manifest)) {
+    if (!joins_last_action(manifest)) {
       actions_.push_back({Action::Kind::apply, during_});
     }
     actions_.back().steps.push_back(&step);

@@ -4,7 +4,6 @@
 #include <unordered_set>
 
 #include "base/text.hpp"
-#include "cluster/api_error.hpp"
 #include "manifest/parse.hpp"
 
 namespace hookfilter {
@@ -19,12 +18,11 @@ NodePtr comparable(NodePtr object) {
                           "creationTimestamp", "managedFields"}) {
     object = changed(object, Change{{"metadata", key}, std::nullopt});
   }
-  // kubectl keeps a copy of the whole object there, with the values of a Secret.
-  return changed(object, remove_annotation("kubectl.kubernetes.io/last-applied-configuration"));
+  return changed(object, remove_annotation(kLastAppliedKey));  // It has the values of a Secret.
 }
 
 /// A value to show: strings in their plainest style, and without anything secret.
-NodePtr masked(const NodePtr& value, bool is_secret, const Cluster& cluster) {
+NodePtr masked(const NodePtr& value, bool is_secret, const LiveObjects& cluster) {
   if (!value) {
     return nullptr;
   }
@@ -52,7 +50,7 @@ NodePtr masked(const NodePtr& value, bool is_secret, const Cluster& cluster) {
   return std::make_shared<const Node>(std::move(copy));
 }
 
-void mask(Effect& effect, const Cluster& cluster) {
+void mask(Effect& effect, const LiveObjects& cluster) {
   for (auto& [path, before, after] : effect.fields) {
     const bool is_secret = effect.step->object().is_secret() && !path.starts_with("metadata") &&
                            path != "type" && path != "immutable";
@@ -68,24 +66,20 @@ NodePtr tree_of(const Manifest& manifest) {
 /// The server's word on updates.
 struct Answers {
   std::unordered_map<const Step*, NodePtr> results;
-  std::unordered_map<const Step*, ApiError> refusals;
+  std::unordered_set<const Step*> immutable;
 };
 
-Answers ask_about(std::vector<Manifest> updates, Cluster& cluster) {
+Answers ask_about(std::span<const Manifest> updates, LiveObjects& cluster) {
   Answers answers;
-  for (const Manifest& suspect : cluster.suspects(updates)) {
-    const std::string said = cluster.error_for(suspect);
-    if (error_in(said) == ApiError::unpermitted) {
-      throw ClusterError(in_brief(suspect.step->label(), said) +
-                         "\na dry run needs the same permissions as the run");
+  const auto [results, refusals] = cluster.try_out(updates);
+  for (const Refusal& refusal : refusals) {
+    if (refusal.diagnosis == Refusal::Diagnosis::unpermitted && refusal.step->is_lasting()) {
+      throw ClusterError(refusal.in_brief() + "\na dry run needs the same permissions as the run");
     }
-    if (!said.empty()) {
-      answers.refusals[suspect.step] = error_in(said);
+    if (refusal.diagnosis == Refusal::Diagnosis::immutable) {
+      answers.immutable.insert(refusal.step);
     }
   }
-  std::erase_if(updates, [&](const Manifest& one) { return answers.refusals.contains(one.step); });
-  const std::vector<NodePtr> results =
-      updates.empty() ? std::vector<NodePtr>() : cluster.results_of(updates);
   for (std::size_t i = 0; i < results.size(); ++i) {
     answers.results[updates[i].step] = results[i];
   }
@@ -106,14 +100,15 @@ Effect effect_of(const Manifest& manifest, const NodePtr& live, Answers& answers
     return {Effect::Kind::change, step,
             differences(comparable(live), comparable(result), Absence::removal)};
   }
-  const bool is_replaced = manifest.is_replaceable && answers.refusals[step] == ApiError::immutable;
+  const bool is_replaced = manifest.is_replaceable && answers.immutable.contains(step);
   return {is_replaced ? Effect::Kind::replace : Effect::Kind::change, step,
           differences(comparable(live), tree_of(manifest), Absence::no_opinion)};
 }
 
 }  // namespace
 
-Preview diff_with_live(std::span<const Action> actions, const Survey& survey, Cluster& cluster) {
+Preview diff_with_live(std::span<const Action> actions, const Survey& survey,
+                       LiveObjects& cluster) {
   Preview preview;
   std::vector<Manifest> lasting;
   std::vector<Manifest> updates;
@@ -131,7 +126,7 @@ Preview diff_with_live(std::span<const Action> actions, const Survey& survey, Cl
       }
     }
   }
-  Answers answers = ask_about(std::move(updates), cluster);
+  Answers answers = ask_about(updates, cluster);
   for (const Manifest& manifest : lasting) {
     const auto live = survey.live.find(manifest.step->item->identity);
     Effect effect =

@@ -46,7 +46,7 @@ void read_live_values(const Plan& plan, std::span<const GeneratedObject> generat
       named.push_back(&step);
     }
   }
-  for (const NodePtr& live : session.get(named, Depth::with_managers)) {
+  for (const NodePtr& live : session.cluster().get(named)) {
     if (live) {
       previous.add(as_previous(live));
     }

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "cluster/ownership.hpp"
 #include "generated/previous.hpp"
+#include "run/ownership.hpp"
 #include "run/session.hpp"
 
 namespace hookfilter {

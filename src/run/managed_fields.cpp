@@ -136,6 +136,15 @@ bool has_foreign_values(const Node& live, const OurManagers& ours) {
   });
 }
 
+bool has_manager(const Node& live, const Path& path) {
+  Path fields{"fieldsV1"};
+  std::ranges::transform(path, std::back_inserter(fields),
+                         [](const std::string& key) { return "f:" + key; });
+  return std::ranges::any_of(live["metadata"]["managedFields"].items, [&](const NodePtr& claim) {
+    return node_at(claim, fields) != nullptr;
+  });
+}
+
 Changes yield_filled_values(const NodePtr& wanted, const Node& live, const OurManagers& ours) {
   FilledValues values;
   for (const NodePtr& claim : live["metadata"]["managedFields"].items) {

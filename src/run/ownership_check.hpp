@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "cluster/ownership.hpp"
+#include "run/ownership.hpp"
 #include "run/survey.hpp"
 
 namespace hookfilter {

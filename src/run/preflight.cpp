@@ -39,7 +39,7 @@ void read_live(const Plan& plan, Session& session, Survey& survey) {
       steps.push_back(&step);
     }
   }
-  const std::vector<NodePtr> live = session.get(steps, Depth::with_managers);
+  const std::vector<NodePtr> live = session.cluster().get(steps);
   for (std::size_t i = 0; i < steps.size(); ++i) {
     if (live[i]) {
       survey.live[steps[i]->item->identity] = live[i];
@@ -140,6 +140,7 @@ Survey survey(const Plan& plan, Session& session, const Intent& intent) {
     require_new(plan, survey);
   }
   refuse_vanishing_objects(plan, survey);
+  refuse_changed_roles(plan, survey);
   guard_secret_values(plan, intent.secrets, survey);
   guard_filled_values(plan, survey);
   if (!intent.allows_crd_loss) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "cluster/cluster.hpp"
+#include "run/manifest.hpp"
 
 namespace hookfilter {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "cluster/pod_trouble.hpp"
 #include "cluster/status.hpp"
 #include "kinds/custom.hpp"
 #include "kinds/rollouts.hpp"
+#include "run/pod_trouble.hpp"
 
 namespace hookfilter {
 namespace {

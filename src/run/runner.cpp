@@ -8,7 +8,6 @@
 #include <unordered_set>
 
 #include "base/text.hpp"
-#include "cluster/api_error.hpp"
 #include "run/preflight.hpp"
 
 namespace hookfilter {
@@ -77,12 +76,12 @@ class Runner {
         perform(actions.front());
       } catch (const WaitFailure& failure) {
         give_up(actions.front(), actions.subspan(1), failure);
-      } catch (const ClusterError& error) {
-        const bool is_conflict = error.cause() == ClusterError::Cause::conflict;
+      } catch (const Stopped& refused) {
         Remedy remedy = remedy_at(actions.front());
-        add_remedy(is_conflict ? ApiError::conflict : error_in(error.what()), remedy);
+        std::ranges::copy(refused.remedy().flags, std::back_inserter(remedy.flags));
+        remedy.needs_new_input = refused.remedy().needs_new_input;
         const std::string way_out = remedy.needs_new_input ? way_past_refused_hook(actions) : "";
-        throw Stopped(error.what() + way_out, std::move(remedy));
+        throw Stopped(refused.what() + way_out, std::move(remedy));
       } catch (const Failure& failure) {
         throw Stopped(failure.what(), remedy_at(actions.front()));
       }

@@ -3,9 +3,9 @@
 #include <span>
 #include <string_view>
 
-#include "cluster/stopped.hpp"
 #include "run/actions.hpp"
 #include "run/session.hpp"
+#include "run/stopped.hpp"
 
 namespace hookfilter {
 

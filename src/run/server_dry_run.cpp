@@ -35,9 +35,9 @@ ServerDryRun::ServerDryRun(const Plan& plan, const Survey& survey, std::span<con
   }
 }
 
-Complaints ServerDryRun::after_setup(Cluster& cluster) const {
+std::vector<Refusal> ServerDryRun::after_setup(LiveObjects& cluster) const {
   return std::ranges::any_of(workloads_, &Step::is_task) ? try_out(after_setup_, cluster)
-                                                         : Complaints{};
+                                                         : std::vector<Refusal>();
 }
 
 std::span<const Step* const> ServerDryRun::started_before(const Step& step) const {
@@ -66,54 +66,44 @@ bool ServerDryRun::may_be_redefined(const Manifest& manifest) const {
           manifest.step->has_late_kind || may("create") || may("patch") || may("update"));
 }
 
-bool ServerDryRun::will_stand(ApiError refusal, const Manifest& manifest) const {
+bool ServerDryRun::will_stand(const Refusal& refusal, const Manifest& manifest) const {
   const Step& step = *manifest.step;
   const bool is_first = started_before(step).empty();
   const auto is_update = [&] { return !manifest.is_recreated && !may_be_deleted(step); };
-  switch (refusal) {
-    case ApiError::unpermitted:
-      return true;
-    case ApiError::conflict:
+  switch (refusal.error.reason) {
+    case ApiError::Reason::forbidden:
+      return refusal.diagnosis == Refusal::Diagnosis::unpermitted;
+    case ApiError::Reason::conflict:
       return is_update();
-    case ApiError::immutable:
-      return is_update() && !manifest.is_replaceable;
-    case ApiError::invalid:
-      return is_update() && !may_be_redefined(manifest);
-    case ApiError::malformed:
+    case ApiError::Reason::invalid:
+      return refusal.diagnosis != Refusal::Diagnosis::leftover && is_update() &&
+             !may_be_redefined(manifest) &&
+             (refusal.diagnosis != Refusal::Diagnosis::immutable || !manifest.is_replaceable);
+    case ApiError::Reason::malformed:
       return !may_be_redefined(manifest);
-    case ApiError::unknown_kind:
+    case ApiError::Reason::unknown_kind:
       return !manifest.is_retried && !may_be_redefined(manifest) &&
              (is_first || is_usually_installed(step.object().group()));
-    case ApiError::no_namespace:
+    case ApiError::Reason::no_namespace:
       return is_first;
-    case ApiError::denied:
+    case ApiError::Reason::denied:
       // The webhook of a custom kind often looks for other objects, and the chart's own may change.
       return is_update() && !step.object().is_custom_resource() &&
              std::ranges::none_of(plan_.steps, [](const Step& other) {
                return other.object().group() == kAdmissionGroup;
              });
-    case ApiError::no_webhook:
-    case ApiError::other:
-      break;
+    default:
+      return false;
   }
-  return false;
 }
 
-Complaints ServerDryRun::try_out(std::span<const Manifest> manifests, Cluster& cluster) const {
-  constexpr std::size_t kMost = 5;
-  Complaints complaints;
-  for (const Manifest& suspect : cluster.suspects(manifests)) {
-    if (complaints.lines.size() == kMost) {
-      complaints.lines.emplace_back("there may be more");
-      break;
-    }
-    const std::string said = cluster.error_for(suspect);
-    if (const ApiError refusal = error_in(said); will_stand(refusal, suspect)) {
-      complaints.lines.push_back(in_brief(suspect.step->label(), said));
-      add_remedy(refusal, complaints.remedy);
-    }
-  }
-  return complaints;
+std::vector<Refusal> ServerDryRun::try_out(std::span<const Manifest> manifests,
+                                           LiveObjects& cluster) const {
+  std::vector<Refusal> refusals = cluster.try_out(manifests).refusals;
+  std::erase_if(refusals, [&](const Refusal& refusal) {
+    return !will_stand(refusal, *std::ranges::find(manifests, refusal.step, &Manifest::step));
+  });
+  return refusals;
 }
 
 }  // namespace hookfilter

@@ -6,32 +6,29 @@
 #include <unordered_map>
 #include <vector>
 
-#include "cluster/api_error.hpp"
 #include "run/actions.hpp"
+#include "run/live_objects.hpp"
 
 namespace hookfilter {
-
-/// What a dry run has shown to be wrong.
-struct Complaints {
-  std::vector<std::string> lines;
-  Remedy remedy;
-};
 
 /// Has the server try out what a run will apply, so that it does not fail after its first task.
 ///
 /// A dry run sees none of the run's earlier writes. So only a refusal that those cannot lift is
-/// a complaint, and what depends on the setup phase is tried once that is over.
+/// returned, and what depends on the setup phase is tried once that is over.
 class ServerDryRun {
  public:
   ServerDryRun(const Plan& plan, const Survey& survey, std::span<const Action> actions);
 
-  [[nodiscard]] Complaints at_once(Cluster& cluster) const { return try_out(at_once_, cluster); }
-  [[nodiscard]] Complaints after_setup(Cluster& cluster) const;
+  [[nodiscard]] std::vector<Refusal> at_once(LiveObjects& cluster) const {
+    return try_out(at_once_, cluster);
+  }
+  [[nodiscard]] std::vector<Refusal> after_setup(LiveObjects& cluster) const;
 
  private:
-  [[nodiscard]] Complaints try_out(std::span<const Manifest> manifests, Cluster& cluster) const;
-  [[nodiscard]] bool will_stand(ApiError refusal, const Manifest& manifest) const;
-  /// The workloads and tasks that start in an earlier call.
+  [[nodiscard]] std::vector<Refusal> try_out(std::span<const Manifest> manifests,
+                                             LiveObjects& cluster) const;
+  [[nodiscard]] bool will_stand(const Refusal& refusal, const Manifest& manifest) const;
+  /// The workloads and tasks that start in an earlier action.
   [[nodiscard]] std::span<const Step* const> started_before(const Step& step) const;
   [[nodiscard]] bool may_be_deleted(const Step& step) const;
   [[nodiscard]] bool may_be_redefined(const Manifest& manifest) const;

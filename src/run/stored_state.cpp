@@ -6,12 +6,12 @@
 #include <unordered_set>
 
 #include "base/text.hpp"
-#include "cluster/ownership.hpp"
 #include "cluster/status.hpp"
 #include "generated/secret_guard.hpp"
 #include "manifest/parse.hpp"
 #include "run/crd_loss.hpp"
 #include "run/managed_fields.hpp"
+#include "run/ownership.hpp"
 #include "run/readiness.hpp"
 
 namespace hookfilter {
@@ -114,6 +114,26 @@ void guard_schemas(const Plan& plan, Survey& survey) {
         "meant, add --allow-crd-loss, or leave the CRD as it is with --move "
         "'CustomResourceDefinition/NAME=drop'");
     survey.refusals.push_back(join(lines, "\n"));
+  }
+}
+
+void refuse_changed_roles(const Plan& plan, Survey& survey) {
+  const auto role_of = [](const Node& binding) {
+    return fmt::format("{}/{}", binding["roleRef"]["kind"].text, binding["roleRef"]["name"].text);
+  };
+  for (const Step* step : steps_to_update(plan, survey)) {
+    if (!step->object().is_binding() || step->item->hook) {
+      continue;
+    }
+    const Node& live = *survey.find(*step);
+    const std::string_view ns = live["metadata"]["namespace"].string();
+    if (const std::string wanted = role_of(*parse(step->object().text).root);
+        wanted != role_of(live)) {
+      survey.refusals.push_back(fmt::format(
+          "{} cannot change its roleRef from {} to {}; first run: kubectl delete {} {}{}",
+          step->label(), role_of(live), wanted, lower(step->object().kind),
+          shell_word(step->name()), ns.empty() ? "" : " -n " + shell_word(ns)));
+    }
   }
 }
 

@@ -19,6 +19,9 @@ void guard_filled_values(const Plan& plan, Survey& survey);
 /// The versions and the fields of CRDs.
 void guard_schemas(const Plan& plan, Survey& survey);
 
+/// The role of a binding cannot change. To delete the binding could lock out whoever runs this.
+void refuse_changed_roles(const Plan& plan, Survey& survey);
+
 /// An object that is being deleted takes an update, and then vanishes.
 void refuse_vanishing_objects(const Plan& plan, Survey& survey);
 

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "cluster/cluster.hpp"
+#include "run/manifest.hpp"
 
 namespace hookfilter {
 

@@ -4,6 +4,7 @@ import os
 import pytest
 
 from control_plane import ControlPlane
+from relay import Relay
 from support import BINARY, CORPUS_CHARTS, MORE_CHARTS, tool
 
 gc.set_threshold(200_000)  # A large chart is a million objects, and none of them is garbage.
@@ -17,7 +18,7 @@ def own_environment(monkeypatch, tmp_path_factory):
     for name in list(os.environ):
         if name.startswith(("HELM_", "KUBE", "XDG_")) or name == "NO_COLOR":
             monkeypatch.delenv(name)
-    # kubectl and Helm are started thousands of times, and so take a third less time.
+    # kubectl and Helm are started very often, and so take a third less time.
     monkeypatch.setenv("GOGC", "800")
     monkeypatch.setenv("GOMAXPROCS", "1")
     monkeypatch.setenv("HOME", str(home))
@@ -50,6 +51,13 @@ def cluster(control_plane, own_environment, monkeypatch):
     monkeypatch.setenv("KUBECONFIG", str(control_plane.kubeconfig))
     monkeypatch.setenv("KUBECTL", str(tool("kubectl")))
     return control_plane
+
+
+@pytest.fixture
+def relay(cluster, tmp_path_factory):
+    relay = Relay(cluster, tmp_path_factory.mktemp("relay"))
+    yield relay
+    relay.close()
 
 
 @pytest.hookimpl(tryfirst=True)

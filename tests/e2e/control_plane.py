@@ -178,6 +178,14 @@ class ControlPlane:
     def resume(self):
         self._processes["kube-apiserver"].send_signal(signal.SIGCONT)
 
+    def restart(self):
+        """Kills the API server, and starts it again."""
+        old = self._processes["kube-apiserver"]
+        old.kill()
+        old.wait()
+        self._spawn("kube-apiserver", *old.args[1:])
+        wait_until(lambda: self._answers("/readyz"))
+
     def write_kubeconfig(self, user, credentials=None):
         path = self.folder / f"{user}.kubeconfig"
         server = {"server": f"https://127.0.0.1:{self.port}",
@@ -191,14 +199,17 @@ class ControlPlane:
         path.chmod(0o600)
         return path
 
-    def _connect(self):
+    def connect(self):
         context = ssl.create_default_context(cafile=self.folder / "apiserver.crt")
-        connection = http.client.HTTPSConnection("127.0.0.1", self.port, context=context)
+        return http.client.HTTPSConnection("127.0.0.1", self.port, context=context)
+
+    def _connect(self):
+        connection = self.connect()
         self._stack.callback(connection.close)
         return connection
 
     def _answers(self, path):
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, http.client.HTTPException):
             return self.request(path)[0] == 200
         return False
 

@@ -2,6 +2,8 @@
 
 import functools
 
+from control_plane import wait_until
+from objects import RBAC, make, role
 from support import CHARTS, FIXTURES, hookfilter, run, tool
 
 SHOP = CHARTS / "shop"
@@ -44,3 +46,13 @@ def standings(ns):
     """The latest run of each release in a namespace."""
     releases = hookfilter("list", "-n", ns, "--format=json").json["releases"]
     return {one["name"]: f"{one['event']} {one['state']}" for one in releases}
+
+
+def with_role(cluster, ns, rules):
+    """The environment of a user who has only these rules, which let them get Secrets."""
+    kubectl(ns, "apply", "-f", "-", stdin=[role("ci", rules=rules), make(
+        f"{RBAC}/v1", "RoleBinding", "ci", roleRef={"kind": "Role", "name": "ci"},
+        subjects=[{"kind": "User", "name": "nobody"}])])
+    env = {"KUBECONFIG": cluster.write_kubeconfig("nobody")}
+    wait_until(lambda: kubectl(ns, "auth", "can-i", "get", "secret", env=env, code=None).code == 0)
+    return env

@@ -120,10 +120,10 @@ def hookfilter(*arguments, **options):
 
 
 def wrap_kubectl(tmp_path, script):
-    """An environment whose kubectl runs `script` first; $n is the number of the call."""
+    """An environment whose kubectl runs `script` first. Its calls are listed in `calls`."""
     path = tmp_path / "kubectl"
     (tmp_path / "calls").write_text("")
-    path.write_text(f'#!/bin/sh\necho "$*" >>{tmp_path}/calls\nn=$(wc -l <{tmp_path}/calls)\n'
+    path.write_text(f'#!/bin/sh\necho "$*" >>{tmp_path}/calls\n'
                     f'{script}\nexec {tool("kubectl")} "$@"\n')
     path.chmod(0o755)
     return {"KUBECTL": path}

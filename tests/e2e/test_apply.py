@@ -12,6 +12,7 @@ import pytest
 from control_plane import wait_until
 from objects import (CLEANED, POST, PRE, account, claim, config_map, crd, deployment, job, make,
                      namespace, pod_spec, secret)
+from relay import HANG_UP
 from support import (BINARY, CHARTS, CORPUS, dump, hookfilter, on_a_terminal, run, tool,
                      wrap_kubectl)
 
@@ -80,20 +81,17 @@ def test_real_charts_install_and_upgrade_over_themselves(cluster, name):
     assert not cluster.has_run("demo", "tigera-operator-uninstall")
 
 
-def test_a_run_killed_at_any_step_resumes_to_the_same_objects(cluster, tmp_path):
+def test_a_run_killed_at_any_step_resumes_to_the_same_objects(cluster, relay):
     chart = [secret("key", "pre-install"), account("seed", PRE, policy=CLEANED),
              job("seed", PRE, account="seed", policy="hook-succeeded"), deployment(secret="key"),
              job("notify", POST, ttl=3600)]
     whole = cluster.namespace()
-    hookfilter("apply", "-n", whole, stdin=chart, env=wrap_kubectl(tmp_path, ""))
-    calls = (tmp_path / "calls").read_text().splitlines()
-    writes = sum(call.startswith(("apply", "delete", "patch")) for call in calls)
+    hookfilter("apply", "-n", whole, stdin=chart, env=relay.env)
+    writes = sum(call.is_write for call in relay.calls)
     assert writes >= 6
     for step in range(1, writes + 1):
         ns = cluster.namespace()
-        script = (f'if [ "$(grep -cE "^(apply|delete|patch)" {tmp_path}/calls)" = {step} ]; then\n'
-                  f'  {tool("kubectl")} "$@"; kill -9 $PPID; exit\nfi')
-        hookfilter("apply", "-n", ns, stdin=chart, env=wrap_kubectl(tmp_path, script), code=-9)
+        hookfilter("apply", "-n", ns, stdin=chart, env=relay.killing_after(step), code=-9)
         hookfilter("apply", "-n", ns, "-e", "install", stdin=chart)
         assert cluster.contents(ns) == cluster.contents(whole), step
         assert cluster.get(ns, "job/notify")["spec"]["ttlSecondsAfterFinished"] == 3600
@@ -151,12 +149,12 @@ def test_a_wait_that_fails_still_cleans_up_after_the_tasks(cluster, flag):
     wait_until(lambda: cluster.contents(ns) == {"Pod/web"})
 
 
-def test_a_task_that_an_interrupted_run_did_not_clean_up_runs_again(cluster, tmp_path):
+def test_a_task_that_an_interrupted_run_did_not_clean_up_runs_again(cluster, relay):
     def chart(image):
         return [job("schema", POST, policy="hook-succeeded", image=image)]
     ns = cluster.namespace()
-    killed = wrap_kubectl(tmp_path, '[ "$1" != delete ] || { kill -9 $PPID; exit; }')
-    hookfilter("apply", "-n", ns, stdin=chart("example.com/app:1"), env=killed, code=-9)
+    relay.before = lambda call: relay.kill_the_run() or HANG_UP if call.method == "DELETE" else None
+    hookfilter("apply", "-n", ns, stdin=chart("example.com/app:1"), env=relay.env, code=-9)
     hookfilter("apply", "-n", ns, "-e", "upgrade", stdin=chart("example.com/app:2"))
     assert cluster.audit(ns) == ["create jobs/schema", "delete jobs/schema"] * 2
 
@@ -241,19 +239,24 @@ def test_each_test_gets_a_result(cluster):
     assert result.out == "PASS Job/a\nFAIL Job/b\nSKIP Job/c\n"
 
 
-def test_a_timeout_shows_the_latest_events_and_a_failure_the_log(cluster, tmp_path):
+def test_a_timeout_shows_the_latest_events(cluster, relay):
     # A busy controller may need longer than the timeout to write its event.
-    patient = wrap_kubectl(tmp_path, f'[ "$2" != events ] ||\n'
-                           f'  until {tool("kubectl")} "$@" | grep -q .; do sleep 0.1; done')
-    result = hookfilter("apply", "-n", cluster.namespace(), "--timeout", "1s", env=patient,
+    relay.before = lambda call: wait_until(
+        lambda: "/events?" not in call.path or cluster.request(call.path)[1]["items"])
+    result = hookfilter("apply", "-n", cluster.namespace(), "--timeout", "1s", env=relay.env,
                         stdin=[job("seed", PRE, account="absent")], code=1)
     assert "waiting for Job/seed to complete" in result.err
     assert 'serviceaccount "absent" not found' in result.err
-    # The stand-in node has no logs to give.
-    logs = wrap_kubectl(tmp_path, '[ "$1" != logs ] || exec echo "no login with hunter2-one"')
-    result = hookfilter("apply", "-n", cluster.namespace(), env=logs, code=1,
-                        stdin=[secret("db"), job("seed", PRE, image="example.com/fail")])
-    assert "the end of its log:\n    no login with [secret]" in result.err
+
+
+@pytest.mark.parametrize("image, timeout, says", [("fail", "1m", "Job/seed failed"),
+                                                  ("hang", "4s", "timed out")])
+def test_a_task_that_fails_or_times_out_shows_the_end_of_its_log(cluster, relay, image, timeout,
+                                                                 says):
+    result = hookfilter("apply", "-n", cluster.namespace(), "--timeout", timeout, code=1,
+                        env=relay.printing("no login with hunter2-one"),
+                        stdin=[secret("db"), job("seed", PRE, image=f"example.com/{image}")])
+    assert says in result.err and "the end of its log:\n    no login with [secret]" in result.err
 
 
 def test_ctrl_c_says_where_the_run_stood_and_its_command_resumes(cluster, tmp_path):
@@ -292,7 +295,7 @@ def test_every_call_names_the_cluster_that_was_announced(cluster, tmp_path):
     assert "context other" in result.err and f"namespace {ns}" in result.err
     calls = (tmp_path / "calls").read_text().splitlines()
     assert all(f"--kubeconfig={cluster.kubeconfig} --context=other" in call for call in calls)
-    assert "--server-side" in calls[-1] and "--force-conflicts" in calls[-1]
+    assert len(calls) == 2 and calls[-1].startswith("proxy --unix-socket=")
     for flags, override in [([], {"HELM_KUBEAPISERVER": "https://127.0.0.1:1"}),
                             ([], {"HELM_KUBETOKEN": "hunter2"}),
                             (["--context=test"], {"HELM_KUBECONTEXT": "other"})]:

@@ -2,13 +2,16 @@
 
 import base64
 import json
+import signal
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
 
-from control_plane import wait_until
+from control_plane import ControlPlane, wait_until
 from objects import PRE, config_map, crd, job, make, secret
+from relay import HANG_UP, status
 from support import BINARY, dump, hookfilter, on_a_terminal, run, tool, wrap_kubectl
 
 FAILS = "example.com/fail"
@@ -60,42 +63,92 @@ def test_a_kuberc_can_still_forbid_a_credential_plugin(cluster, tmp_path):
 
 
 @pytest.mark.parametrize("mode", ["IfAvailable", "Always"])
-def test_a_credential_plugin_can_ask_on_the_terminal_at_any_call(cluster, tmp_path, mode):
+def test_a_credential_plugin_asks_once_on_the_terminal(cluster, tmp_path, mode):
     asks = 'printf "Code: " >&2; sleep 0.5; read -r code && [ "$code" = 42 ] || exit 1'
     config = with_plugin(cluster, tmp_path, asks, mode)
     ns = cluster.namespace()
     (tmp_path / "chart.yaml").write_text(dump([config_map("a")]))
     code, screen = on_a_terminal("apply", "-n", ns, "--kubeconfig", config, tmp_path / "chart.yaml",
-                                 typed=b"42\n" * 20)
-    assert code == 0 and "Code: " in screen
+                                 "--release=app", typed=b"42\n")
+    assert code == 0 and screen.count("Code: ") == 1
     assert cluster.contents(ns) == {"ConfigMap/a"}
 
 
-@pytest.mark.parametrize("trouble", [
-    '{ echo "connection refused" >&2; exit 1; }', "export KUBECONFIG={nobody}",
-    """{ [ "$2" = --raw=/apis ] && echo '{"groups": []}'; exit; }"""],
-    ids=["outage", "forbidden", "no-kinds-yet"])
-def test_a_wait_outlasts_a_restart_of_the_server(cluster, tmp_path, trouble):
-    trouble = trouble.replace("{nobody}", str(cluster.write_kubeconfig("nobody")))
-    restarts = wrap_kubectl(tmp_path, f'[ "$n" -lt 4 ] || [ "$n" -gt 12 ] || {trouble}')
-    result = hookfilter("apply", "-n", cluster.namespace(), stdin=[job("seed", PRE)], env=restarts)
-    assert "install finished" in result.err
-    assert len((tmp_path / "calls").read_text().splitlines()) > 12
+def slow_task(seconds):
+    task = job("seed", PRE)
+    task["spec"]["template"]["metadata"] = {"annotations": {"test/seconds": str(seconds)}}
+    return [task]
 
 
-def test_a_refusal_that_lasts_ends_the_wait_with_its_cause(cluster, tmp_path):
-    nobody = cluster.write_kubeconfig("nobody")
-    demoted = wrap_kubectl(tmp_path, f'[ "$n" -lt 4 ] || export KUBECONFIG={nobody}')
+def test_a_wait_watches_and_does_not_poll(cluster, relay):
+    hookfilter("apply", "-n", cluster.namespace(), stdin=slow_task(4), env=relay.env)
+    assert sum(call.is_watch for call in relay.calls) == 1
+    assert sum(call.method == "GET" and "/jobs/" in call.path for call in relay.calls) < 12
+
+
+@pytest.mark.parametrize("answer", [
+    HANG_UP, (200, b""), (200, {"type": "ERROR", "object": status(410, "Expired")[1]}),
+    status(410, "Gone"), status(429, "TooManyRequests"), status(403, "Forbidden")],
+    ids=["cut", "closed", "expired", "gone", "throttled", "forbidden"])
+def test_a_wait_outlasts_whatever_ends_its_watch(cluster, relay, answer):
+    relay.before = lambda call: answer if call.is_watch else None
+    hookfilter("apply", "-n", cluster.namespace(), stdin=slow_task(1), env=relay.env)
+    assert sum(call.is_watch for call in relay.calls) > 1
+
+
+@pytest.mark.parametrize("answer", [HANG_UP, status(429, "TooManyRequests")], ids=["cut", "429"])
+def test_each_request_is_sent_again_if_the_server_is_busy_or_away(cluster, relay, answer):
+    def refuse_the_first_of_each(call):
+        return answer if relay.calls.count(call) == 1 and len(relay.calls) > 1 else None
+    relay.before = refuse_the_first_of_each
+    ns = cluster.namespace()
+    hookfilter("apply", "--release=app", "-n", ns, stdin=[job("seed", PRE), config_map("a")],
+               env=relay.env)
+    assert cluster.audit(ns) == ["create jobs/seed", "create configmaps/a"]
+
+
+def test_a_wait_outlasts_a_restart_of_the_server(tmp_path):
+    (tmp_path / "chart.yaml").write_text(dump([job("seed", PRE, image="example.com/hang"),
+                                               config_map("a")]))
+    with ControlPlane(tmp_path) as own, subprocess.Popen(
+            ["env", f"KUBECTL={tool('kubectl')}", BINARY, "apply", "--release=app", "--timeout=2m",
+             "--kubeconfig", own.kubeconfig, tmp_path / "chart.yaml"],
+            stderr=subprocess.PIPE, text=True) as process:
+        pods = "/api/v1/namespaces/default/pods"
+        wait_until(lambda: own.request(pods)[1]["items"])
+        own.restart()
+        name = own.request(pods)[1]["items"][0]["metadata"]["name"]
+        own.request(f"{pods}/{name}/status", "PATCH", {"status": {"phase": "Succeeded"}})
+        assert "install finished" in process.stderr.read()
+        assert "ConfigMap/a" in own.contents("default")
+
+
+def test_a_refusal_that_lasts_ends_the_wait_with_its_cause(cluster, relay):
+    def demote(call):
+        if any(earlier.is_write for earlier in relay.calls[:-1]):
+            call.user = "nobody"
+    relay.before = demote
     result = hookfilter("apply", "-n", cluster.namespace(), stdin=[job("seed", PRE)], code=1,
-                        env=demoted)
-    assert "Forbidden" in result.err and "timed out" not in result.err
+                        env=relay.env)
+    assert "is forbidden" in result.err and "timed out" not in result.err
+
+
+def test_like_objects_of_a_wave_are_applied_side_by_side(cluster, relay):
+    together = threading.Barrier(3, timeout=60)
+
+    def meet(call):
+        if call.is_write and "/configmaps/" in call.path:
+            together.wait()
+    relay.before = meet
+    ns = cluster.namespace()
+    hookfilter("apply", "-n", ns, stdin=[*map(config_map, "abc"), secret("z")], env=relay.env)
+    assert not together.broken and cluster.audit(ns)[0] == "create secrets/z"
 
 
 @pytest.mark.parametrize("pause_after, says", [
-    ("context test", "error: kubectl"),
+    ("context test", "error: cannot"),
     ("wait for Job/seed", "timed out after 3s waiting for Job/seed")], ids=["start", "wait"])
 def test_the_timeout_ends_a_call_to_a_paused_server(cluster, tmp_path, pause_after, says):
-    """Our limit has to end the call. Left alone, kubectl ends it much later, in its own words."""
     (tmp_path / "chart.yaml").write_text(dump([job("seed", PRE, image="example.com/hang")]))
     command = [BINARY, "apply", "-n", cluster.namespace(), "--timeout=3s", tmp_path / "chart.yaml"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
@@ -130,42 +183,42 @@ def test_a_malformed_secret_is_refused_without_its_value(cluster, tmp_path, body
         assert "[secret]" in said and leak not in said
 
 
-def printing(tmp_path, text):
-    """An environment in which a task's log is `text`. The stand-in node has no logs to give."""
-    (tmp_path / "printed").write_text(text)
-    return wrap_kubectl(tmp_path, f'[ "$1" != logs ] || exec cat {tmp_path}/printed')
-
-
-def test_a_log_loses_each_line_of_a_value_however_it_is_escaped(cluster, tmp_path):
+def test_a_log_loses_each_line_of_a_value_however_it_is_escaped(cluster, relay):
     value = 'first hunter2\n  <"second"\\hunter2é>\n'
     forms = [value.splitlines()[0], value.splitlines()[1].strip(), json.dumps(value),
              json.dumps(json.dumps(value)), base64.b64encode(value.encode()).decode()]
     result = hookfilter("apply", "-n", cluster.namespace(), code=1,
-                        env=printing(tmp_path, "".join(f"saw {form}\n" for form in forms)),
+                        env=relay.printing("".join(f"saw {form}\n" for form in forms)),
                         stdin=[secret("db", value=value), job("seed", PRE, image=FAILS)])
     assert result.err.count("saw ") == 5 == result.err.count("[secret]")
     assert "hunter2" not in result.err
 
 
-def test_a_log_loses_the_values_that_only_the_cluster_has(cluster, tmp_path):
+def test_a_log_loses_the_values_that_only_the_cluster_has(cluster, relay, tmp_path):
     ns = cluster.namespace()
     run(tool("kubectl"), "create", "-n", ns, "-f", "-", stdin=[secret("own", value="hunter2-own")])
     hookfilter("apply", "-n", ns, stdin=[secret("db", value="hunter2-kept")])
     chart = [secret("db"), job("seed", "pre-upgrade,test", image=FAILS, secret="own")]
     for words in (["apply", "-e", "upgrade", "--secrets=keep"], ["test"]):
         result = hookfilter(*words, "-n", ns, "--log-file", tmp_path / "log", stdin=chart, code=1,
-                            env=printing(tmp_path, "tried hunter2-kept and hunter2-own"))
+                            env=relay.printing("tried hunter2-kept and hunter2-own"))
         assert "tried [secret] and [secret]" in result.err
     assert "hunter2" not in (tmp_path / "log").read_text()
 
 
-def test_kubectl_ends_with_a_killed_run_and_never_sees_the_end_of_half_its_input(cluster, tmp_path):
-    env = wrap_kubectl(tmp_path, f"""if [ "$1" = apply ]; then
-      echo $$ >{tmp_path}/pid; head -c 100 >/dev/null; kill -9 $PPID; cat >/dev/null
-      touch {tmp_path}/applied; exit
-    fi""")
-    hookfilter("apply", "-n", cluster.namespace(), stdin=[config_map("a", value="x" * 900_000)],
-               env=env, code=-9)
-    status = Path("/proc") / (tmp_path / "pid").read_text().strip() / "cmdline"
-    wait_until(lambda: run("cat", status, code=None).out == "")
-    assert not (tmp_path / "applied").exists()
+@pytest.mark.parametrize("end", [signal.SIGKILL, signal.SIGINT])
+def test_the_proxy_and_its_private_directory_end_with_the_run(cluster, tmp_path, end):
+    (tmp_path / "chart.yaml").write_text(dump([job("seed", PRE, image="example.com/hang")]))
+    # The real kubectl is the child of this script.
+    script = wrap_kubectl(tmp_path, f"""[ "$1" != proxy ] ||
+        {{ {tool("kubectl")} "$@" & echo $! >{tmp_path}/pid; wait; exit; }}""")["KUBECTL"]
+    with subprocess.Popen(["env", f"KUBECTL={script}", BINARY, "apply", "-n", cluster.namespace(),
+                           tmp_path / "chart.yaml"], stderr=subprocess.PIPE, text=True) as process:
+        while "wait for Job/seed" not in process.stderr.readline():
+            assert process.poll() is None
+        socket = Path((tmp_path / "calls").read_text().split("--unix-socket=")[1].split()[0])
+        assert socket.is_socket() and socket.parent.stat().st_mode & 0o777 == 0o700
+        process.send_signal(end)
+        process.stderr.read()
+    command = Path("/proc") / (tmp_path / "pid").read_text().strip() / "cmdline"
+    wait_until(lambda: run("cat", command, code=None).out == "" and not socket.parent.exists())

@@ -10,12 +10,12 @@ from functools import partial
 import pytest
 
 from control_plane import wait_until
-from objects import (POST, PRE, RBAC, account, binding, cluster_role, config_map, crd, deployment,
-                     job, make, role, secret)
+from objects import (POST, PRE, account, binding, cluster_role, config_map, crd, deployment,
+                     job, make, secret)
 from shop import (AFTER_INSTALL, AFTER_UPGRADE, DROP_TOKEN, KEPT, deploy, diff, kubectl, lifecycle,
-                  shop, standings, uninstall)
+                  shop, standings, uninstall, with_role)
 from support import (BINARY, CHARTS, FIXTURES, dump, hookfilter, load, on_a_terminal, recipe, run,
-                     tool, wrap_kubectl)
+                     tool)
 
 RECORD = "secret/hookfilter.release.app"
 
@@ -61,16 +61,7 @@ def test_the_manuals_commands_work_as_written(cluster, use_tools, tmp_path):
     assert cluster.contents(ns) == set()
 
 
-def killing_after(step, tmp_path):
-    """An environment in which a run is killed once it has made this many writes."""
-    is_write = "/^(apply|create|replace|delete|patch)/ && !/dry-run/"
-    return wrap_kubectl(tmp_path, f"""
-        if [ "$(awk '{is_write}' {tmp_path}/calls | wc -l)" = {step} ]; then
-          {tool("kubectl")} "$@"; kill -9 $PPID; exit
-        fi""")
-
-
-def test_runs_that_are_killed_at_any_step_and_repeated_end_the_same(cluster, tmp_path):
+def test_runs_that_are_killed_at_any_step_and_repeated_end_the_same(cluster, relay):
     def upgrade(ns, **options):
         return deploy(ns, shop(2), DROP_TOKEN, **options)
     runs = [(partial(deploy, stdin=shop(1)), AFTER_INSTALL), (upgrade, AFTER_UPGRADE),
@@ -78,7 +69,7 @@ def test_runs_that_are_killed_at_any_step_and_repeated_end_the_same(cluster, tmp
     for step in itertools.count(1):
         ns, codes = cluster.namespace(), set()
         for command, outcome in runs:
-            code = command(ns, env=killing_after(step, tmp_path), code=None).code
+            code = command(ns, env=relay.killing_after(step), code=None).code
             codes.add(code)
             if code == -9:
                 command(ns)
@@ -89,9 +80,9 @@ def test_runs_that_are_killed_at_any_step_and_repeated_end_the_same(cluster, tmp
     assert step > 6
 
 
-def test_what_a_killed_run_made_is_in_the_record(cluster, tmp_path):
+def test_what_a_killed_run_made_is_in_the_record(cluster, relay):
     ns = cluster.namespace()
-    deploy(ns, [config_map("a")], env=killing_after(2, tmp_path), code=-9)
+    deploy(ns, [config_map("a")], env=relay.killing_after(2), code=-9)
     assert cluster.contents(ns) == {"ConfigMap/a"}
     uninstall(ns)
     assert cluster.contents(ns) == set()
@@ -215,11 +206,7 @@ def test_a_role_in_the_namespace_is_enough(cluster):
               "verbs": ["get", "list", "create", "update", "patch", "delete"],
               "resources": ["configmaps", "secrets", "serviceaccounts", "persistentvolumeclaims",
                             "deployments", "jobs"]}]
-    kubectl(ns, "apply", "-f", "-", stdin=[role("ci", rules=rules), make(
-        f"{RBAC}/v1", "RoleBinding", "ci", roleRef={"kind": "Role", "name": "ci"},
-        subjects=[{"kind": "User", "name": "nobody"}])])
-    env = {"KUBECONFIG": cluster.write_kubeconfig("nobody")}
-    wait_until(lambda: kubectl(ns, "auth", "can-i", "get", "cm", env=env, code=None).code == 0)
+    env = with_role(cluster, ns, rules)
     deploy(ns, shop(1), "--create-namespace", env=env)
     diff(ns, shop(2), env=env, code=1)
     deploy(ns, shop(2), DROP_TOKEN, env=env)
@@ -228,15 +215,14 @@ def test_a_role_in_the_namespace_is_enough(cluster):
     assert cluster.contents(ns) == KEPT | {"Role/ci", "RoleBinding/ci"}
 
 
-def test_five_thousand_objects_fit_in_the_record(cluster, tmp_path):
+def test_five_thousand_objects_fit_in_the_record(cluster, relay):
     ns = cluster.namespace()
     noise = random.Random(1)
     chart = [account(noise.randbytes(31).hex()) for _ in range(5000)]
     # The record is real. The objects would keep the server busy for minutes.
-    only_the_record = wrap_kubectl(tmp_path, f"""
-        cat >{tmp_path}/input; grep -q ServiceAccount {tmp_path}/input && exit
-        exec <{tmp_path}/input""")
-    deploy(ns, chart, "--precheck=false", env=only_the_record)
+    answers = {"GET": (404, {"kind": "Status", "details": {"name": "any"}}), "PATCH": (201, {})}
+    relay.before = lambda call: answers[call.method] if "/serviceaccounts/" in call.path else None
+    deploy(ns, chart, "--precheck=false", env=relay.env)
     assert hookfilter("list", "-n", ns, "--format=json").json["releases"][0]["objects"] == 5000
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from objects import CLEANED, PRE, claim, config_map, deployment, job, make, secret, service
 from shop import deploy, kubectl
-from support import hookfilter, load, loss, recipe, run, tool, wrap_kubectl
+from support import hookfilter, load, loss, recipe, run, tool
 
 WEBHOOKS = "validatingwebhookconfiguration"
 
@@ -166,19 +166,19 @@ def test_an_object_that_is_being_deleted_stops_the_run(cluster):
     assert "ConfigMap/settings (held by example.com/hold)" in said and "Claim/data" in said
 
 
-def test_an_object_whose_deletion_starts_during_the_run_is_created_anew(cluster, tmp_path):
+def test_an_object_whose_deletion_starts_during_the_run_is_created_anew(cluster, relay):
     ns = cluster.namespace()
     deploy(ns, loss("terminating"))
     old = cluster.get(ns, "cm/settings")["metadata"]["uid"]
-    # The first write of the task deletes the ConfigMap, and the first poll for it lets it go.
-    env = wrap_kubectl(tmp_path, f"""
-        case "$*" in *dry-run*) ;; apply*)
-          if [ ! -e {tmp_path}/deleted ]; then touch {tmp_path}/deleted
-            {tool("kubectl")} -n {ns} delete cm/settings --wait=false >&2
-          else touch {tmp_path}/applied; fi ;;
-        get*) [ ! -e {tmp_path}/applied ] || {tool("kubectl")} -n {ns} patch cm/settings \\
-                -p '{{"metadata": {{"finalizers": null}}}}' >&2 ;;
-        esac""")
-    deploy(ns, [*load(loss("terminating")), job("clear", PRE)], env=env)
+    path = f"/api/v1/namespaces/{ns}/configmaps/settings"
+
+    def meddle(call):
+        """The task deletes the ConfigMap, and it is let go once the run has updated it."""
+        if call.is_write and "/jobs/" in call.path:
+            cluster.request(path, "DELETE")
+        elif call.is_write and call.path.startswith(path):
+            cluster.request(path, "PATCH", {"metadata": {"finalizers": None}})
+    relay.after = meddle
+    deploy(ns, [*load(loss("terminating")), job("clear", PRE)], env=relay.env)
     now = cluster.get(ns, "cm/settings")["metadata"]
     assert now["uid"] != old and "deletionTimestamp" not in now

@@ -16,13 +16,13 @@ struct World final : Store, Clock {
   std::function<void()> meanwhile = [] {};
   Lease lease{*this, {"shop", "app"}, *this, false};
 
-  std::optional<Record> read(const Owner& /*owner*/, RetryPolicy /*time_limit*/) override {
+  std::optional<Record> read(const Owner& /*owner*/, TimeLimit /*time_limit*/) override {
     if (is_down) {
       throw ClusterError("no answer");
     }
     return stored;
   }
-  std::string write(const Record& record, RetryPolicy /*time_limit*/) override {
+  std::string write(const Record& record, TimeLimit /*time_limit*/) override {
     if (is_down || record.version != (stored ? stored->version : "")) {
       throw ClusterError("not written");
     }

@@ -2,9 +2,7 @@
 
 #include <doctest/doctest.h>
 
-#include <deque>
-
-#include "manifest/parse.hpp"
+#include "run/fake_cluster.hpp"
 #include "support.hpp"
 
 namespace hookfilter {
@@ -14,87 +12,114 @@ using namespace test;
 using namespace std::chrono_literals;
 using State = Readiness::State;
 
-/// A cluster with one object, which is each of `answers` in turn and then stays the last.
-struct Scripted final : Cluster, Clock, Progress {
-  std::deque<std::string> answers;
-  Duration time{};
+using ErrorReason = ApiError::Reason;
 
-  std::vector<NodePtr> get(const Steps& /*steps*/, Depth /*depth*/,
-                           RetryPolicy time_limit) override {
-    const std::string answer = answers.front();
-    if (answers.size() > 1) {
-      answers.pop_front();
+constexpr const char* kComplete = "status: {conditions: [{type: Complete, status: 'True'}]}";
+
+/// A run of some ordinary objects or hooks against a fake.
+struct FakeRun {
+  explicit FakeRun(std::string text) : inventory(inventory_of(std::move(text))) {
+    for (const Item& item : inventory.items) {
+      steps.emplace_back(step_for(item, Event::install, Phase::main)).id = manifests.size();
+      manifests.push_back({&steps.back()});
     }
-    using Cause = ClusterError::Cause;
-    if (answer == "silence") {
-      time += time_limit.value_or(5min);
-      throw ClusterError(answer, Cause::silence);
-    }
-    if (answer == "outage" || answer == "forbidden") {
-      throw ClusterError(answer, answer == "forbidden" ? Cause::refusal : Cause::other);
-    }
-    return {parse(answer).root};
   }
-  std::vector<NodePtr> list_like(const Step& /*step*/) override { return {}; }
-  bool lacks_namespace() override { return false; }
-  void create_namespace() override {}
-  std::vector<NodePtr> apply(std::span<const Manifest> /*manifests*/) override { return {}; }
-  void learn_secrets_in(const std::string& /*ns*/) override {}
-  void take_over(const Steps& /*steps*/) override {}
-  void remove(const Steps& /*steps*/) override {}
-  void restore_ttl(const Step& /*job*/) override {}
-  std::vector<Manifest> suspects(std::span<const Manifest> /*manifests*/) override { return {}; }
-  std::string error_for(const Manifest& /*manifest*/) override { return ""; }
-  std::vector<NodePtr> results_of(std::span<const Manifest> /*manifests*/) override { return {}; }
-  std::string log_tail(const Step& /*task*/) override { return "one\ntwo\n"; }
-  std::string latest_events(const Node& /*live*/) override { return "no node fits"; }
-  std::string hindrance(const Step& /*step*/, const Node& /*live*/) override { return ""; }
-  [[nodiscard]] std::string redacted(std::string text) const override { return text; }
 
-  Duration now() override { return time; }
-  void sleep(Duration pause) override { time += pause; }
-
-  void wave(const Step& /*step*/) override {}
-  void stage(std::string_view /*title*/) override {}
-  void hindered(const std::string& /*cause*/) override {}
-  void act(Act /*act*/, const Steps& /*steps*/) override {}
-  void waiting(const std::string& /*status*/) override {}
-  void verdict(const Step& /*task*/, TestResult /*verdict*/) override {}
-
-  void await_job() {
-    const Inventory inventory = inventory_of(document("batch/v1", "Job", "a", hook("test")));
-    const Step step = step_for(inventory.items.front(), Event::test, Phase::post);
-    Session(*this, *this, *this, 5min, false).await_ready({&step});
+  void apply() { cluster.session(inventory).apply(manifests); }
+  void await() { cluster.session(inventory).await_ready(steps_of(manifests)); }
+  /// Refuses the next `count` requests that have this verb.
+  void refuse(ApiRequest::Verb verb, ErrorReason reason, int count) {
+    cluster.intercept = [=](const ApiRequest& request) mutable {
+      return request.verb == verb && count-- > 0 ? std::optional(FakeCluster::refusal(reason))
+                                                 : std::nullopt;
+    };
   }
+
+  Inventory inventory;
+  std::deque<Step> steps;
+  std::vector<Manifest> manifests;
+  FakeCluster cluster;
 };
 
 }  // namespace
 
 TEST_CASE("a wait outlasts a restart, but not a lasting refusal, a failure or its time") {
-  Scripted script;
-  script.answers = {"{}", "outage", "forbidden",
-                    "status: {conditions: [{type: Complete, status: 'True'}]}"};
-  CHECK_NOTHROW(script.await_job());
-  script.time = {};
-  script.answers = {"forbidden"};
-  CHECK_THROWS_WITH(script.await_job(), "forbidden");
-  CHECK((script.time >= 20s && script.time < 22s));
-  script.answers = {"status: {conditions: [{type: Failed, status: 'True', reason: Why}]}"};
-  CHECK_THROWS_WITH(script.await_job(), "Job/a failed: Why\nthe end of its log:\n  one\n  two");
+  FakeRun run(document("batch/v1", "Job", "a", hook("test")));
+  run.cluster.objects["Job/a"] = parse("status: {active: 1}").root;
+  SUBCASE("a restart") {
+    run.refuse(ApiRequest::Verb::get, ErrorReason::unreachable, 100);
+    run.cluster.changes = {kComplete};
+    CHECK_NOTHROW(run.await());
+  }
+  SUBCASE("a refusal") {
+    run.refuse(ApiRequest::Verb::get, ErrorReason::forbidden, 100);
+    CHECK_THROWS_WITH(run.await(), "cannot read Job/a: refused");
+    CHECK(run.cluster.time == 20s);
+  }
+  SUBCASE("a failure") {
+    run.cluster.changes = {"status: {conditions: [{type: Failed, status: 'True', reason: Why}]}"};
+    CHECK_THROWS_WITH(run.await(), "Job/a failed: Why");
+  }
+  SUBCASE("its time") {
+    CHECK_THROWS_WITH(run.await(),
+                      "timed out after 300s waiting for Job/a to complete (1 active, 0 failed)");
+    CHECK(run.cluster.time == 5min);
+  }
+}
 
-  script.time = {};
-  script.answers = {"status: {active: 1}"};
-  CHECK_THROWS_WITH(script.await_job(),
-                    "timed out after 300s waiting for Job/a to complete (1 active, 0 failed)\n"
-                    "its latest events:\n  no node fits");
-  CHECK(script.time.count() == 300'000);
+TEST_CASE("a wait sees the failure of an object that it does not watch") {
+  FakeRun run(document("batch/v1", "Job", "a") + document("batch/v1", "Job", "b"));
+  run.cluster.objects = {{"Job/a", parse("{}").root}, {"Job/b", parse("{}").root}};
+  run.cluster.intercept = [&](const ApiRequest& request) {
+    return request.address.name == "b" && run.cluster.time > 1s
+               ? std::optional(FakeCluster::refusal(ErrorReason::not_found))
+               : std::nullopt;
+  };
+  CHECK_THROWS_WITH(run.await(), doctest::Contains("Job/b failed: it was deleted"));
+  CHECK(run.cluster.time < 5s);
+}
 
-  script.time = {};
-  script.answers = {"status: {active: 1}", "silence"};
-  CHECK_THROWS_WITH(
-      script.await_job(),
-      "timed out after 300s waiting for Job/a to complete (1 active, 0 failed; then silence)");
-  CHECK(script.time.count() == 300'000);
+TEST_CASE("ordinary objects of one kind go side by side, and a refusal stops what follows") {
+  FakeRun run(document("v1", "Secret", "a") + document("v1", "ConfigMap", "b") +
+              document("v1", "ConfigMap", "c") + document("v1", "ConfigMap", "d", hook("test")));
+  SUBCASE("all are taken") {
+    run.apply();
+    CHECK(run.cluster.writes == std::vector<std::string>{"apply Secret/a",
+                                                         "apply ConfigMap/b ConfigMap/c",
+                                                         "apply ConfigMap/d"});
+  }
+  SUBCASE("the first is refused") {
+    run.refuse(ApiRequest::Verb::apply, ErrorReason::denied, 1);
+    CHECK_THROWS_WITH(run.apply(), "Secret/a is refused: refused");
+    CHECK(run.cluster.writes.empty());
+  }
+}
+
+TEST_CASE("an object is replaced only if the server would create it") {
+  FakeRun run(document("batch/v1", "Job", "a"));
+  run.cluster.objects["Job/a"] = parse("{}").root;
+  run.manifests.front().is_replaceable = true;
+  SUBCASE("only the update is invalid") {
+    run.refuse(ApiRequest::Verb::apply, ErrorReason::invalid, 1);
+    run.apply();
+    CHECK(run.cluster.writes == std::vector<std::string>{"delete Job/a", "apply Job/a"});
+  }
+  SUBCASE("the manifest is invalid") {
+    run.cluster.intercept = [](const ApiRequest& /*request*/) {
+      return FakeCluster::refusal(ErrorReason::invalid);
+    };
+    CHECK_THROWS_AS(run.apply(), Stopped);
+    CHECK(run.cluster.writes.empty());
+  }
+}
+
+TEST_CASE("a webhook that does not answer yet is tried again, if the plan expects that") {
+  FakeRun run(document("v1", "ConfigMap", "a"));
+  run.refuse(ApiRequest::Verb::apply, ErrorReason::internal, 3);
+  CHECK_THROWS_AS(run.apply(), Stopped);
+  run.manifests.front().is_retried = true;
+  run.apply();
+  CHECK(run.cluster.time == 2s);
 }
 
 TEST_CASE("a workload is ready once the Pods of its latest version are") {

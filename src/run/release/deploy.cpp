@@ -21,11 +21,11 @@ Contents ahead_of(const Revision& revision, const Lease& lease) {
   return contents;
 }
 
-void stop_for(Complaints complaints, std::string_view consequence) {
-  if (!complaints.lines.empty()) {
-    throw Stopped(fmt::format("{}\na dry run showed this, so {}; --precheck=false skips it",
-                              join(complaints.lines, "\n"), consequence),
-                  std::move(complaints.remedy));
+void require_none(std::span<const Refusal> refusals, std::string_view consequence) {
+  if (!refusals.empty()) {
+    throw stop_for(
+        refusals,
+        fmt::format("\na dry run showed this, so {}; --precheck=false skips it", consequence));
   }
 }
 
@@ -54,9 +54,8 @@ Deploy::Deploy(const Plan& plan, const Survey& survey, const Plan& deletion, Lea
 void Deploy::review_dropped() {
   std::vector<Member>& rendered = revision_.contents.members;
   const Steps steps = members_.members();
-  const std::vector<NodePtr> live = revision_.dropped.empty()
-                                        ? std::vector<NodePtr>(steps.size())
-                                        : session_.get(steps, Depth::with_managers);
+  const std::vector<NodePtr> live = revision_.dropped.empty() ? std::vector<NodePtr>(steps.size())
+                                                              : session_.cluster().get(steps);
   std::vector<Observed> all;
   for (const auto* members : {&rendered, &revision_.dropped}) {
     for (const Member& member : *members) {
@@ -86,7 +85,7 @@ Sweep Deploy::run() {
   const auto after_setup = std::ranges::find_if_not(actions, is_setup);
   const bool prechecks = options_.prechecks && !session_.is_dry_run();
   const ServerDryRun dry_run(plan_, survey_, prechecks ? actions : std::span<const Action>());
-  stop_for(dry_run.at_once(session_.cluster()), "nothing was changed");
+  require_none(dry_run.at_once(session_.cluster()), "nothing was changed");
   provide_namespace(plan_, survey_, lease_.owner().ns, session_);
 
   ReleaseStatus release_status{.is_installed = lease_.has_record()
@@ -98,7 +97,7 @@ Sweep Deploy::run() {
   while_holding(lease_, [&] {
     lease_.write(release_status, ahead_);
     run_actions({actions.begin(), after_setup}, session_);
-    stop_for(dry_run.after_setup(session_.cluster()), "no task was run");
+    require_none(dry_run.after_setup(session_.cluster()), "no task was run");
     run_actions({after_setup, actions.end()}, session_);
 
     release_status.is_installed = true;

@@ -64,7 +64,7 @@ void Lease::write(ReleaseStatus release_status, std::optional<Packed> contents) 
   save({});
 }
 
-void Lease::save(RetryPolicy time_limit) {
+void Lease::save(TimeLimit time_limit) {
   const Clock::Duration start = last_attempt_ = clock_.now();
   record_.release_status.process = this_process();
   record_.release_status.updated = Moment(std::chrono::floor<std::chrono::seconds>(start));

@@ -44,7 +44,7 @@ class Lease {
   void erase();
 
  private:
-  void save(RetryPolicy time_limit);
+  void save(TimeLimit time_limit);
 
   Store& store_;
   Clock& clock_;

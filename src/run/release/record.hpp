@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "base/process_id.hpp"
-#include "cluster/ownership.hpp"
+#include "run/ownership.hpp"
 #include "run/release/contents.hpp"
 
 namespace hookfilter {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "cluster/cluster.hpp"
 #include "plan/plan.hpp"
+#include "run/manifest.hpp"
 #include "run/release/contents.hpp"
 
 namespace hookfilter {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "cluster/ownership.hpp"
+#include "run/ownership.hpp"
 #include "run/release/contents.hpp"
 
 // Whether one member of a release may be deleted, as far as it shows that by itself.

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cluster/kubectl_process.hpp"
+#include "run/live_objects.hpp"
 #include "run/release/record.hpp"
 
 namespace hookfilter {
@@ -17,28 +17,28 @@ class Store {
   Store& operator=(const Store&) = delete;
   virtual ~Store() = default;
 
-  virtual std::optional<Record> read(const Owner& owner, RetryPolicy time_limit) = 0;
+  virtual std::optional<Record> read(const Owner& owner, TimeLimit time_limit) = 0;
   /// Fails unless the stored record is still at `record.version`. Returns its new version.
-  virtual std::string write(const Record& record, RetryPolicy time_limit) = 0;
+  virtual std::string write(const Record& record, TimeLimit time_limit) = 0;
   virtual void erase(const Owner& owner) = 0;
 };
 
-/// Records as Secrets, through the user's own kubectl.
+/// Records as Secrets.
 class SecretStore final : public Store {
  public:
-  SecretStore(const Connection& connection, std::chrono::milliseconds timeout)
-      : process_(connection, timeout, redactor_) {}
+  explicit SecretStore(Cluster& cluster) : cluster_(cluster) {}
 
-  std::optional<Record> read(const Owner& owner, RetryPolicy time_limit) override;
-  std::string write(const Record& record, RetryPolicy time_limit) override;
+  std::optional<Record> read(const Owner& owner, TimeLimit time_limit) override;
+  std::string write(const Record& record, TimeLimit time_limit) override;
   void erase(const Owner& owner) override;
 
-  /// The Secrets of the records in the namespace `ns`, or in all if that is nullopt.
-  [[nodiscard]] std::vector<NodePtr> secrets_in(const std::optional<std::string>& ns);
+  /// The Secrets of the records in the namespace `ns`, or in all if that is empty.
+  [[nodiscard]] std::vector<NodePtr> secrets_in(const std::string& ns);
+  /// Whether Helm has installed a release of this name, as far as the user may see that.
+  [[nodiscard]] bool has_helm_release(const Owner& owner);
 
  private:
-  Redactor redactor_;
-  KubectlProcess process_;
+  Cluster& cluster_;
 };
 
 }  // namespace hookfilter

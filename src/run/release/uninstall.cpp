@@ -72,7 +72,7 @@ bool Uninstall::is_mere_hook(const Step& member) const {
 }
 
 Sweep Uninstall::look_at(const Steps& members) const {
-  const std::vector<NodePtr> live = session_.get(members, Depth::with_managers);
+  const std::vector<NodePtr> live = session_.cluster().get(members);
   Sweep result;
   for (std::size_t i = 0; i < members.size(); ++i) {
     result.add(members[i],
@@ -94,7 +94,7 @@ const Step* Uninstall::lacking(const Step& task, const Plan& hooks) const {
   for (const auto& [target, optional, is_mounted] : task.object().spec.references) {
     const Step* needed = roster_.find({target.group, target.kind, ns, target.name});
     if (!optional && needed != nullptr && !has_identity(hooks, needed->item->identity) &&
-        !session_.get({needed}, Depth::fields).front()) {
+        !session_.cluster().get({needed}).front()) {
       return needed;
     }
   }

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "cluster/cluster.hpp"
 #include "manifest/change.hpp"
 #include "manifest/object.hpp"
 
@@ -14,9 +15,8 @@ constexpr std::string_view kReleaseKey = "hookfilter/release";
 constexpr std::string_view kReleaseNamespaceKey = "hookfilter/release-namespace";
 constexpr std::string_view kHelmReleaseNamespaceKey = "meta.helm.sh/release-namespace";
 constexpr std::string_view kHelmReleaseNameKey = "meta.helm.sh/release-name";
-
-/// Our name among the managers of an object's fields.
-constexpr std::string_view kOurManager = "hookfilter";
+/// A client-side `kubectl apply` keeps a copy of the whole object there.
+constexpr std::string_view kLastAppliedKey = "kubectl.kubernetes.io/last-applied-configuration";
 
 /// Whom a run acts for, or an object belongs to.
 struct Owner {

@@ -1,4 +1,4 @@
-#include "cluster/pod_trouble.hpp"
+#include "run/pod_trouble.hpp"
 
 #include <fmt/format.h>
 

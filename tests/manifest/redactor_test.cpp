@@ -1,4 +1,4 @@
-#include "cluster/redactor.hpp"
+#include "manifest/redactor.hpp"
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-#include "cluster/ownership.hpp"
+#include "run/ownership.hpp"
 
 #include <fmt/format.h>
 

@@ -5,22 +5,24 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "manifest/node.hpp"
+#include "manifest/object.hpp"
 
 namespace hookfilter {
 
-/// Blanks the values of Secrets in what kubectl, the API server or a task says.
+/// Blanks secret values in what Helm, the API server or a task says.
 class Redactor {
  public:
   void learn(const Node& secret);
+  void learn_text(std::string_view text);
 
   /// `text` with `[secret]` for each value, or line of a value, however it is encoded. Those of
   /// fewer than four characters stay, since blanking every "1" would hide the message instead.
   [[nodiscard]] std::string redacted(std::string text) const;
 
- private:
-  void learn_text(std::string_view text);
+  /// The same for the server's refusal of `object`, which may spell a Secret's value its own way.
+  [[nodiscard]] std::string refusal_of(const Object& object, std::string message) const;
 
+ private:
   std::unordered_map<std::string, std::set<std::string>> values_;  ///< By how they start.
 };
 

@@ -1,4 +1,4 @@
-#include "cluster/takeover.hpp"
+#include "run/takeover.hpp"
 
 #include <fmt/format.h>
 
@@ -45,24 +45,27 @@ void claim_as_data(Json& fields) {
   }
 }
 
-void transfer_fields(Json& patch, const Node& live, const std::set<std::string>& helm) {
+bool is_our_apply(const Node& entry) {
+  return entry["manager"].text == kOurManager && entry["operation"].text == "Apply";
+}
+
+void transfer_fields(Json& patch, const Node& live, const std::set<std::string>& givers) {
   const bool is_secret = live["apiVersion"].text == "v1" && live["kind"].text == "Secret";
   const std::vector<NodePtr>& entries = live["metadata"]["managedFields"].items;
   const auto at = [](std::size_t index, std::string_view rest = "") {
     return fmt::format("managedFields/{}{}", index, rest);
   };
   std::vector<std::size_t> merged;
-  bool has_helm = false;
+  bool has_giver = false;
   for (std::size_t i = 0; i < entries.size(); ++i) {
     const Node& entry = *entries[i];
-    const bool is_helm = helm.contains(entry["manager"].text);
-    const bool is_ours = entry["manager"].text == kOurManager && entry["operation"].text == "Apply";
-    if ((is_helm || is_ours) && entry["subresource"].is_null()) {
+    const bool is_giver = givers.contains(entry["manager"].text);
+    if ((is_giver || is_our_apply(entry)) && entry["subresource"].is_null()) {
       merged.push_back(i);
-      has_helm |= is_helm;
+      has_giver |= is_giver;
     }
   }
-  if (merged.empty() || (!has_helm && !is_secret)) {
+  if (merged.empty() || (!has_giver && !is_secret)) {
     return;
   }
   for (const std::size_t i : merged) {
@@ -107,6 +110,45 @@ std::string takeover_patch(const Object& object, const Node& live, const Owner& 
       add_operation(patch, "add", at(kReleaseKey), owner.release);
     }
   }
+  return patch.dump();
+}
+
+std::string client_side_patch(const Node& live) {
+  std::set<std::string> givers;
+  for (const NodePtr& entry : live["metadata"]["managedFields"].items) {
+    const Node& annotations = (*entry)["fieldsV1"]["f:metadata"]["f:annotations"];
+    if ((*entry)["operation"].text == "Update" &&
+        annotations.find(fmt::format("f:{}", kLastAppliedKey)) != nullptr) {
+      givers.insert((*entry)["manager"].text);
+    }
+  }
+  if (givers.empty()) {
+    return "";
+  }
+  Json patch = Json::array();
+  transfer_fields(patch, live, givers);
+  return patch.dump();
+}
+
+std::string claim_patch(const Node& live, std::span<const Path> paths) {
+  const std::vector<NodePtr>& entries = live["metadata"]["managedFields"].items;
+  const auto ours =
+      std::ranges::find_if(entries, [](const NodePtr& entry) { return is_our_apply(*entry); });
+  if (ours == entries.end()) {
+    return "";
+  }
+  Json fields = json_of((**ours)["fieldsV1"]);
+  for (const Path& path : paths) {
+    Json* field = &fields;
+    for (const std::string& key : path) {
+      field = &(*field)["f:" + key];
+    }
+    *field = Json::object();
+  }
+  const std::string entry = fmt::format("managedFields/{}", ours - entries.begin());
+  Json patch = Json::array();
+  add_operation(patch, "test", entry + "/manager", kOurManager);
+  add_operation(patch, "replace", entry + "/fieldsV1", fields);
   return patch.dump();
 }
 

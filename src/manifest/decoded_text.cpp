@@ -1,4 +1,4 @@
-#include "cluster/decoded_text.hpp"
+#include "manifest/decoded_text.hpp"
 
 #include <re2/re2.h>
 #include <utf8.h>

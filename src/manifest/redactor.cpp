@@ -1,4 +1,4 @@
-#include "cluster/redactor.hpp"
+#include "manifest/redactor.hpp"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "cluster/decoded_text.hpp"
+#include "manifest/decoded_text.hpp"
 #include "manifest/secret.hpp"
 
 namespace hookfilter {
@@ -22,14 +22,6 @@ std::string as_hex(std::string_view bytes, bool is_upper) {
         fmt::format(fmt::runtime(is_upper ? "{:02X}" : "{:02x}"), static_cast<unsigned char>(byte));
   }
   return digits;
-}
-
-/// The API server prints a value of the wrong type in a form of its own, such as 1.2e+23.
-void blank_mistyped_values(std::string& text) {
-  static const RE2 mistyped(R"((\.(?:data|stringData)\b.*?: expected [^,]*, got ).*)");
-  if (contains(text, "Kind=Secret")) {
-    RE2::GlobalReplace(&text, mistyped, R"(\1[secret])");
-  }
 }
 
 }  // namespace
@@ -63,8 +55,16 @@ void Redactor::learn_text(std::string_view text) {
   }
 }
 
+std::string Redactor::refusal_of(const Object& object, std::string message) const {
+  // A value of the wrong type becomes 1.2e+23, for example.
+  static const RE2 mistyped(R"((\.(?:data|stringData)\b.*?: expected [^,]*, got ).*)");
+  if (object.is_secret()) {
+    RE2::GlobalReplace(&message, mistyped, R"(\1[secret])");
+  }
+  return redacted(std::move(message));
+}
+
 std::string Redactor::redacted(std::string text) const {
-  blank_mistyped_values(text);
   if (values_.empty()) {
     return text;
   }
