@@ -1,5 +1,6 @@
 """Prints each figure beside its goal, and exits with 1 if one is missed. Run by bench/run.sh."""
 
+import itertools
 import os
 import statistics
 import sys
@@ -9,8 +10,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from control_plane import ControlPlane
+from objects import account, config_map, deployment, service
 from shapes import SHAPES
-from support import BINARY, CHARTS, CORPUS, run, tool
+from support import BINARY, CHARTS, CORPUS, dump, run, tool, wrap_kubectl
 
 Command = Sequence[str | Path]
 Row = tuple[str, str, bool]
@@ -125,21 +127,40 @@ def limits(work: Path) -> list[Row]:
     return rows
 
 
+def many_objects(work: Path) -> Path:
+    """A chart of 50 services, each with a ServiceAccount, a ConfigMap and a Deployment."""
+    chart = work / "many-objects"
+    (chart / "templates").mkdir(parents=True)
+    (chart / "Chart.yaml").write_text("{apiVersion: v2, name: many-objects, version: 1.0.0}")
+    for name in (f"part-{number}" for number in range(50)):
+        workload = deployment(name)
+        workload["spec"]["replicas"] = 0  # Or the Pods of one round would slow down the next.
+        (chart / f"templates/{name}.yaml").write_text(
+            dump([account(name), config_map(name), service(name), workload]))
+    return chart
+
+
 def against_helm(work: Path) -> list[Row]:
-    chart = CHARTS / "every-policy"
+    rows = []
     with ControlPlane(work) as cluster:
-        os.environ.update(KUBECONFIG=str(cluster.kubeconfig), KUBECTL=str(tool("kubectl")),
-                          HOME=str(work))
-        pipe = ["bash", "-c", '"$0" template app "$1" | "$2" apply --release app -n "$3"',
-                tool("helm4"), chart, BINARY]
-        commands = [pipe, *([tool(helm), "install", "app", chart, "-n"]
-                            for helm in ("helm3", "helm4"))]
-        times = [[seconds_of([*command, cluster.namespace()]) for command in commands]
-                 for _ in range(6)]
-    ours, helm3, helm4 = (statistics.median(column) for column in zip(*times[1:]))
-    ratio = ours / min(helm3, helm4)
-    return [(f"apply --release: {ms(ours)}; helm install {ms(helm3)} (3), {ms(helm4)} (4)",
-             f"{ratio:.2f} times the faster Helm (goal: at most 1.5)", ratio <= 1.5)]
+        os.environ.update(KUBECONFIG=str(cluster.kubeconfig), HOME=str(work),
+                          KUBECTL=str(wrap_kubectl(work, "")["KUBECTL"]))
+        for chart, helm in itertools.product((CHARTS / "every-policy", many_objects(work)),
+                                             ("helm3", "helm4")):
+            os.environ["HELM_BIN"] = str(tool(helm))
+            commands: list[Command] = [[BINARY, "apply", "--release=app", "--chart", chart, "-n"],
+                                       [tool(helm), "install", "app", chart, "-n"]]
+            times = []
+            for _ in range(8):
+                (work / "calls").write_text("")
+                times.append([seconds_of([*command, cluster.namespace()]) for command in commands])
+            ours, theirs = (statistics.median(column) for column in zip(*times[1:]))
+            starts = len((work / "calls").read_text().splitlines())
+            rows.append((f"{chart.name} with {helm}: apply --chart {ms(ours)}, and {starts} starts "
+                         f"of kubectl; helm install {ms(theirs)}",
+                         f"{ours / theirs:.2f} times Helm (goal: at most 1, and 3 starts)",
+                         ours <= theirs and starts <= 3))
+    return rows
 
 
 MEASURES: dict[str, Callable[[Path], list[Row]]] = {

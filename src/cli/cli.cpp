@@ -11,6 +11,7 @@
 #include "base/error.hpp"
 #include "base/file.hpp"
 #include "base/version.hpp"
+#include "cli/chart_source.hpp"
 #include "cli/commands.hpp"
 #include "cli/completion.hpp"
 #include "cli/help.hpp"
@@ -58,7 +59,7 @@ int dispatch(const Invocation& invocation, Log& log) {
     print(*answer);
     return 0;
   }
-  const Options options = invocation.options();
+  Options options = invocation.options();
   log.configure(options.verbosity, options.log_file);
   if (invocation.line.verb == Verb::split && options.output.empty()) {
     throw Error("split needs a directory: -o DIR");
@@ -69,13 +70,16 @@ int dispatch(const Invocation& invocation, Log& log) {
   if (invocation.line.verb == Verb::remove && !options.release.empty()) {
     return commands::delete_release(invocation, options, log);
   }
-  if (invocation.line.operands.empty() &&
+  if (invocation.line.verb != Verb::render && invocation.line.verb != Verb::remove) {
+    choose_source(invocation.line, options);
+  }
+  if (invocation.line.operands.empty() && options.chart.reference.empty() &&
       (invocation.line.verb == Verb::render || ::isatty(STDIN_FILENO) == 1)) {
     const std::string help = help_text(invocation.line.verb, invocation.program);
     write_all(STDERR_FILENO, "to stderr", std::array{std::string_view(help)});
     return 2;
   }
-  Request request = read_request(invocation, log);
+  Request request = read_request(invocation, std::move(options), log);
   switch (invocation.line.verb) {
     case Verb::plan:
       return commands::plan(request);

@@ -45,7 +45,10 @@ int compare(Request& request) {
   const std::vector<Action> actions =
       actions_for(run.plan, run.survey, options.target_options.wait);
   learn_secrets(run.plan, options.ns, cluster);
-  Preview preview = diff_with_live(actions, run.survey, cluster);
+  const auto history = [&](const Step& task) {
+    return run.deploy ? run.deploy->has_changed(task) : std::nullopt;
+  };
+  Preview preview = diff_with_live(actions, run.survey, history, cluster);
   preview.event = run.plan.event;
   preview.ns = options.ns;
   if (run.deploy) {
@@ -60,9 +63,10 @@ int compare(Request& request) {
   for (const std::string& refusal : refusals) {
     request.log.warning("apply would stop: " + replace_all(refusal, "\n", "; "));
   }
-  print(options.format == Format::json ? preview_as_json(preview)
-                                       : preview_as_text(preview, palette_for(STDOUT_FILENO)));
-  return preview.changes_objects() ? 1 : 0;
+  print(options.format == Format::json
+            ? preview_as_json(preview)
+            : preview_as_text(preview, request.log.is_verbose(), palette_for(STDOUT_FILENO)));
+  return preview.has_changes() ? 1 : 0;
 }
 
 }  // namespace

@@ -17,29 +17,19 @@ namespace {
 
 constexpr std::size_t kMostNamed = 6;
 
-void render_again(const Request& request, const TakePiece& take) {
-  const std::vector<std::string>& arguments = request.invocation.line.operands;
-  if (request.options.verb != Verb::render) {
+void render_again(Request& request, const TakePiece& take) {
+  if (!request.helm) {
     throw Error(
-        "--keep-generated auto works only with `hookfilter template`; here, give it a second "
+        "--keep-generated auto works only with a chart; here, give it a second "
         "render, as in --keep-generated <(helm template ...)");
-  }
-  for (const std::string& word : arguments) {
-    if (word == "-" || word == "-f-" || word.ends_with("=-") || contains(word, "/dev/fd/") ||
-        contains(word, "/dev/stdin") || contains(word, "/proc/self/fd/")) {
-      throw Error(
-          fmt::format("--keep-generated auto runs Helm twice, and '{}' can be read only "
-                      "once; save it to a file",
-                      word));
-    }
   }
   // A time that the chart writes shows as generated only if the two renders have different ones.
   std::this_thread::sleep_until(
       std::chrono::ceil<std::chrono::seconds>(std::chrono::system_clock::now()));
-  cut(render_chart(request), take);
+  cut(request.helm->render(request.view), take);
 }
 
-void read_second_file(const Request& request, const TakePiece& take) {
+void read_second_file(Request& request, const TakePiece& take) {
   const std::string& path = request.options.keep_generated;
   std::vector<std::string> inputs = request.invocation.line.operands;
   if (inputs.empty() || holds(inputs, "-")) {
@@ -49,7 +39,7 @@ void read_second_file(const Request& request, const TakePiece& take) {
     std::error_code unlike;
     return std::filesystem::equivalent(path == "-" ? "/dev/stdin" : path, other, unlike);
   };
-  if (request.options.verb != Verb::render && std::ranges::any_of(inputs, is_path)) {
+  if (!request.helm && std::ranges::any_of(inputs, is_path)) {
     throw Error(
         fmt::format("--keep-generated: {} is the input itself; render the chart twice", path));
   }
@@ -138,7 +128,7 @@ void caution(const Keeping& keeping, Log& log) {
 
 }  // namespace
 
-std::vector<GeneratedObject> find_generated(const Request& request) {
+std::vector<GeneratedObject> find_generated(Request& request) {
   const std::string& source = request.options.keep_generated;
   const auto produce = [&](const TakePiece& take) {
     (source == "auto" ? render_again : read_second_file)(request, take);

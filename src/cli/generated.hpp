@@ -10,7 +10,7 @@
 namespace hookfilter {
 
 /// Compares the input with its second render. Throws an Error.
-[[nodiscard]] std::vector<GeneratedObject> find_generated(const Request& request);
+[[nodiscard]] std::vector<GeneratedObject> find_generated(Request& request);
 
 /// Gives the objects of `request` their previous values, and says what it has done. The inventory,
 /// and `trial`, which is a plan for the input as it came, are then out of date.

@@ -6,20 +6,14 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/error.hpp"
 #include "base/file.hpp"
-#include "base/process.hpp"
 #include "base/text.hpp"
 
 namespace hookfilter {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::size_t kMaxInput = std::size_t{512} << 20U;
-
-[[noreturn]] void refuse_size(std::string_view name) {
-  throw Error(fmt::format("{}: the input is larger than the limit of 512 MiB", name));
-}
 
 /// A kustomization is no object, and `split --per-object` writes one in each directory.
 bool holds_manifests(const fs::path& path) {
@@ -45,11 +39,6 @@ std::vector<std::string> files_of(const std::string& operand) {
   }
   std::ranges::sort(files);
   return files;
-}
-
-bool has_flag(std::span<const std::string> arguments, std::string_view flag) {
-  return std::ranges::any_of(arguments,
-                             [&](const std::string& word) { return word.starts_with(flag); });
 }
 
 /// `room` is how many more bytes the whole input may have.
@@ -88,30 +77,22 @@ std::string read_inputs(std::span<const std::string> operands, const TakePiece& 
   return names.size() == 1 ? names.front() : join(operands, ", ");
 }
 
-InputFile render_chart(std::span<const std::string> arguments, bool is_upgrade,
-                       const std::string& ns) {
-  if (has_flag(arguments, "--output-dir")) {
-    throw Error("--output-dir would write the render unfiltered; use `hookfilter split` instead");
+void refuse_size(std::string_view name) {
+  throw Error(fmt::format("{}: the input is larger than the limit of 512 MiB", name));
+}
+
+std::string read_whole(const std::string& path) {
+  auto bytes =
+      path == "-" ? read_all(STDIN_FILENO, kStdinName, kMaxInput) : read_file(path, kMaxInput);
+  if (!bytes) {
+    refuse_size(path);
   }
-  const std::string helm = environment("HELM_BIN");
-  Command command{.arguments = {helm.empty() ? "helm" : helm, "template", "--include-crds"},
-                  .output_limit = kMaxInput};
-  if (is_upgrade) {
-    command.arguments.emplace_back("--is-upgrade");
-  }
-  if (!ns.empty()) {
-    command.arguments.push_back("--namespace=" + ns);  // A later one of the user's wins.
-  }
-  command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
-  CommandResult result = run_command(command);
-  const std::string name = "<helm template>";
-  if (result.exceeded_limit) {
-    refuse_size(name);
-  }
-  if (result.status != 0) {
-    throw Error(fmt::format("`helm template` failed with exit code {}", result.status));
-  }
-  return {name, std::move(result.out)};
+  return *std::move(bytes);
+}
+
+bool is_chart_directory(const std::string& path) {
+  std::error_code error;
+  return !path.empty() && fs::is_regular_file(fs::path(path) / "Chart.yaml", error);
 }
 
 }  // namespace hookfilter

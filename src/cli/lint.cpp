@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "cli/commands.hpp"
+#include "cli/input.hpp"
 #include "model/words.hpp"
 #include "output/report/report.hpp"
 
@@ -52,7 +53,7 @@ TemplateFinder templates_in(const fs::path& chart) {
   if (chart.empty()) {
     return [](const std::string& /*source*/) { return std::string(); };
   }
-  if (std::error_code error; !fs::is_regular_file(chart / "Chart.yaml", error)) {
+  if (!is_chart_directory(chart)) {
     throw Error(fmt::format("--chart-dir: {} has no Chart.yaml", chart.string()));
   }
   return [chart, prefix = from_repository_root(chart)](const std::string& source) -> std::string {

@@ -7,9 +7,11 @@
 #include <unistd.h>
 
 #include <array>
+#include <unordered_set>
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "manifest/redactor.hpp"
 #include "output/report/report.hpp"
 
 namespace hookfilter {
@@ -34,11 +36,17 @@ struct Log::Loggers {
   spdlog::logger screen{"screen", std::make_shared<spdlog::sinks::stderr_sink_st>()};
   spdlog::logger file{"file"};  ///< Without a sink until there is a log file.
   bool has_colour = false;
+  Redactor hidden;
+  std::unordered_set<std::string> warnings;
 
-  void write(Level level, std::string_view label, std::string_view message) {
+  void write(Level level, std::string_view label, std::string_view whole) {
+    if (level == Level::warn && !warnings.emplace(whole).second) {
+      return;
+    }
+    const std::string message = hidden.redacted(std::string(whole));
     std::vector<std::string> lines;
     for (const std::string_view line :
-         level == Level::err ? split(message, '\n') : std::vector{message}) {
+         level == Level::err ? split(message, '\n') : std::vector<std::string_view>{message}) {
       lines.push_back(printable(line));
     }
     const std::string text = join(lines, "\n  ");
@@ -76,11 +84,22 @@ void Log::configure(Verbosity verbosity, const std::string& file) {
   }
 }
 
+void Log::hide(std::string_view value) { loggers_->hidden.learn_text(value); }
+
+std::string Log::without_hidden(std::string_view text) const {
+  return loggers_->hidden.redacted(std::string(text));
+}
+
+void Log::relay(std::string_view text) const {
+  const std::string shown = without_hidden(text);
+  write_all(STDERR_FILENO, "to stderr", std::array{std::string_view(shown)});
+}
+
 bool Log::is_verbose() const { return loggers_->screen.should_log(Level::debug); }
 bool Log::is_live() const { return is_terminal_ && loggers_->screen.should_log(Level::info); }
 
 void Log::record(std::string_view message) {
-  loggers_->file.log(Level::info, spdlog::string_view_t(message));
+  loggers_->file.log(Level::info, spdlog::string_view_t(without_hidden(message)));
 }
 void Log::detail(std::string_view message) { loggers_->write(Level::debug, "", message); }
 void Log::info(std::string_view message) { loggers_->write(Level::info, "", message); }

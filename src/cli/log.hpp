@@ -23,6 +23,10 @@ class Log {
   /// Throws an Error if the log file cannot be opened.
   void configure(Verbosity verbosity, const std::string& file);
 
+  /// Blanks `value` in all that is said from now on.
+  void hide(std::string_view value);
+  [[nodiscard]] std::string without_hidden(std::string_view text) const;
+
   [[nodiscard]] bool is_verbose() const;
   /// Whether a line that rewrites itself can be shown.
   [[nodiscard]] bool is_live() const;
@@ -33,6 +37,9 @@ class Log {
   void record(std::string_view message);
   /// A line that even `--quiet` shows, because the user must not miss it.
   void announce(std::string_view message);
+  /// Passes on what a child has said while it waits, which may be a question. Any thread may.
+  void relay(std::string_view text) const;
+  /// Says each warning only once.
   void warning(std::string_view message);
   void error(std::string_view message);
   void finding(const Finding& finding);

@@ -93,8 +93,8 @@ std::string Narrator::position() const {
 void Narrator::draw(std::string_view status, std::string_view ending) {
   const std::chrono::duration<double> elapsed = clock_.now() - wave_start_;
   // A line that wrapped could not be drawn over.
-  const std::string line =
-      printable(fmt::format("{:<24} {:>6.1f}s  {}", wave_, elapsed.count(), status));
+  const std::string line = printable(
+      fmt::format("{:<24} {:>6.1f}s  {}", wave_, elapsed.count(), log_.without_hidden(status)));
   show(fmt::format("{}{:.{}}{}", kClearLine, line, terminal_width() - 1, ending));
   is_drawn_ = true;
 }

@@ -27,6 +27,8 @@ constexpr Verbs kRunning = bit(Verb::apply) | bit(Verb::remove) | bit(Verb::test
 constexpr Verbs kDeploying = bit(Verb::apply) | bit(Verb::diff);
 constexpr Verbs kKeeping = (kWriting & ~bit(Verb::plan)) | kDeploying;
 constexpr Verbs kReading = kOffline | kRunning | kDeploying;
+constexpr Verbs kRendering = kReading & ~(bit(Verb::render) | bit(Verb::remove));
+constexpr Verbs kRecording = kDeploying | bit(Verb::remove);
 constexpr Verbs kConnecting = kRunning | kDeploying | bit(Verb::list);
 constexpr Verbs kWorking = kReading | kConnecting;
 
@@ -145,6 +147,17 @@ void set_source(Options& options, Value value) {
   options.layout_options.source_name = values::nonempty(value);
 }
 
+void set_release(Options& options, Value value) {
+  options.chart.release = values::release_name(value);
+  if ((bit(options.verb) & kRecording) != 0) {
+    options.release = options.chart.release;
+  }
+}
+
+void add_helm_word(Options& options, Value flag, Value value) {
+  options.chart.arguments.push_back(std::string(flag) + values::nonempty(value));
+}
+
 template <bool Options::* Flag>
 void set_flag(Options& options, Value value) {
   options.*Flag = value == "true";
@@ -170,6 +183,19 @@ void set_verbosity(Options& options, Value value) {
 
 // clang-format off
 constexpr std::array kOptions{
+    Option{"chart", 0, "CHART", kRendering, "Have Helm render this directory, archive, repo/name or OCI reference as the input",
+           [](Options& o, Value v) { o.chart.reference = values::nonempty(v); }},
+    Option{"release", 0, "NAME", kRendering | kRecording,
+           "The name of the release. apply, diff and delete use its record in the cluster, which pruning needs", set_release},
+    Option{"values", 'f', "FILE", kRendering, "A file of values for the chart",
+           [](Options& o, Value v) { add_helm_word(o, "--values=", v); }, nullptr, true},
+    Option{"set", 0, "KEY=VALUE", kRendering, "A value for the chart, which no message will show",
+           [](Options& o, Value v) { add_helm_word(o, "--set=", v); }, nullptr, true},
+    Option{"chart-version", 0, "VERSION", kRendering, "The version of a chart in a repository (default: the latest)",
+           [](Options& o, Value v) { o.chart.version = values::nonempty(v); }},
+    Option{"helm-arg", 0, "FLAG", kRendering, "Any other flag of `helm template`, as in --helm-arg=--skip-tests",
+           [](Options& o, Value v) { add_helm_word(o, "", v); }, nullptr, true},
+
     Option{"event", 'e', "EVENT", kOffline | kDeploying,
            "What the output is for (default: install; sync for lint, Argo CD, kapp and Flux)", set_event, event_choices},
     Option{"only", 0, "BUNDLE", kWriting & ~bit(Verb::split),
@@ -225,7 +251,7 @@ constexpr std::array kOptions{
     Option{"per-object", 0, "", bit(Verb::split), "For the layout bundles: write a file for each object",
            [](Options& o, Value v) { o.layout_options.per_object = v == "true"; }},
     Option{"name", 0, "NAME", bit(Verb::split), "For flux, cso and chart: the name of the release (default: release)",
-           [](Options& o, Value v) { o.layout_options.name = values::dns_label(v); }},
+           [](Options& o, Value v) { o.layout_options.name = values::dns_label(v); o.has_layout_name = true; }},
     Option{"source", 0, "KIND/NAME", bit(Verb::split), "For flux: the source that holds the files (default: GitRepository/flux-system)",
            set_source},
     Option{"path", 0, "PATH", bit(Verb::split),
@@ -257,15 +283,13 @@ constexpr std::array kOptions{
            set_wait<WorkloadWait::after_post>},
     Option{"wait-before-post", 0, "", kDeploying | kReports, "Have apply wait for the workloads before the post hooks, as Helm does",
            set_wait<WorkloadWait::before_post>},
-    Option{"release", 0, "NAME", kDeploying | bit(Verb::remove), "Use the record of this release in the cluster, which pruning and deleting by name need",
-           [](Options& o, Value v) { o.release = values::release_name(v); }},
     Option{"create-namespace", 0, "", kDeploying, "Create the namespace if it does not exist",
            set_flag<&Options::create_namespace>},
     Option{"prune", 0, "", kDeploying, "With --release: delete what the render no longer has (default: true)",
            set_flag<&Options::prune>},
     Option{"precheck", 0, "", kDeploying, "With --release: check the objects in a dry run before the first hook runs (default: true)",
            set_flag<&Options::precheck>},
-    Option{"trust-render", 0, "", kDeploying, "With --release: go on although the render looks partial, or meant for another release",
+    Option{"trust-render", 0, "", kDeploying, "With --release: go on although the render looks partial, or is of another chart or release",
            set_flag<&Options::trust_render>},
     Option{"allow-crd-loss", 0, "", kDeploying, "Update a CRD although that drops a served version or a field",
            set_flag<&Options::allow_crd_loss>},
@@ -293,6 +317,8 @@ constexpr std::array kOptions{
 // clang-format on
 
 }  // namespace
+
+bool Options::runs_on_cluster() const { return (bit(verb) & kConnecting) != 0; }
 
 std::span<const Option> all_options() { return kOptions; }
 

@@ -43,10 +43,19 @@ enum class Format : std::uint8_t { text, json, mermaid, sarif };
 /// What makes `lint` exit with 1.
 enum class FailOn : std::uint8_t { error, warning, unrepaired };
 
+/// A chart that hookfilter has Helm render.
+struct ChartOptions {
+  std::string reference;  ///< Empty if the input is manifests.
+  std::string version;
+  std::string release;
+  std::vector<std::string> arguments;  ///< More words for Helm.
+};
+
 /// Everything that flags, a config file or a KRM function's config can say.
 struct Options {
   Verb verb = Verb::filter;
 
+  ChartOptions chart;
   std::optional<Event> event;
   std::optional<Phase> only;
   std::optional<Event> only_event;  ///< The event that the name of that bundle implies.
@@ -73,6 +82,7 @@ struct Options {
 
   const Layout* layout = &kBundlesLayout;
   LayoutOptions layout_options;
+  bool has_layout_name = false;  ///< The user has given it.
   bool dry_run = false;
 
   Connection connection;
@@ -89,6 +99,7 @@ struct Options {
   bool take_ownership = false;
   bool yes = false;
 
+  [[nodiscard]] bool runs_on_cluster() const;
   [[nodiscard]] bool writes_to_stdout() const { return output.empty() || output == "-"; }
 };
 

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "cli/generated.hpp"
+#include "manifest/stream.hpp"
 #include "run/live_values.hpp"
 
 namespace hookfilter {
@@ -15,19 +16,14 @@ Target runner(const Options& options) {
   return target_named("apply").describe(options.target_options);
 }
 
-/// The event, unless only the live objects can tell it.
-std::optional<Event> known_event(const Options& options, const Lease& lease) {
-  if (options.verb == Verb::remove || options.verb == Verb::test) {
-    return options.verb == Verb::remove ? Event::remove : Event::test;
+/// A piped render shows the name of its chart, but not the version.
+ChartId chart_in(const Inventory& inventory) {
+  std::set<std::string> names;
+  for (const ChartScope& scope : inventory.scopes) {
+    names.insert(scope.chart);
   }
-  if (options.event) {
-    return options.event;
-  }
-  if (lease.has_record()) {
-    return lease.release_status().is_installed ? Event::upgrade : Event::install;
-  }
-  const bool is_guessed = options.verb == Verb::diff || !options.release.empty();
-  return is_guessed ? std::nullopt : std::optional(Event::install);
+  names.erase("");
+  return {names.size() == 1 ? *names.begin() : ""};
 }
 
 std::function<bool(const Step&)> listed_in(const Lease& lease) {
@@ -44,42 +40,106 @@ std::function<bool(const Step&)> listed_in(const Lease& lease) {
 
 Preparation::Preparation(Request& request)
     : remote(request.options, request.log),
-      session(remote.open(request.take_inventory(runner(request.options)))),
+      session(remote.open(request.inventory)),
       request_(request) {
   const Options& options = request.options;
   if (!options.release.empty()) {
     remote.announce("release " + options.release);
     remote.read_record();
   }
-  const std::optional<Event> event = known_event(options, remote.lease());
-  if (request.keeps_generated()) {
-    keep_live_values(event.value_or(Event::install));
-  }
-  make_plan(event.value_or(Event::install));
+  const std::optional<Event> event = known_event();
   if (options.release.empty()) {
-    remote.announce(options.verb == Verb::diff ? "diff" : name_of(plan.event));
+    remote.announce(options.verb == Verb::diff ? "diff" : name_of(*event));
   }
+  prepare(event);
+}
+
+std::optional<Event> Preparation::known_event() {
+  const Options& options = request_.options;
+  const Lease& lease = remote.lease();
+  if (options.verb == Verb::remove || options.verb == Verb::test) {
+    return options.verb == Verb::remove ? Event::remove : Event::test;
+  }
+  if (options.event) {
+    return options.event;
+  }
+  if (lease.has_record()) {
+    return lease.release_status().is_installed ? Event::upgrade : Event::install;
+  }
+  if (request_.helm && remote.is_reachable() && remote.store().has_helm_release(lease.owner())) {
+    return Event::upgrade;
+  }
+  const bool is_guessed = options.verb == Verb::diff || !options.release.empty();
+  return is_guessed ? std::nullopt : std::optional(Event::install);
+}
+
+void Preparation::prepare(std::optional<Event> event) {
+  load(event.value_or(Event::install));
   if (!event) {
     guess_event();
   }
-  request.review(plan);
+  request_.review(plan);
   if (event || plan.event != Event::install) {
     make_survey();
   }
   for (const std::string& warning : survey.warnings) {
-    request.log.warning(warning);
+    request_.log.warning(warning);
   }
-  if (!options.release.empty()) {
-    const Plan deletion =
-        hookfilter::make_plan(request.inventory, request.planning(Event::remove, plan.target));
-    deploy.emplace(
-        plan, survey, deletion, remote.lease(), session,
-        DeployOptions{options.target_options.wait, options.precheck, options.prune, options.kinds});
-    // Whatever else is refused, a wrong render is its likely cause.
-    if (!deploy->refusal().empty() && !options.trust_render) {
-      survey.refusals = {deploy->refusal()};
+  if (!request_.options.release.empty()) {
+    make_deploy();
+  }
+}
+
+void Preparation::load(Event event) {
+  const Options& options = request_.options;
+  if (request_.helm) {
+    request_.view = {event != Event::install, options.ns,
+                     remote.is_reachable() ? &remote.connection() : nullptr};
+    request_.read();
+    refuse_filtered(request_.objects);
+  }
+  remote.learn_secrets(request_.take_inventory(runner(options)));
+  if (request_.keeps_generated()) {
+    keep_live_values(event);
+  }
+  make_plan(event);
+}
+
+void Preparation::make_deploy() {
+  const Options& options = request_.options;
+  const bool is_rendered = request_.helm.has_value();
+  if (chart_.name.empty()) {
+    chart_ = is_rendered ? request_.helm->identify(options.chart.reference)
+                         : chart_in(request_.inventory);
+  }
+  const Plan deletion =
+      hookfilter::make_plan(request_.inventory, request_.planning(Event::remove, plan.target));
+  deploy.emplace(plan, survey, deletion, remote.lease(), session,
+                 DeployOptions{options.target_options.wait, options.precheck, options.prune,
+                               options.kinds, chart_, is_rendered});
+  // Whatever else is refused, a wrong render is its likely cause.
+  if (!deploy->refusal().empty() && !options.trust_render) {
+    survey.refusals = {deploy->refusal()};
+  }
+}
+
+void Preparation::define_kinds_of_chart() {
+  std::vector<Manifest> definitions;
+  for (const Step& step : plan.steps) {
+    if (step.object().is_crd() && is_in_crds_folder(step.object().location.source) &&
+        survey.find(step) == nullptr) {
+      definitions.push_back({&step, step.repairs});
     }
   }
+  if (!request_.helm || !deploy || session.is_dry_run() || definitions.empty()) {
+    return;
+  }
+  deploy->precheck();
+  session.progress().stage("crds");
+  session.apply(definitions);
+  deploy.reset();
+  prepare(plan.event);
+  require_consent(survey, "only the CRDs were created");
 }
 
 void Preparation::keep_live_values(Event event) {
@@ -121,7 +181,11 @@ void Preparation::guess_event() {
         "the release has no record, but its objects exist, so this is an upgrade; if their install "
         "never finished, give -e install");
   }
-  make_plan(Event::upgrade);
+  if (request_.helm) {
+    load(Event::upgrade);
+  } else {
+    make_plan(Event::upgrade);
+  }
 }
 
 void report_remains(const Sweep& sweep, Log& log) {

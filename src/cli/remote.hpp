@@ -31,6 +31,8 @@ class Remote {
   Remote(Options& options, Log& log);
 
   [[nodiscard]] const Connection& connection() const { return connection_; }
+  /// False once a dry run has found that it has to do without the cluster.
+  [[nodiscard]] bool is_reachable() const { return is_reachable_; }
   [[nodiscard]] Narrator& narrator() { return narrator_; }
   [[nodiscard]] SecretStore& store() { return store_; }
   /// It has a record only under `--release`, and after `read_record`.

@@ -12,6 +12,7 @@
 #include "base/file.hpp"
 #include "base/output.hpp"
 #include "base/text.hpp"
+#include "cli/chart_source.hpp"
 #include "cli/config.hpp"
 #include "cli/generated.hpp"
 #include "cli/input.hpp"
@@ -20,49 +21,58 @@
 
 namespace hookfilter {
 
-InputFile render_chart(const Request& request) {
-  const Options& options = request.options;
+Request read_request(const Invocation& invocation, Options options, Log& log) {
+  const std::vector<std::string>& operands = invocation.line.operands;
+  std::optional<Helm> helm;
+  if (options.verb == Verb::render) {
+    helm.emplace(operands, options, log);
+    if (!options.event && holds(operands, "--is-upgrade")) {
+      options.event = Event::upgrade;
+    }
+  } else if (!options.chart.reference.empty()) {
+    helm.emplace(template_arguments(options.chart), options, log);
+  }
   const auto event = options.only_event ? options.only_event : options.event;
-  return render_chart(request.invocation.line.operands, event == Event::upgrade, options.ns);
+  RenderView view{event == Event::upgrade, options.ns};
+  Request request{invocation, log, std::move(options), std::move(helm), std::move(view)};
+  if (!request.helm || !request.options.runs_on_cluster()) {
+    request.read();
+  }
+  return request;
 }
 
-Request read_request(const Invocation& invocation, Log& log) {
-  Request request{invocation, log, invocation.options()};
+void Request::read() {
   std::string name;
   const auto produce = [&](const TakePiece& take) {
-    if (invocation.line.verb == Verb::render) {
-      if (!request.options.event && holds(invocation.line.operands, "--is-upgrade")) {
-        request.options.event = Event::upgrade;
-      }
-      InputFile chart = render_chart(request);
+    if (helm) {
+      InputFile chart = helm->render(view);
       name = chart.name;
       cut(std::move(chart), take);
     } else {
       name = read_inputs(invocation.line.operands, take);
     }
   };
-  Manifests manifests = read_manifests(produce, request.options.threads);
+  Manifests manifests = read_manifests(produce, options.threads);
   if (manifests.function) {
-    request.is_function = true;
-    request.options = invocation.options(read_function_config(*manifests.function));
-    log.configure(request.options.verbosity, request.options.log_file);
+    is_function = true;
+    options = invocation.options(read_function_config(*manifests.function));
+    log.configure(options.verbosity, options.log_file);
   }
   std::erase_if(manifests.objects, is_appendix);
-  if (manifests.objects.empty() && !request.options.allow_empty) {
+  if (manifests.objects.empty() && !options.allow_empty) {
     throw Error(
         fmt::format("{}: the input is empty; if `helm template` failed, a pruning tool would now "
                     "delete everything (--allow-empty accepts it)",
                     name));
   }
-  request.options.threads = manifests.threads;
-  request.objects = std::move(manifests.objects);
-  request.warnings = std::move(manifests.warnings);
-  if (request.keeps_generated()) {
-    request.generated = find_generated(request);
-  } else if (!request.options.rotations.empty()) {
+  options.threads = manifests.threads;
+  objects = std::move(manifests.objects);
+  warnings = std::move(manifests.warnings);
+  if (keeps_generated()) {
+    generated = find_generated(*this);
+  } else if (!options.rotations.empty()) {
     throw Error("--rotate needs --keep-generated; without that, every generated value is new");
   }
-  return request;
 }
 
 const Inventory& Request::take_inventory(const Target& described) {

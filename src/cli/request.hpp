@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/arguments.hpp"
+#include "cli/helm.hpp"
 #include "cli/log.hpp"
 #include "generated/renders.hpp"
 #include "manifest/pieces.hpp"
@@ -18,11 +19,16 @@ struct Request {
   const Invocation& invocation;
   Log& log;
   Options options;
+  std::optional<Helm> helm;  ///< If the input is a chart.
+  RenderView view;           ///< Of its latest render.
   std::vector<Object> objects;
   std::vector<GeneratedObject> generated;  ///< Under `--keep-generated`.
   Inventory inventory;
   std::vector<std::string> warnings;  ///< About the input's text.
   bool is_function = false;           ///< The input was a ResourceList.
+
+  /// Reads `objects`, or renders them for `view`. Throws an Error if the input is bad, or empty.
+  void read();
 
   /// The target that `--target` names.
   [[nodiscard]] const TargetEntry& target() const {
@@ -61,11 +67,8 @@ struct Request {
   void write_report(std::string_view report) const;
 };
 
-/// Reads the input that `invocation` names. Throws an Error if it is bad, or empty.
-[[nodiscard]] Request read_request(const Invocation& invocation, Log& log);
-
-/// Runs Helm for the command `template`.
-[[nodiscard]] InputFile render_chart(const Request& request);
+/// Reads the input that `invocation` names, unless that is a chart that has to see a cluster.
+[[nodiscard]] Request read_request(const Invocation& invocation, Options options, Log& log);
 
 /// Writes to stdout. Returns false if its reader has gone.
 bool print(std::string_view text);

@@ -6,6 +6,7 @@
 
 #include "base/file.hpp"
 #include "base/text.hpp"
+#include "cli/helm_arguments.hpp"
 #include "run/stopped.hpp"
 #include "run/stored_state.hpp"
 
@@ -59,11 +60,31 @@ std::string command_to_delete(const Step& task, const Connection& connection) {
   return join(words, " ");
 }
 
-std::string_view how_to_resume(bool has_input, const Remedy& remedy) {
-  if (remedy.needs_new_input) {
-    return has_input ? "give a corrected input to" : "apply a corrected chart, and then run";
+/// Whether the command line holds a value that no message may show.
+bool is_confidential(const CommandLine& line) {
+  return std::ranges::any_of(line.flags, [](const Setting& flag) {
+    const std::string_view name = flag.option->name;
+    return name == "set" ||
+           (name == "helm-arg" && is_confidential(helm_arguments({&flag.value, 1}).front()));
+  });
+}
+
+std::string how_to_resume(const Invocation& invocation, bool is_piped, const Remedy& remedy,
+                          CommandWords flags) {
+  if (is_confidential(invocation.line)) {
+    std::ranges::transform(flags, flags.begin(), shell_word);
+    return fmt::format("{}run the same command again{}{}",
+                       remedy.needs_new_input ? "correct the chart or its values, and " : "",
+                       flags.empty() ? "" : ", with ", join(flags, " "));
   }
-  return has_input ? "give the same input to" : "run";
+  const std::string_view piped =
+      remedy.needs_new_input ? "give a corrected input to" : "give the same input to";
+  const std::string_view alone = !remedy.needs_new_input ? "run"
+                                 : invocation.line.verb == Verb::remove
+                                     ? "apply a corrected chart, and then run"
+                                     : "correct the chart or its values, and run";
+  return fmt::format("{}: {}", is_piped ? piped : alone,
+                     command_with(invocation, std::move(flags)));
 }
 
 }  // namespace
@@ -82,8 +103,8 @@ void run_resumably(const Invocation& invocation, const Options& options, const P
     if (remedy.obstacle != nullptr) {
       lines.push_back("first run: " + command_to_delete(*remedy.obstacle, remote.connection()));
     }
-    lines.push_back(fmt::format("to resume, {}: {}", how_to_resume(plan != nullptr, remedy),
-                                command_with(invocation, flags)));
+    const bool is_piped = plan != nullptr && options.chart.reference.empty();
+    lines.push_back("to resume, " + how_to_resume(invocation, is_piped, remedy, flags));
     return Failure(join(lines, "\n"));
   };
   try {

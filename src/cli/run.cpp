@@ -78,6 +78,7 @@ int run(Request& request) {
   }
   Sweep dropped;
   run_resumably(request.invocation, options, &run.plan, run.remote, [&] {
+    run.define_kinds_of_chart();
     if (run.deploy) {
       dropped = run.deploy->run();
     } else {

@@ -26,7 +26,7 @@ constexpr std::array kVerbs{
              "@ plan --event delete --format json rendered.yaml"},
     VerbInfo{Verb::lint, "lint", kInputs,
              "Report how a chart's hooks could hang, get lost or run at the wrong time",
-             "helm template app ./chart | @ lint\n"
+             "@ lint ./chart\n"
              "@ lint --target argocd --fail-on unrepaired rendered.yaml\n"
              "@ lint --format sarif --chart-dir ./chart rendered.yaml"},
     VerbInfo{
@@ -36,17 +36,17 @@ constexpr std::array kVerbs{
         "helm template app ./chart -n app | @ split -o deploy/app --layout flux --name app -n app"},
     VerbInfo{Verb::diff, "diff", kInputs,
              "Show what apply would change, and exit with 1 if anything",
-             "helm template app ./chart -n app --include-crds | @ diff -n app --release app"},
+             "@ diff --release app -n app --chart ./chart -f values.yaml"},
     VerbInfo{
         Verb::apply, "apply", kInputs,
         "Install or upgrade through kubectl, running each hook at its moment",
-        "helm template app ./chart -n app --include-crds | @ apply -n app --release app --wait\n"
+        "@ apply --release app -n app --chart ./chart -f values.yaml --wait\n"
         "helm template app ./chart -n app --is-upgrade | @ apply -n app -e upgrade --secrets keep"},
     VerbInfo{Verb::remove, "delete", kInputs, "Run the delete hooks and delete a release",
              "@ delete -n app --release app\n"
              "helm template app ./chart -n app | @ delete -n app --yes"},
     VerbInfo{Verb::test, "test", kInputs, "Run the test hooks",
-             "helm template app ./chart -n app | @ test -n app"},
+             "@ test --release app -n app --chart ./chart"},
     VerbInfo{Verb::list, "list", "[OPTIONS]",
              "List the releases that `apply --release` has installed",
              "@ list -n app\n"

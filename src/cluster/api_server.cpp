@@ -217,12 +217,14 @@ std::optional<milliseconds> ApiServer::pause_after(const HttpResponse& response)
   return std::nullopt;
 }
 
-// The events are not read: each only says that the object is worth a look. So the watch needs no
-// resource version, and whatever ends or refuses it, the caller misses nothing.
+// The events are not read: each only says that the object is worth a look. So the watch may start
+// at any resource version, and whatever ends or refuses it, the caller misses nothing.
 bool ApiServer::await_change(const Address& address, milliseconds at_most) {
   const Time deadline = now() + at_most;
-  const std::string target = target_of(
-      address, "", {{"watch", "true"}, {"fieldSelector", "metadata.name=" + address.name}});
+  const std::string target = target_of(address, "",
+                                       {{"watch", "true"},
+                                        {"resourceVersion", "0"},
+                                        {"fieldSelector", "metadata.name=" + address.name}});
   if (watch_.target != target) {
     watch_ = {.target = target, .since = now()};
   }

@@ -16,11 +16,11 @@
 namespace hookfilter {
 namespace {
 
-/// What has arrived, after waiting for at most `milliseconds`.
-std::string available(const Descriptor& from, int milliseconds) {
+/// What has arrived, after waiting for at most `wait_ms`.
+std::string available(const Descriptor& from, int wait_ms) {
   std::string text;
   std::array<char, 4096> block{};
-  for (pollfd ready{from.get(), POLLIN, 0}; ::poll(&ready, 1, milliseconds) > 0; milliseconds = 0) {
+  for (pollfd ready{from.get(), POLLIN, 0}; ::poll(&ready, 1, wait_ms) > 0; wait_ms = 0) {
     const std::size_t size = read_some(from.get(), "from kubectl", block);
     if (size == 0) {
       break;

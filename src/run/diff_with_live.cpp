@@ -108,33 +108,38 @@ Effect effect_of(const Manifest& manifest, const NodePtr& live, Answers& answers
 }  // namespace
 
 Preview diff_with_live(std::span<const Action> actions, const Survey& survey,
-                       LiveObjects& cluster) {
+                       const TaskHistory& history, LiveObjects& cluster) {
   Preview preview;
-  std::vector<Manifest> lasting;
+  std::vector<Manifest> compared;
   std::vector<Manifest> updates;
   std::unordered_set<Identity> seen;
   for (const Action& action : actions) {
-    if (action.kind == Action::Kind::await_task) {
-      preview.tasks.push_back(action.steps.front());
-    }
     for (const Manifest& manifest : action.manifests) {
-      if (manifest.step->is_lasting() && seen.insert(manifest.step->item->identity).second) {
-        lasting.push_back(manifest);
-        if (survey.find(*manifest.step) != nullptr) {
+      const Step& step = *manifest.step;
+      if (step.is_lasting() ? seen.insert(step.item->identity).second : step.is_task()) {
+        compared.push_back(manifest);
+        if (survey.find(step) != nullptr) {
           updates.emplace_back(manifest).is_forced = true;
         }
       }
     }
   }
   Answers answers = ask_about(updates, cluster);
-  for (const Manifest& manifest : lasting) {
-    const auto live = survey.live.find(manifest.step->item->identity);
-    Effect effect =
-        effect_of(manifest, live == survey.live.end() ? nullptr : live->second, answers);
-    if (effect.kind == Effect::Kind::change && effect.fields.empty()) {
+  for (const Manifest& manifest : compared) {
+    const Step& step = *manifest.step;
+    const NodePtr live =
+        survey.find(step) == nullptr ? nullptr : survey.live.at(step.item->identity);
+    Effect effect = effect_of(manifest, live, answers);
+    mask(effect, cluster);
+    if (!step.is_lasting()) {
+      const bool differs = live && (!effect.fields.empty() || answers.immutable.contains(&step));
+      DueTask& task = preview.tasks.emplace_back(DueTask{&step, history(step).value_or(differs)});
+      if (task.has_changed && live) {
+        task.fields = std::move(effect.fields);
+      }
+    } else if (effect.kind == Effect::Kind::change && effect.fields.empty()) {
       ++preview.unchanged;
     } else {
-      mask(effect, cluster);
       preview.effects.push_back(std::move(effect));
     }
   }

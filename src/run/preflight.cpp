@@ -150,9 +150,9 @@ Survey survey(const Plan& plan, Session& session, const Intent& intent) {
   return survey;
 }
 
-void require_consent(const Survey& survey) {
+void require_consent(const Survey& survey, std::string_view consequence) {
   if (!survey.refusals.empty()) {
-    throw Failure(join(survey.refusals, "\n") + "\nnothing was changed");
+    throw Failure(fmt::format("{}\n{}", join(survey.refusals, "\n"), consequence));
   }
 }
 

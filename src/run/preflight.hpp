@@ -28,7 +28,7 @@ void validate_names(const Plan& plan);
 [[nodiscard]] Survey survey(const Plan& plan, Session& session, const Intent& intent);
 
 /// Throws a Failure if there are refusals.
-void require_consent(const Survey& survey);
+void require_consent(const Survey& survey, std::string_view consequence = "nothing was changed");
 
 /// The step of the Namespace `ns`, if the plan has one; else nullptr.
 [[nodiscard]] const Step* namespace_step(const Plan& plan, std::string_view ns);

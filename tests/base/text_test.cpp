@@ -36,14 +36,12 @@ TEST_CASE("a shell reads a quoted word back as it was") {
   }
 }
 
-TEST_CASE("a child gets all of a large input, and one that hangs is stopped") {
+TEST_CASE("a child gets all of a large input, also as a file") {
   const std::string input(1'000'000, 'x');
   CHECK(run_command({.arguments = {"cat"}, .input = input}).out == input);
   CHECK(run_command({.arguments = {"sh", "-c", "exit 3"}, .input = input}).status == 3);
-  CHECK(run_command({.arguments = {"sleep", "600"},
-                     .input = "",
-                     .silence_limit = std::chrono::milliseconds(1)})
-            .exceeded_limit);
+  CHECK(run_command({.arguments = {"cat", "", ""}, .files = {{1, input}, {2, "y"}}}).out ==
+        input + "y");
   CHECK_THROWS_AS((void)run_command({.arguments = {"/no/such/program"}}), Error);
 }
 

@@ -4,7 +4,7 @@ import base64
 
 import pytest
 
-from objects import config_map, crd, make, secret
+from objects import PRE, config_map, crd, job, make, secret
 from shop import deploy, diff, shop
 from support import BINARY, dump, hookfilter, loss, run
 
@@ -69,7 +69,44 @@ def test_it_shows_a_change_to_the_schema_of_a_crd(cluster):
     ns = cluster.namespace()
     old, new = (loss(f"crd-before-check-{n}").replace("example.com", "diff.test") for n in "12")
     deploy(ns, old)
-    assert "spec.properties.colour" in diff(ns, new, code=1).out
+    assert "spec.properties.colour" in diff(ns, new, "-v", code=1).out
+    brief = diff(ns, new, code=1).out
+    assert "change CustomResourceDefinition/" in brief and "properties" not in brief
+
+
+def test_a_change_that_many_objects_share_is_said_once(cluster):
+    def chart(version, value):
+        return [config_map(name, notes={"version": version}, value=value if name == "a" else "x")
+                for name in "abcde"]
+    ns = cluster.namespace()
+    deploy(ns, chart("one", "old"))
+    assert diff(ns, chart("two", "new"), code=1).out.splitlines() == [
+        "change 5 objects (ConfigMap/a, ConfigMap/b, ConfigMap/c and 2 more)",
+        "  metadata.annotations.version", "    - one", "    + two",
+        "change ConfigMap/a", "  data.key", "    - old", "    + new", "",
+        "upgrade: 5 to change, 0 unchanged; 0 tasks to run"]
+    assert diff(ns, chart("two", "new"), "-v", code=1).out.count("+ two") == 5
+
+
+@pytest.mark.parametrize("flags, policy", [(["--release=app"], "hook-succeeded"),
+                                           (["--release=app"], None), ([], None)])
+def test_a_changed_task_is_a_change(cluster, flags, policy):
+    def chart(image):
+        return [config_map("a"), job("seed", PRE, image=image, policy=policy, ttl=3600)]
+    words = ("-n", cluster.namespace(), *flags)
+    hookfilter("apply", *words, stdin=chart("example.com/app:1"))
+    hookfilter("diff", *words, stdin=chart("example.com/app:1"))
+    said = hookfilter("diff", *words, stdin=chart("example.com/app:2"), code=1).out
+    assert "run Job/seed (pre-upgrade, changed)" in said
+    assert ("+ example.com/app:2" in said) == (policy is None)
+
+
+def test_a_task_stays_a_change_until_it_has_succeeded(cluster):
+    ns = cluster.namespace()
+    deploy(ns, [config_map("a"), job("seed", PRE)])
+    failing = [config_map("a"), job("seed", PRE, image="example.com/fail")]
+    deploy(ns, failing, code=1)
+    assert diff(ns, failing, "--format=json", code=1).json["tasks"][0]["changed"]
 
 
 def test_it_has_colour_on_a_terminal(cluster, tmp_path):

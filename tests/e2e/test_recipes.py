@@ -72,7 +72,7 @@ def test_the_kubectl_plugin(cluster, work, use_tools):
     work(DEADLOCK)
     ns = cluster.namespace()
     follow("kubectl", "apply", ns)
-    assert cluster.contents(ns) == {"Job/app-backup"} and cluster.has_run(ns, "web")
+    assert cluster.contents(ns) == set() and cluster.has_run(ns, "web")
     assert "Usage: kubectl hookfilter apply" in run("kubectl", "hookfilter", "apply", "-h").out
 
 

@@ -56,11 +56,11 @@ def test_the_precheck_finds_a_role_that_the_user_may_not_grant(cluster):
     ns = cluster.namespace()
     env = with_role(cluster, ns, [{"apiGroups": ["", "batch", "rbac.authorization.k8s.io"],
                                    "resources": ["secrets", "jobs", "roles", "rolebindings"],
-                                   "verbs": ["*"]}])
+                                   "verbs": ["get", "create", "update", "patch"]}])
     said = deploy(ns, loss("escalation"), env=env, code=1).err
     assert "Role/web is refused" in said and "nothing was changed" in said
     assert cluster.contents(ns) == {"Role/ci", "RoleBinding/ci"} and standings(ns) == {}
-    deploy(ns, loss("escalation").replace("[pods]", "[secrets]"), env=env)
+    deploy(ns, loss("escalation").replace("pods", "secrets").replace("[delete]", "[get]"), env=env)
 
 
 def test_the_precheck_finds_a_kind_that_the_user_may_only_read(cluster):

@@ -14,8 +14,7 @@ from objects import (POST, PRE, account, binding, cluster_role, config_map, crd,
                      job, make, secret)
 from shop import (AFTER_INSTALL, AFTER_UPGRADE, DROP_TOKEN, KEPT, deploy, diff, kubectl, lifecycle,
                   shop, standings, uninstall, with_role)
-from support import (BINARY, CHARTS, FIXTURES, dump, hookfilter, load, on_a_terminal, recipe, run,
-                     tool)
+from support import BINARY, CHARTS, FIXTURES, dump, hookfilter, load, on_a_terminal, recipe, run
 
 RECORD = "secret/hookfilter.release.app"
 

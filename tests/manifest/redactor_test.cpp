@@ -26,15 +26,18 @@ TEST_CASE("a Secret's values are blanked, and the rest of a message stays") {
            {"stringData: {a: hunter2}", "68756E74657232", "[secret]"},
            {"stringData: {a: 'pg://u:p%40ss1@h'}", "p@ss1 at h", "[secret] at h"},
            {"stringData: {a: '1'}", "exit code 1", "exit code 1"},
-           {"{}", "Kind=Secret): .data.a: expected string, got &{7}\nnext",
-            "Kind=Secret): .data.a: expected string, got [secret]\nnext"},
-           {"{}", "Kind=ConfigMap): .data.a: expected string, got &{7}",
-            "Kind=ConfigMap): .data.a: expected string, got &{7}"},
        }) {
     Redactor redactor;
     redactor.learn(*parse(c.secret).root);
     CHECK(redactor.redacted(c.said) == c.shown);
   }
+}
+
+TEST_CASE("a value that the server spells its own way is blanked in the refusal of a Secret") {
+  const std::string said = ".data.a: expected string, got &{7}\nnext";
+  CHECK(Redactor().refusal_of({.api_version = "v1", .kind = "Secret"}, said) ==
+        ".data.a: expected string, got [secret]\nnext");
+  CHECK(Redactor().refusal_of({.api_version = "v1", .kind = "ConfigMap"}, said) == said);
 }
 
 }  // namespace hookfilter

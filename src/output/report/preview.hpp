@@ -21,21 +21,30 @@ struct Effect {
   std::string reason;              ///< Why a dropped object is kept.
 };
 
+/// A task that would run.
+struct DueTask {
+  const Step* step = nullptr;
+  bool has_changed = false;        ///< Since its last run, as far as that is known.
+  std::vector<Difference> fields;  ///< How, if its last object still exists.
+};
+
 /// What `apply` would do.
 struct Preview {
   Event event = Event::install;
   std::string ns;  ///< That of the objects which name none.
   std::vector<Effect> effects;
   std::size_t unchanged = 0;
-  std::vector<const Step*> tasks;  ///< In the order that they would run.
+  std::vector<DueTask> tasks;  ///< In the order that they would run.
 
-  [[nodiscard]] bool changes_objects() const {
-    return std::ranges::any_of(effects,
+  [[nodiscard]] bool has_changes() const {
+    return std::ranges::any_of(tasks, &DueTask::has_changed) ||
+           std::ranges::any_of(effects,
                                [](const Effect& one) { return one.kind != Effect::Kind::keep; });
   }
 };
 
-[[nodiscard]] std::string preview_as_text(const Preview& preview, Palette palette);
+/// Unless `verbose`, a change that many objects share is said once, and a CRD gets one line.
+[[nodiscard]] std::string preview_as_text(const Preview& preview, bool verbose, Palette palette);
 [[nodiscard]] std::string preview_as_json(const Preview& preview);
 
 }  // namespace hookfilter

@@ -40,6 +40,9 @@ Json written(const Member& member) {
   if (!member.source.empty()) {
     json["source"] = printable(member.source);
   }
+  if (!member.digest.empty()) {
+    json["digest"] = member.digest;
+  }
   for (const auto& [key, flag] : kMemberFlags) {
     if (member.*flag) {
       json[key] = true;
@@ -58,6 +61,7 @@ Member member_in(const Json& json) {
   for (const auto& [key, flag] : kMemberFlags) {
     member.*flag = json.value(key, false);
   }
+  member.digest = json.value("digest", "");
   return member;
 }
 

@@ -26,6 +26,7 @@ struct Member {
   bool opens_data = false;     ///< It is or provides a Secret that something with data has used.
   bool is_test = false;        ///< `test` may have created it without a mark.
   bool is_dropped = false;     ///< The latest render lacks it.
+  std::string digest;  ///< Of a task, as the last finished run had it. Empty if that is unknown.
 };
 
 /// An object that has the member's names and its kind's traits, but no text.

@@ -3,18 +3,27 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 #include "base/text.hpp"
 #include "run/runner.hpp"
-#include "run/server_dry_run.hpp"
 
 namespace hookfilter {
 namespace {
 
-/// The delete hooks of a new version may need its objects, so those of the old one stay for now.
-Contents ahead_of(const Revision& revision, const Lease& lease) {
+/// The delete hooks of a new version may need its objects, so those of the old one stay for now. So
+/// do the digests of the tasks, which have yet to succeed.
+Contents ahead_of(const Revision& revision, const Lease& lease, std::span<const Member> recorded) {
   Contents contents = revision.with(revision.dropped);
+  std::map<MemberKey, std::string> digests;
+  for (const Member& member : recorded) {
+    digests[key_of(member)] = member.digest;
+  }
+  for (Member& member : contents.members) {
+    const auto known = digests.find(key_of(member));
+    member.digest = known != digests.end() ? known->second : member.digest.empty() ? "" : "new";
+  }
   if (lease.release_status().is_installed) {
     contents.hooks = lease.contents().hooks;
   }
@@ -42,12 +51,12 @@ Deploy::Deploy(const Plan& plan, const Survey& survey, const Plan& deletion, Lea
       survey_(survey),
       lease_(lease),
       session_(session),
-      options_(options),
+      options_(std::move(options)),
       recorded_(lease.contents().members),
-      revision_(revise(recorded_, plan, deletion, lease.owner().ns, options.kinds)),
+      revision_(revise(recorded_, plan, deletion, lease.owner().ns, options_.kinds)),
       members_({.members = revision_.with(revision_.dropped).members}, lease.owner().ns) {
   review_dropped();
-  ahead_ = pack(ahead_of(revision_, lease));
+  ahead_ = pack(ahead_of(revision_, lease, recorded_));
   std::ignore = pack(revision_.with(revision_.dropped));  // This has to fit too.
 }
 
@@ -67,37 +76,67 @@ void Deploy::review_dropped() {
                                           .recorded = recorded_,
                                           .rendered = std::span(all).first(rendered.size()),
                                           .dropped = std::span(all).subspan(rendered.size()),
-                                          .prunes = options_.prunes});
+                                          .prunes = options_.prunes,
+                                          .is_whole_render = options_.is_whole_render});
   for (auto* members : {&rendered, &revision_.dropped}) {
     for (Member& member : *members) {
       member.opens_data |= pruning.keys_to_data.contains(key_of(member));
     }
   }
   refusal_ = pruning.refusal;
+  if (const std::string& chart = lease_.release_status().chart.name;
+      options_.is_whole_render && !chart.empty() && chart != options_.chart.name) {
+    refusal_ = fmt::format(
+        "the release {} is of the chart {}, and this is {}\nif it is to change its chart, add "
+        "--trust-render",
+        lease_.owner().release, chart, options_.chart.name);
+  }
   outlook_ = {};
   for (std::size_t i = 0; i < pruning.rulings.size(); ++i) {
     outlook_.add(steps[rendered.size() + i], pruning.rulings[i]);
   }
 }
 
+std::optional<bool> Deploy::has_changed(const Step& task) const {
+  const MemberKey key = key_of(member_of(task, lease_.owner().ns));
+  const auto known =
+      std::ranges::find_if(recorded_, [&](const Member& member) { return key_of(member) == key; });
+  if (known == recorded_.end()) {
+    return lease_.has_record() ? std::optional(true) : std::nullopt;
+  }
+  return known->digest.empty()
+             ? std::nullopt
+             : std::optional(known->digest != task_digest(*plan_.inventory, *task.item));
+}
+
+ServerDryRun Deploy::dry_run() const {
+  const bool prechecks = options_.prechecks && !session_.is_dry_run();
+  return {plan_, survey_,
+          prechecks ? actions_for(plan_, survey_, options_.wait) : std::vector<Action>()};
+}
+
+void Deploy::precheck() const {
+  require_none(dry_run().at_once(session_.cluster()), "nothing was changed");
+}
+
 Sweep Deploy::run() {
   const std::vector<Action> actions = actions_for(plan_, survey_, options_.wait);
   const auto after_setup = std::ranges::find_if_not(actions, is_setup);
-  const bool prechecks = options_.prechecks && !session_.is_dry_run();
-  const ServerDryRun dry_run(plan_, survey_, prechecks ? actions : std::span<const Action>());
-  require_none(dry_run.at_once(session_.cluster()), "nothing was changed");
+  precheck();
   provide_namespace(plan_, survey_, lease_.owner().ns, session_);
 
-  ReleaseStatus release_status{.is_installed = lease_.has_record()
-                                                   ? lease_.release_status().is_installed
-                                                   : plan_.event != Event::install,
-                               .objects = static_cast<std::size_t>(std::ranges::count(
-                                   revision_.contents.members, Role::ordinary, &Member::role)),
-                               .event = plan_.event};
+  ReleaseStatus release_status{
+      .is_installed = lease_.has_record() ? lease_.release_status().is_installed
+                                          : plan_.event != Event::install,
+      .objects = static_cast<std::size_t>(
+          std::ranges::count(revision_.contents.members, Role::ordinary, &Member::role)),
+      .event = plan_.event,
+      .chart = options_.chart.name.empty() ? ChartId{lease_.release_status().chart.name}
+                                           : options_.chart};
   while_holding(lease_, [&] {
     lease_.write(release_status, ahead_);
     run_actions({actions.begin(), after_setup}, session_);
-    require_none(dry_run.after_setup(session_.cluster()), "no task was run");
+    require_none(dry_run().after_setup(session_.cluster()), "no task was run");
     run_actions({after_setup, actions.end()}, session_);
 
     release_status.is_installed = true;

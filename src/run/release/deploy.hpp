@@ -5,6 +5,7 @@
 #include "run/release/pruning.hpp"
 #include "run/release/revision.hpp"
 #include "run/release/sweep.hpp"
+#include "run/server_dry_run.hpp"
 
 namespace hookfilter {
 
@@ -13,6 +14,8 @@ struct DeployOptions {
   bool prechecks = true;
   bool prunes = true;
   std::span<const CustomKind> kinds;  ///< The user's rows.
+  ChartId chart;
+  bool is_whole_render = false;  ///< We have run Helm ourselves, so none of its output is lost.
 };
 
 /// One install, upgrade or rollback of a release that has a record.
@@ -31,12 +34,18 @@ class Deploy {
   /// Why the render looks wrong; empty if it does not.
   [[nodiscard]] const std::string& refusal() const { return refusal_; }
 
+  /// Whether a task differs from the one of the last finished run, if the record can tell.
+  [[nodiscard]] std::optional<bool> has_changed(const Step& task) const;
+
+  /// Throws Stopped if the server's dry run shows that the run would fail. `run` starts with this.
+  void precheck() const;
   /// Returns what became of the dropped objects.
   Sweep run();
 
  private:
   /// Looks at the cluster as it is now, and updates the outlook.
   void review_dropped();
+  [[nodiscard]] ServerDryRun dry_run() const;
 
   const Plan& plan_;
   const Survey& survey_;

@@ -17,19 +17,23 @@ std::string in_utc(Moment moment) {
   return fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(moment.time_since_epoch().count()));
 }
 
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
 }  // namespace
 
 std::string releases_as_text(std::span<const Record> records, Moment now) {
-  using Line = std::array<std::string, 5>;
-  std::vector<Line> lines{{"NAMESPACE", "NAME", "LATEST RUN", "OBJECTS", "UPDATED"}};
+  using Line = std::array<std::string, 6>;
+  std::vector<Line> lines{{"NAMESPACE", "NAME", "LATEST RUN", "OBJECTS", "UPDATED", "CHART"}};
   for (const Record& record : records) {
     const ReleaseStatus& release_status = record.release_status;
+    const auto& [chart, version] = release_status.chart;
     lines.push_back({record.owner.ns, record.owner.release,
                      fmt::format("{} {}", name_of(release_status.event),
                                  name_of(state_at(release_status, now))),
-                     std::to_string(release_status.objects), in_utc(release_status.updated)});
+                     std::to_string(release_status.objects), in_utc(release_status.updated),
+                     printable(version.empty() ? chart : fmt::format("{}-{}", chart, version))});
   }
-  std::array<std::size_t, 5> widths{};
+  std::array<std::size_t, 6> widths{};
   for (const Line& line : lines) {
     std::ranges::transform(line, widths, widths.begin(), [](const std::string& cell, auto width) {
       return std::max(cell.size(), width);
@@ -56,7 +60,9 @@ std::string releases_as_json(std::span<const Record> records, Moment now) {
                         {"event", name_of(release_status.event)},
                         {"state", name_of(state_at(release_status, now))},
                         {"objects", release_status.objects},
-                        {"updated", in_utc(release_status.updated)}});
+                        {"updated", in_utc(release_status.updated)},
+                        {"chart", or_null(release_status.chart.name)},
+                        {"chartVersion", or_null(release_status.chart.version)}});
   }
   return dump({{"releases", releases}});
 }

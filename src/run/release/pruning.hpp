@@ -18,6 +18,7 @@ struct PruningFacts {
   std::span<const Observed> rendered;  ///< If nothing is dropped, they need no live objects.
   std::span<const Observed> dropped;   ///< What the record lists and the render lacks.
   bool prunes = true;                  ///< False under `--prune=false`.
+  bool is_whole_render = false;        ///< It is known not to be cut off.
 };
 
 struct Pruning {

@@ -39,7 +39,9 @@ Json written(const ReleaseStatus& release_status) {
           {"scope", process.scope},
           {"pid", process.pid},
           {"nonce", process.nonce},
-          {"updated", release_status.updated.time_since_epoch().count()}};
+          {"updated", release_status.updated.time_since_epoch().count()},
+          {"chart", release_status.chart.name},
+          {"chartVersion", release_status.chart.version}};
 }
 
 ReleaseStatus status_in(const Json& json) {
@@ -49,7 +51,8 @@ ReleaseStatus status_in(const Json& json) {
           .event = named(kEvents, json.at("event")),
           .state = named(kRunStates, json.at("state")),
           .process = {json.at("host"), json.at("scope"), json.at("pid"), json.at("nonce")},
-          .updated = Moment(std::chrono::seconds(json.at("updated").get<std::int64_t>()))};
+          .updated = Moment(std::chrono::seconds(json.at("updated").get<std::int64_t>())),
+          .chart = {json.value("chart", ""), json.value("chartVersion", "")}};
 }
 
 }  // namespace

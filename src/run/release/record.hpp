@@ -19,6 +19,12 @@ enum class RunState : std::uint8_t { running, finished, failed, interrupted };
 
 [[nodiscard]] std::string_view name_of(RunState state);
 
+/// Either is empty if it is not known.
+struct ChartId {
+  std::string name;
+  std::string version;
+};
+
 /// Where a release stands.
 struct ReleaseStatus {
   bool is_installed = false;  ///< An install has finished, and no delete has begun on its objects.
@@ -30,6 +36,7 @@ struct ReleaseStatus {
   RunState state = RunState::running;
   ProcessId process;
   Moment updated;
+  ChartId chart;
 };
 
 /// All that the cluster keeps about a release.

@@ -4,6 +4,8 @@
 #include <set>
 #include <unordered_map>
 
+#include "base/text.hpp"
+#include "manifest/content.hpp"
 #include "manifest/edit.hpp"
 
 namespace hookfilter {
@@ -91,12 +93,28 @@ Member member_of(const Step& step, const std::string& ns) {
           .is_test = item.hook && item.hook->lists(Event::test)};
 }
 
+std::string task_digest(const Inventory& inventory, const Item& task) {
+  std::string content = content_of(task.object);
+  for (const Use& use : task.uses) {
+    const Item* used = inventory.item_of(use.identity);
+    if (used != nullptr && used->hook && used->object.is_config_map()) {
+      content += content_of(used->object);
+    }
+  }
+  return digest(content);
+}
+
 Revision revise(const std::vector<Member>& recorded, const Plan& plan, const Plan& deletion,
                 const std::string& ns, std::span<const CustomKind> kinds) {
   std::map<MemberKey, Member> members;
   std::set<MemberKey> untouched;
+  const auto described = [&](const Step& step) {
+    Member member = member_of(step, ns);
+    member.digest = step.is_task() ? task_digest(*plan.inventory, *step.item) : "";
+    return member;
+  };
   for (const Step& step : plan.steps) {
-    add_member(members, member_of(step, ns));
+    add_member(members, described(step));
   }
   for (const Step& step : deletion.steps) {
     if (step.in_hook_phase()) {
@@ -104,7 +122,7 @@ Revision revise(const std::vector<Member>& recorded, const Plan& plan, const Pla
     }
   }
   for (const Omission& omission : plan.omitted) {
-    const Member member = member_of(step_for(*omission.item, plan.event, Phase::main), ns);
+    const Member member = described(step_for(*omission.item, plan.event, Phase::main));
     if (omission.by_user()) {
       untouched.insert(key_of(member));
     } else {

@@ -22,6 +22,9 @@ struct Revision {
 /// `ns` is the namespace of the release.
 [[nodiscard]] Member member_of(const Step& step, const std::string& ns);
 
+/// It changes with the task, and with the ConfigMaps that are hooks and that it uses.
+[[nodiscard]] std::string task_digest(const Inventory& inventory, const Item& task);
+
 /// `plan` is what the run does, and `deletion` the plan of a delete from the same render. `kinds`
 /// are the user's rows.
 [[nodiscard]] Revision revise(const std::vector<Member>& recorded, const Plan& plan,

@@ -141,7 +141,7 @@ std::string most_objects(const Shortfall& shortfall) {
   const std::size_t pruned = shortfall.pruned.size();
   return pruned >= kFewestToDoubt && 2 * pruned > shortfall.total()
              ? fmt::format("that is more than half; {} Or has the chart renamed its objects?",
-                           kPartial)
+                           shortfall.facts.is_whole_render ? "are some values missing?" : kPartial)
              : "";
 }
 
@@ -199,8 +199,12 @@ std::string missing_end(const Shortfall& shortfall) {
 
 std::string fault_of_render(const PruningFacts& facts, std::span<const Ruling> rulings) {
   const Shortfall shortfall = shortfall_of(facts, rulings);
-  for (const auto sign : {other_namespace, other_chart, nothing_in_common, one_template,
-                          most_objects, missing_workloads, missing_end}) {
+  const std::vector signs =
+      facts.is_whole_render
+          ? std::vector{other_chart, nothing_in_common, most_objects}
+          : std::vector{other_namespace, other_chart,       nothing_in_common, one_template,
+                        most_objects,    missing_workloads, missing_end};
+  for (const auto sign : signs) {
     if (const std::string cause = sign(shortfall); !cause.empty()) {
       std::vector<std::string> labels;
       labels.reserve(shortfall.pruned.size());
