@@ -56,11 +56,11 @@ void close_all_but(int kept) {
   }
 }
 
-/// The user's runtime directory is in memory, so it comes first.
+/// The places that are in memory come first.
 std::string make_private_directory() {
   constexpr std::size_t kLongestParent = 70;
-  for (const std::string& parent :
-       {environment("XDG_RUNTIME_DIR"), environment("TMPDIR"), std::string("/tmp")}) {
+  for (const std::string& parent : {environment("XDG_RUNTIME_DIR"), std::string("/dev/shm"),
+                                    environment("TMPDIR"), std::string("/tmp")}) {
     std::string path = parent + "/hookfilter-XXXXXX";
     if (!parent.empty() && parent.size() <= kLongestParent && ::mkdtemp(path.data()) != nullptr) {
       return path;

@@ -65,7 +65,8 @@ class Watchdog {
   Child process_;
 };
 
-/// A temporary directory that only the user can enter, and that does not outlive us.
+/// A temporary directory that only the user can enter, and that does not outlive us. It is in
+/// memory where the system has such a place.
 class PrivateDirectory {
  public:
   PrivateDirectory();

@@ -124,21 +124,23 @@ Command Helm::template_command(const RenderView& view) {
   return command;
 }
 
-InputFile Helm::render(const RenderView& view) {
-  constexpr int kHelmsOwnError = 1;
-  Command command = template_command(view);
-  CommandResult result = run(command);
-  // With a cluster, Helm checks what it prints as it would for an install. That fails for a kind
-  // whose CRD is yet to come, and for an object that exists. It does not check what it writes to a
-  // directory, but there Helm 3 skips a post-renderer.
-  if (view.cluster == nullptr || result.status != kHelmsOwnError ||
-      has_flag(arguments_, "--post-renderer")) {
-    return {std::string(kRenderName), output_of(std::move(result), "template")};
+// With a cluster, Helm checks what it prints as it would for an install. That takes most of its
+// time, and fails for a kind whose CRD is yet to come. It does not check what it writes to a
+// directory, but there Helm 3 skips a post-renderer.
+CommandResult Helm::run_template(Command command, const RenderView& view) const {
+  if (view.cluster == nullptr || has_flag(arguments_, "--post-renderer")) {
+    return run(std::move(command));
   }
   const PrivateDirectory directory;
   command.arguments.push_back("--output-dir=" + directory.path());
-  output_of(run(command), "template");
-  return {std::string(kRenderName), files_below(directory.path())};
+  CommandResult result = run(std::move(command));
+  result.out = files_below(directory.path());
+  return result;
+}
+
+InputFile Helm::render(const RenderView& view) {
+  return {std::string(kRenderName),
+          output_of(run_template(template_command(view), view), "template")};
 }
 
 ChartId Helm::identify(const std::string& chart) {

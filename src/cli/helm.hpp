@@ -36,6 +36,7 @@ class Helm {
  private:
   [[nodiscard]] Command template_command(const RenderView& view);
   [[nodiscard]] CommandResult run(Command command) const;
+  [[nodiscard]] CommandResult run_template(Command command, const RenderView& view) const;
   /// The stdout of a command that has to succeed.
   std::string output_of(CommandResult result, std::string_view verb);
 

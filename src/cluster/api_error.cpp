@@ -10,8 +10,6 @@
 namespace hookfilter {
 namespace {
 
-using Reason = ApiError::Reason;
-
 bool has_cause(const Node& status, std::string_view key, std::string_view value = {}) {
   return std::ranges::any_of(status["details"]["causes"].items, [&](const NodePtr& cause) {
     return value.empty() ? !(*cause)[key].string().empty() : (*cause)[key].text == value;
@@ -20,7 +18,8 @@ bool has_cause(const Node& status, std::string_view key, std::string_view value 
 
 /// The server's own refusals name the object in their details. A webhook's have none, and a
 /// policy's have a cause without a field.
-Reason reason_in(int code, const Node& status) {
+ApiError::Reason reason_in(int code, const Node& status) {
+  using Reason = ApiError::Reason;
   const std::string_view reason = status["reason"].string();
   const Node& details = status["details"];
   const bool is_by_policy = has_cause(status, "message") && !has_cause(status, "field");
@@ -54,6 +53,7 @@ Reason reason_in(int code, const Node& status) {
 }  // namespace
 
 ApiError api_error(int code, std::string_view body) {
+  using Reason = ApiError::Reason;
   constexpr std::size_t kLongestQuote = 500;
   const NodePtr status = tree_of_json(body);
   ApiError error;

@@ -29,7 +29,7 @@ Readiness end_of_deletion(const Step& step, const Node* live) {
 
 }  // namespace
 
-void Session::create_namespace(std::string_view name) {
+void Session::create_namespace(std::string_view name) const {
   const Item item{.object = {.kind = "Namespace", .name = std::string(name)}};
   const Step step{.item = &item};
   progress().act(Act::apply, {&step});
@@ -91,7 +91,7 @@ std::vector<NodePtr> Session::send(std::span<const Manifest> manifests) {
   }
 }
 
-void Session::take_over(Act act, const Steps& steps) {
+void Session::take_over(Act act, const Steps& steps) const {
   progress().act(act, steps);
   // It fails if a controller writes to an object at the same moment.
   for (int tries_left = 2; !dry_run_; --tries_left) {
@@ -118,7 +118,7 @@ void Session::remove(const Steps& steps) {
   }
 }
 
-void Session::restore_ttl(const Step& job) {
+void Session::restore_ttl(const Step& job) const {
   if (!dry_run_) {
     cluster().restore_ttl(job);
   }

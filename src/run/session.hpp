@@ -17,15 +17,15 @@ class Session {
   [[nodiscard]] LiveObjects& cluster() const { return context_.cluster; }
   [[nodiscard]] bool is_dry_run() const { return dry_run_; }
 
-  void create_namespace(std::string_view name);
+  void create_namespace(std::string_view name) const;
   /// Applies, and waits until the server has the kinds of the CRDs among them. An object that is
   /// being deleted is applied again once it is gone. Throws Stopped for a refusal.
   void apply(std::span<const Manifest> manifests);
   /// `act` is `take_over` or `adopt`.
-  void take_over(Act act, const Steps& steps);
+  void take_over(Act act, const Steps& steps) const;
   /// Deletes, and waits until all are gone.
   void remove(const Steps& steps);
-  void restore_ttl(const Step& job);
+  void restore_ttl(const Step& job) const;
   /// Throws WaitFailure.
   void await_ready(const Steps& steps, Goal check = readiness);
 

@@ -255,10 +255,8 @@ def test_an_encrypted_previous_file_is_refused_and_stays(tmp_path, previous, say
     ("--keep-generated=b.yaml a.yaml -o /dev/stdout", "needs -o FILE"),
     ("--keep-generated=./a.yaml a.yaml -o c.yaml", "is the input itself"),
     ("--keep-generated=b.yaml a.yaml -o b.yaml", "is the output"),
-    ("--keep-generated=auto a.yaml -o c.yaml", "only with `hookfilter template`"),
-    ("--rotate=Secret/db a.yaml", "needs --keep-generated"),
-    (f"template demo {CHART} -f - -- --keep-generated=auto -o c.yaml", "can be read only once")],
-    ids=range(7))
+    ("--keep-generated=auto a.yaml -o c.yaml", "only with a chart"),
+    ("--rotate=Secret/db a.yaml", "needs --keep-generated")], ids=range(6))
 def test_a_use_that_could_keep_nothing_is_refused(tmp_path, words, says):
     for name in ("a.yaml", "b.yaml"):
         (tmp_path / name).write_text(dump([secret("db", value=word())]))
