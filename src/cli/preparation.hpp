@@ -10,7 +10,7 @@
 namespace hookfilter {
 
 /// The way from manifests to the start of a run, which `apply`, `diff`, `delete` and `test` share.
-/// It reads the cluster, says what it has found, and writes nothing unless it says so.
+/// It reads the cluster, says what it has found, and writes only in `define_kinds_of_chart`.
 class Preparation {
  public:
   explicit Preparation(Request& request);

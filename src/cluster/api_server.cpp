@@ -27,6 +27,8 @@ constexpr milliseconds kTick = 100ms;
 /// A server that has just started forbids everything until it has loaded the roles.
 constexpr milliseconds kLongestStart = 20s;
 
+constexpr const char* kSilence = "the server did not answer in time";
+
 auto now() { return std::chrono::steady_clock::now(); }
 
 std::string target_of(const Address& address, std::string_view rest, const Parameters& parameters) {
@@ -59,7 +61,7 @@ HttpRequest http_request(const ApiRequest& request) {
   const auto& [method, content_type] = kForms.at(static_cast<std::size_t>(request.verb));
   Parameters parameters = request.parameters;
   if (!request.body.empty()) {
-    // An apply refuses unknown fields in any case. Validation would add only repeated keys.
+    // An apply always refuses unknown fields. Validation would only add a check for repeated keys.
     parameters.insert(parameters.end(),
                       {{"fieldManager", std::string(kOurManager)}, {"fieldValidation", "Ignore"}});
   }
@@ -170,7 +172,7 @@ std::vector<HttpResponse> ApiServer::exchange(std::span<const HttpRequest> reque
     });
     // The rest would each take as long to find that the server is silent.
     for (; has_given_up && next < requests.size(); ++next) {
-      results[next].body = "the server did not answer in time";
+      results[next].body = kSilence;
     }
     client.advance(ended == 0 ? kTick : 0ms);
     throw_if_interrupted();
@@ -191,7 +193,7 @@ bool ApiServer::advance(Call& call, HttpClient& client, const CallOptions& optio
     call.next_attempt = now() + pause.value_or(0ms);
     return !pause || call.next_attempt >= call.deadline;
   } else if (call.attempt && now() >= call.deadline) {
-    call.result = {.body = "the server did not answer in time"};
+    call.result = {.body = kSilence};
     return true;
   }
   return false;

@@ -11,7 +11,7 @@ namespace {
 
 bool allows(const Object& object, std::string_view verb, std::string_view group,
             std::string_view resource) {
-  if (object.kind.ends_with("Binding")) {
+  if (object.is_binding()) {
     return !resource.empty() && !object.spec.references.empty() &&
            object.spec.references.front().target.name == "cluster-admin";
   }

@@ -54,7 +54,10 @@ Deploy::Deploy(const Plan& plan, const Survey& survey, const Plan& deletion, Lea
       options_(std::move(options)),
       recorded_(lease.contents().members),
       revision_(revise(recorded_, plan, deletion, lease.owner().ns, options_.kinds)),
-      members_({.members = revision_.with(revision_.dropped).members}, lease.owner().ns) {
+      members_({.members = revision_.with(revision_.dropped).members}, lease.owner().ns),
+      actions_(actions_for(plan, survey, options_.wait)),
+      dry_run_(plan, survey,
+               options_.prechecks && !session.is_dry_run() ? actions_ : std::span<const Action>()) {
   review_dropped();
   ahead_ = pack(ahead_of(revision_, lease, recorded_));
   std::ignore = pack(revision_.with(revision_.dropped));  // This has to fit too.
@@ -109,19 +112,12 @@ std::optional<bool> Deploy::has_changed(const Step& task) const {
              : std::optional(known->digest != task_digest(*plan_.inventory, *task.item));
 }
 
-ServerDryRun Deploy::dry_run() const {
-  const bool prechecks = options_.prechecks && !session_.is_dry_run();
-  return {plan_, survey_,
-          prechecks ? actions_for(plan_, survey_, options_.wait) : std::vector<Action>()};
-}
-
 void Deploy::precheck() const {
-  require_none(dry_run().at_once(session_.cluster()), "nothing was changed");
+  require_none(dry_run_.at_once(session_.cluster()), "nothing was changed");
 }
 
 Sweep Deploy::run() {
-  const std::vector<Action> actions = actions_for(plan_, survey_, options_.wait);
-  const auto after_setup = std::ranges::find_if_not(actions, is_setup);
+  const auto after_setup = std::ranges::find_if_not(actions_, is_setup);
   precheck();
   provide_namespace(plan_, survey_, lease_.owner().ns, session_);
 
@@ -135,9 +131,9 @@ Sweep Deploy::run() {
                                            : options_.chart};
   while_holding(lease_, [&] {
     lease_.write(release_status, ahead_);
-    run_actions({actions.begin(), after_setup}, session_);
-    require_none(dry_run().after_setup(session_.cluster()), "no task was run");
-    run_actions({after_setup, actions.end()}, session_);
+    run_actions({actions_.begin(), after_setup}, session_);
+    require_none(dry_run_.after_setup(session_.cluster()), "no task was run");
+    run_actions({after_setup, actions_.end()}, session_);
 
     release_status.is_installed = true;
     review_dropped();  // The run may have created an object that the record has under another key.

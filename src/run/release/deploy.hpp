@@ -45,7 +45,6 @@ class Deploy {
  private:
   /// Looks at the cluster as it is now, and updates the outlook.
   void review_dropped();
-  [[nodiscard]] ServerDryRun dry_run() const;
 
   const Plan& plan_;
   const Survey& survey_;
@@ -55,6 +54,8 @@ class Deploy {
   std::vector<Member> recorded_;
   Revision revision_;
   Roster members_;  ///< The rendered ones, and then the dropped ones.
+  std::vector<Action> actions_;
+  ServerDryRun dry_run_;
   Sweep outlook_;
   std::string refusal_;
   Packed ahead_;  ///< The contents until the render is in place.
