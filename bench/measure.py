@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shutil
 import statistics
 import sys
 import tempfile
@@ -12,7 +13,7 @@ from pathlib import Path
 from control_plane import ControlPlane
 from objects import account, config_map, deployment, service
 from shapes import SHAPES
-from support import BINARY, CHARTS, CORPUS, dump, run, tool, wrap_kubectl
+from support import BINARY, CHARTS, CORPUS, FIXTURES, dump, run, tool, wrap_kubectl
 
 Command = Sequence[str | Path]
 Row = tuple[str, str, bool]
@@ -92,6 +93,21 @@ def scale(work: Path) -> list[Row]:
     return rows
 
 
+def generated(work: Path) -> list[Row]:
+    (work / "templates").mkdir()
+    (work / "Chart.yaml").write_text("{apiVersion: v2, name: many, version: 1.0.0}")
+    shutil.copy(FIXTURES / "generated/many-values.tpl", work / "templates/many.yaml")
+    commands: list[Command] = []
+    for count in (1000, 10000):
+        first, second = (work / f"{count}-{number}.yaml" for number in (1, 2))
+        for path in (work / f"{count}.yaml", first, second):
+            path.write_text(run(tool("helm4"), "template", work, f"--set=count={count}").out)
+        commands.append([BINARY, first, "--keep-generated", second, "-o", work / f"{count}.yaml"])
+    few, many = medians(7, *([command] for command in commands))
+    return [(f"generated values, without Helm's time: 1,000 in {ms(few)}, 10,000 in {ms(many)}",
+             f"{many / few:.1f} times as long (goal: at most 12)", many / few <= 12)]
+
+
 def memory(work: Path) -> list[Row]:
     crds = [text for text in LARGE.read_text().split("\n---\n")
             if "\nkind: CustomResourceDefinition\n" in text]
@@ -164,7 +180,8 @@ def against_helm(work: Path) -> list[Row]:
 
 
 MEASURES: dict[str, Callable[[Path], list[Row]]] = {
-    "filter": against_yq, "scale": scale, "memory": memory, "limits": limits, "apply": against_helm}
+    "filter": against_yq, "scale": scale, "memory": memory, "limits": limits,
+    "generated": generated, "apply": against_helm}
 
 
 def main(names: list[str]) -> int:

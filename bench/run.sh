@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures each figure of docs/performance.md beside its peer, in one run.
-# Usage: HOOKFILTER_CORPUS=DIR bench/run.sh [filter|scale|memory|limits|apply]...
+# Usage: HOOKFILTER_CORPUS=DIR bench/run.sh [filter|scale|memory|limits|generated|apply]...
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)

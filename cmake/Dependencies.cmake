@@ -12,7 +12,7 @@ find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 # Only the headers of Boost.Beast, so the binary can stay static and starts no slower.
 find_path(BEAST_INCLUDE_DIR boost/beast/http.hpp REQUIRED)
-pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET yaml-0.1 re2 zlib)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET yaml-0.1 re2 zlib libcrypto>=3 libcrypt)
 
 add_library(hookfilter_dependencies INTERFACE)
 target_include_directories(hookfilter_dependencies SYSTEM INTERFACE
@@ -23,7 +23,7 @@ target_link_libraries(hookfilter_dependencies INTERFACE
 if(HOOKFILTER_STATIC)
   include(CheckCXXSourceCompiles)
   set(CMAKE_REQUIRED_INCLUDES ${LIBS_STATIC_INCLUDE_DIRS})
-  set(CMAKE_REQUIRED_LINK_OPTIONS -static-pie)
+  set(CMAKE_REQUIRED_LINK_OPTIONS -static)
   set(CMAKE_REQUIRED_LIBRARIES ${LIBS_STATIC_LDFLAGS})
   check_cxx_source_compiles([[
     #include <re2/re2.h>
@@ -35,7 +35,8 @@ endif()
 if(HOOKFILTER_STATIC AND HOOKFILTER_LINKS_STATICALLY)
   target_include_directories(hookfilter_dependencies SYSTEM INTERFACE ${LIBS_STATIC_INCLUDE_DIRS})
   target_compile_definitions(hookfilter_dependencies INTERFACE SPDLOG_FMT_EXTERNAL)
-  target_link_options(hookfilter_dependencies INTERFACE -static-pie)
+  # Not position-independent: to relocate libcrypto's tables would slow down every start.
+  target_link_options(hookfilter_dependencies INTERFACE -static)
   target_link_libraries(hookfilter_dependencies INTERFACE fmt::fmt-header-only ${LIBS_STATIC_LDFLAGS})
 else()
   set(HOOKFILTER_STATIC OFF)

@@ -11,7 +11,7 @@ missing_build_packages() {
   for need in yaml.h:libyaml-dev re2/re2.h:libre2-dev CLI/CLI.hpp:libcli11-dev \
     fmt/core.h:libfmt-dev spdlog/spdlog.h:libspdlog-dev nlohmann/json.hpp:nlohmann-json3-dev \
     utf8cpp/utf8.h:libutfcpp-dev dtl/dtl.hpp:libdtl-dev zlib.h:zlib1g-dev \
-    boost/beast/http.hpp:libboost-dev; do
+    boost/beast/http.hpp:libboost-dev openssl/x509.h:libssl-dev crypt.h:libcrypt-dev; do
     printf '#if !__has_include(<%s>)\n#error\n#endif\n' "${need%:*}" |
       "${CXX:-c++}" -E -x c++ - >/dev/null 2>&1 || echo "${need#*:}"
   done

@@ -109,6 +109,24 @@ std::string shell_word(std::string_view word) {
   return "'" + replace_all(word, "'", R"('\'')") + "'";
 }
 
+std::string to_hex(std::string_view bytes) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string digits;
+  for (const char c : bytes) {
+    const auto byte = static_cast<unsigned char>(c);
+    digits.append(1, kDigits[byte >> 4U]).append(1, kDigits[byte & 0xfU]);
+  }
+  return digits;
+}
+
+std::string upper(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) {
+    c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  }
+  return result;
+}
+
 std::string percent_encoded(std::string_view text) {
   std::string result;
   for (const char c : text) {

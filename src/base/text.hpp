@@ -13,8 +13,9 @@ namespace hookfilter {
 
 [[nodiscard]] std::string_view trim(std::string_view text);
 
-/// Lower-cases ASCII letters only, whatever the locale.
+/// These change ASCII letters only, whatever the locale.
 [[nodiscard]] std::string lower(std::string_view text);
+[[nodiscard]] std::string upper(std::string_view text);
 
 [[nodiscard]] constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
@@ -68,6 +69,9 @@ template <class Range, class T>
 
 /// `word` as one word of a POSIX shell command, quoted only if it must be.
 [[nodiscard]] std::string shell_word(std::string_view word);
+
+/// Two lower-case digits for each byte.
+[[nodiscard]] std::string to_hex(std::string_view bytes);
 
 /// `text` with `%XX` for each byte that a URL does not allow everywhere.
 [[nodiscard]] std::string percent_encoded(std::string_view text);

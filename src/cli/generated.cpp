@@ -1,35 +1,45 @@
 #include "cli/generated.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
 #include <chrono>
 #include <filesystem>
+#include <map>
 #include <thread>
 
 #include "base/text.hpp"
 #include "cli/input.hpp"
+#include "generated/changes.hpp"
 #include "generated/keep.hpp"
+#include "manifest/parse.hpp"
+#include "manifest/secret.hpp"
 
 namespace hookfilter {
 namespace {
 
 constexpr std::size_t kMostNamed = 6;
 
-void render_again(Request& request, const TakePiece& take) {
-  if (!request.helm) {
-    throw Error(
-        "--keep-generated auto works only with a chart; here, give it a second "
-        "render, as in --keep-generated <(helm template ...)");
-  }
-  // A time that the chart writes shows as generated only if the two renders have different ones.
-  std::this_thread::sleep_until(
-      std::chrono::ceil<std::chrono::seconds>(std::chrono::system_clock::now()));
-  cut(request.helm->render(request.view), take);
+/// Each further render may show a character that tells two encodings apart.
+constexpr std::size_t kMostRenders = 16;
+
+/// Whether the render has today's date, or the time as a count of seconds.
+bool mentions_now(std::span<const Object> objects) {
+  const std::time_t now = std::time(nullptr);
+  const RE2 pattern(fmt::format(R"({0:%Y[-/.]?%m[-/.]?%d}|{1:%Y[-/.]?%m[-/.]?%d}|\b{2}\d\d\d\d)",
+                                fmt::localtime(now), fmt::gmtime(now), now / 10'000));
+  return std::ranges::any_of(objects, [&](const Object& object) {
+    const auto has_it = [&](std::string_view text) { return RE2::PartialMatch(text, pattern); };
+    return has_it(object.text) ||
+           (object.is_secret() &&
+            std::ranges::any_of(secret_values(*parse(object.text).root), has_it));
+  });
 }
 
-void read_second_file(Request& request, const TakePiece& take) {
+void read_second_file(const Request& request, const TakePiece& take) {
   const std::string& path = request.options.keep_generated;
   std::vector<std::string> inputs = request.invocation.line.operands;
   if (inputs.empty() || holds(inputs, "-")) {
@@ -39,7 +49,7 @@ void read_second_file(Request& request, const TakePiece& take) {
     std::error_code unlike;
     return std::filesystem::equivalent(path == "-" ? "/dev/stdin" : path, other, unlike);
   };
-  if (!request.helm && std::ranges::any_of(inputs, is_path)) {
+  if (std::ranges::any_of(inputs, is_path)) {
     throw Error(
         fmt::format("--keep-generated: {} is the input itself; render the chart twice", path));
   }
@@ -48,6 +58,30 @@ void read_second_file(Request& request, const TakePiece& take) {
         "--keep-generated: {} is the output; give it a second render of the chart", path));
   }
   read_inputs({&path, 1}, take);
+}
+
+/// With a chart, we make the other renders ourselves.
+bool has_second_file(const Request& request) {
+  return !request.helm && request.options.keep_generated != "auto";
+}
+
+void provide_second_render(Request& request) {
+  if (has_second_file(request)) {
+    const auto produce = [&](const TakePiece& take) { read_second_file(request, take); };
+    request.other_renders = {read_manifests(produce, request.options.threads).objects};
+    std::erase_if(request.other_renders.front(), is_appendix);
+  } else if (!request.helm) {
+    throw Error(
+        "--keep-generated auto works only with a chart; in a pipe, give it a second render, as in "
+        "--keep-generated <(helm template ...)");
+  } else if (mentions_now(request.objects)) {
+    // A time shows as generated only if the renders have different ones.
+    std::this_thread::sleep_until(
+        std::chrono::ceil<std::chrono::seconds>(std::chrono::system_clock::now()));
+    request.render_again(1);
+  } else if (request.other_renders.empty()) {
+    request.render_again(1);
+  }
 }
 
 std::string label_of(const Settled& settled) {
@@ -65,100 +99,171 @@ std::vector<std::string> labels_if(const Keeping& keeping, Predicate predicate) 
   return labels;
 }
 
-void report_fates(const Keeping& keeping, Log& log) {
-  constexpr std::array kFates{
-      "kept", "new, because its object or something that it uses has changed", "rotated", "new",
-      "new, because its previous value could not be found"};
+/// The argument of `--rotate` that names this value.
+std::string rotation_of(const Settled& settled, std::span<const GeneratedObject> generated) {
+  static const RE2 plain_key(R"([-.\w]+)");
+  const Object& object = settled.item->object;
+  const auto owner = std::ranges::find_if(generated, [&](const GeneratedObject& one) {
+    return one.object.text.data() == object.text.data();
+  });
+  const bool has_random_name = owner != generated.end() && owner->name() != nullptr;
+  const std::string& key = settled.value->key;
+  return shell_word(fmt::format(
+      "{}/{}{}", object.kind,
+      has_random_name ? object.name.substr(0, object.name.rfind('-') + 1) + ".*" : object.name,
+      RE2::FullMatch(key, plain_key) ? "/" + key : ""));
+}
+
+void refuse_doubts(const Keeping& keeping, std::span<const GeneratedObject> generated) {
+  constexpr std::array kWhy{
+      "",
+      "the text around it has changed, so its previous value cannot be found",
+      "it is a copy of a kept value, and the renders do not show how it is escaped",
+      "the chart makes it equal to a value of another key, and it was not",
+      "it may be a digest of what you rotate; if it is not, keep it with --secrets "
+      "Secret/NAME/KEY=keep",
+      "its certificate has to be renewed, but this object is never updated, so delete it in the "
+      "cluster"};
+  std::vector<std::string> lines;
+  std::set<std::string> flags;
+  for (const Settled& one : keeping.values) {
+    if (one.doubt != Doubt::none) {
+      if (lines.size() < kMostNamed) {
+        lines.push_back(fmt::format("cannot keep {}: {}", label_of(one),
+                                    kWhy.at(static_cast<std::size_t>(one.doubt))));
+      }
+      flags.insert("--rotate " + rotation_of(one, generated));
+    }
+  }
+  if (!lines.empty()) {
+    throw Failure(fmt::format("{}\nnothing was written; to get new values, add {}",
+                              join(lines, "\n"),
+                              join(std::vector(flags.begin(), flags.end()), " ")));
+  }
+}
+
+void refuse_exposure(const Keeping& keeping) {
+  const auto exposed = labels_if(keeping, [](const Settled& one) { return one.is_exposed; });
+  if (!exposed.empty()) {
+    throw Failure(fmt::format(
+        "a generated secret would stand in the clear in {}, which --sops does not encrypt\n"
+        "nothing was written; have the chart read it from a Secret there, or drop that object with "
+        "--move",
+        some_of(exposed, kMostNamed)));
+  }
+}
+
+void report_fates(const Keeping& keeping, bool had_output, Request& request) {
+  constexpr std::array kFates{"kept", "new, because what it stands for has changed", "new",
+                              "renewed", "rotated"};
+  std::map<std::string, std::vector<std::string>> renewed;
   for (const Settled& settled : keeping.values) {
-    log.detail(fmt::format("generated: {}: {}", label_of(settled),
-                           kFates.at(static_cast<std::size_t>(settled.fate))));
+    request.log.detail(fmt::format("generated: {}: {}", label_of(settled),
+                                   kFates.at(static_cast<std::size_t>(settled.fate))));
+    if (settled.fate == Fate::renewed) {
+      renewed[settled.cause].push_back(label_of(settled));
+    }
+  }
+  for (const auto& [cause, labels] : renewed) {
+    request.log.info(
+        fmt::format("renewed a certificate, since {}: {}", cause, some_of(labels, kMostNamed)));
   }
   const auto kept =
       static_cast<std::size_t>(std::ranges::count(keeping.values, Fate::kept, &Settled::fate));
-  log.info(fmt::format(
+  request.log.info(fmt::format(
       "kept {}{}", count_of(kept, "generated value"),
       kept == keeping.values.size() ? "" : fmt::format("; {} new", keeping.values.size() - kept)));
-}
-
-/// About values that are new although nobody has asked for that.
-std::vector<std::string> warnings_of(const Keeping& keeping) {
-  std::vector<std::string> warnings;
-  const auto replaced =
-      labels_if(keeping, [](const Settled& one) { return one.fate == Fate::replaced; });
-  if (!replaced.empty()) {
-    warnings.push_back(fmt::format(
-        "the text around the generated part of {} has changed too much to find the previous "
-        "value, so it gets a new one; if that is what you want, name it with --rotate",
-        some_of(replaced, kMostNamed)));
-  }
-  const auto added = labels_if(
-      keeping, [](const Settled& one) { return one.fate == Fate::added && !one.item->is_task(); });
-  if (!added.empty() && std::ranges::count(keeping.values, Fate::kept, &Settled::fate) > 0) {
-    warnings.push_back(fmt::format(
-        "new generated values arrive beside kept ones: {}; a new certificate may not match a kept "
-        "CA, so --rotate what belongs together",
+  // A cluster does not keep tasks and their support from one run to the next.
+  const auto added = labels_if(keeping, [&](const Settled& one) {
+    return one.fate == Fate::added && !one.item->is_task() &&
+           (one.item->role != Role::support || !request.options.runs_on_cluster());
+  });
+  if (had_output && !added.empty()) {
+    request.warnings.push_back(fmt::format(
+        "these generated values are new, since they had no previous one: {}; if they had, restore "
+        "it, and else --rotate accepts them",
         some_of(added, kMostNamed)));
   }
-  return warnings;
 }
 
-/// About kept values that may have been made from one that has changed.
-void caution(const Keeping& keeping, Log& log) {
-  const auto certificates = [&](Fate fate) {
-    return labels_if(
-        keeping, [&](const Settled& one) { return one.fate == fate && has_pem(one.value->text); });
-  };
-  if (const auto kept = certificates(Fate::kept);
-      !kept.empty() && !certificates(Fate::rotated).empty()) {
-    log.warning(
-        fmt::format("a certificate or a key is rotated, but these are kept: {}; if they "
-                    "belong together, --rotate them too",
-                    some_of(kept, kMostNamed)));
-  }
-  const auto hashes = labels_if(keeping, [](const Settled& one) {
-    return one.fate == Fate::kept && contains(one.value->text, "$2a$");
-  });
-  if (keeping.changes_secret && !hashes.empty()) {
-    log.warning(
-        fmt::format("a Secret has changed, but these password hashes are kept: {}; if you have "
-                    "changed the password behind one, --rotate that hash",
-                    some_of(hashes, kMostNamed)));
+/// Whether the render differs from the last output at all. If not, it has nothing generated.
+bool may_have_generated(const Request& request, const Plan& trial,
+                        std::span<const InputFile> files) {
+  try {
+    Previous previous(request.options.ns, request.inventory);
+    for (const InputFile& file : files) {
+      previous.add_file(file);
+    }
+    std::set<const Item*> omitted;
+    std::ranges::transform(trial.omitted, std::inserter(omitted, omitted.end()), &Omission::item);
+    return std::ranges::any_of(request.inventory.items, [&](const Item& item) {
+      const PreviousObject* before = previous.find(item, nullptr);
+      return before == nullptr ? !omitted.contains(&item)
+                               : !is_contained_in(parse(item.object.text).root, *before);
+    });
+  } catch (const Error&) {
+    return true;  // That matters only if there are values to keep.
   }
 }
 
 }  // namespace
 
-std::vector<GeneratedObject> find_generated(Request& request) {
-  const std::string& source = request.options.keep_generated;
-  const auto produce = [&](const TakePiece& take) {
-    (source == "auto" ? render_again : read_second_file)(request, take);
+bool keep_generated(Request& request, const Plan& trial, const ReadPrevious& read) {
+  Options& options = request.options;
+  provide_second_render(request);
+  const bool can_render = !has_second_file(request);
+  const KeepOptions keep_options{
+      options.rotations, options.secrets,
+      request.helm ? request.helm->passwords() : std::vector<std::string>()};
+  for (;; request.render_again(request.other_renders.size() + 1)) {
+    const std::vector<GeneratedObject> generated =
+        compare_renders(request.objects, request.other_renders,
+                        can_render ? "Helm's next output" : options.keep_generated);
+    // A file that equals the input may be a copy of it, which shows nothing.
+    options.secrets.keeps_generated = can_render || !generated.empty();
+    if (generated.empty() && options.rotations.empty()) {
+      return false;
+    }
+    Previous previous(options.ns, request.inventory);
+    read(generated, previous);
+    Keeping keeping = keep_values(generated, trial, previous, keep_options);
+    const std::size_t renders = request.other_renders.size() + 1;
+    if (can_render && std::ranges::any_of(keeping.values, [&](const Settled& one) {
+          return one.doubt != Doubt::none &&
+                 renders < (one.doubt == Doubt::encoding ? kMostRenders : 4);
+        })) {
+      continue;
+    }
+    refuse_doubts(keeping, generated);
+    if (options.sops) {
+      refuse_exposure(keeping);
+    }
+    report_fates(keeping, previous.exists(), request);
+    for (std::size_t i = 0; i < keeping.objects.size(); ++i) {
+      request.objects[generated[i].index] = std::move(keeping.objects[i]);
+    }
+    return true;
+  }
+}
+
+bool keep_from_files(Request& request, const Plan& trial, std::span<const InputFile> files) {
+  const Options& options = request.options;
+  const auto is_closed = [&](const InputFile& file) {
+    return is_encrypted(file, request.inventory);
   };
-  Manifests second = read_manifests(produce, request.options.threads);
-  std::erase_if(second.objects, is_appendix);
-  return compare_renders(request.objects, second.objects,
-                         source == "auto" ? "Helm's second output" : source);
-}
-
-void keep_generated(Request& request, const Plan& trial, const Previous& previous) {
-  Keeping keeping = keep_values(request.generated, trial, previous, request.options.rotations);
-  report_fates(keeping, request.log);
-  caution(keeping, request.log);
-  std::ranges::move(warnings_of(keeping), std::back_inserter(request.warnings));
-  for (std::size_t i = 0; i < keeping.objects.size(); ++i) {
-    request.objects[request.generated[i].index] = std::move(keeping.objects[i]);
+  if (options.keep_generated.empty() && std::ranges::any_of(files, is_closed)) {
+    return false;  // The guard on the last output refuses it.
   }
-  request.options.secrets.generated =
-      std::ranges::count(keeping.values, Fate::replaced, &Settled::fate) == 0
-          ? GeneratedValues::kept
-          : GeneratedValues::partly_lost;
-}
-
-void keep_from_files(Request& request, const Plan& trial, std::span<const InputFile> files) {
-  Previous previous(request.options.ns, request.inventory);
-  for (const InputFile& file : files) {
-    previous.add_file(file);
+  const bool is_asked =
+      !options.keep_generated.empty() || !options.rotations.empty() || options.sops;
+  if (!is_asked && (files.empty() || !may_have_generated(request, trial, files))) {
+    return false;
   }
-  keep_generated(request, trial, previous);
+  return keep_generated(request, trial, [&](auto /*generated*/, Previous& previous) {
+    for (const InputFile& file : files) {
+      previous.add_file(file);
+    }
+  });
 }
 
 }  // namespace hookfilter

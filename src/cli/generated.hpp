@@ -1,22 +1,25 @@
 #pragma once
 
+#include <functional>
 #include <span>
-#include <vector>
 
 #include "cli/request.hpp"
 #include "generated/previous.hpp"
 
-// `--keep-generated`, for every command that has it.
+// Keeping generated values, for every command that can.
 namespace hookfilter {
 
-/// Compares the input with its second render. Throws an Error.
-[[nodiscard]] std::vector<GeneratedObject> find_generated(Request& request);
+/// Adds what the last run has left of these objects.
+using ReadPrevious = std::function<void(std::span<const GeneratedObject>, Previous&)>;
 
-/// Gives the objects of `request` their previous values, and says what it has done. The inventory,
-/// and `trial`, which is a plan for the input as it came, are then out of date.
-void keep_generated(Request& request, const Plan& trial, const Previous& previous);
+/// Gives the objects of `request` their previous values, and says what it has done. `trial` is a
+/// plan for the input as it came. Returns whether that plan and the inventory are now out of date.
+///
+/// Throws a Failure if a value can be neither kept nor renewed without the user's word.
+[[nodiscard]] bool keep_generated(Request& request, const Plan& trial, const ReadPrevious& read);
 
-/// The same, from the files of the last output.
-void keep_from_files(Request& request, const Plan& trial, std::span<const InputFile> files);
+/// The same, from the files of the last output. It renders again only if that can matter.
+[[nodiscard]] bool keep_from_files(Request& request, const Plan& trial,
+                                   std::span<const InputFile> files);
 
 }  // namespace hookfilter

@@ -9,6 +9,7 @@
 
 #include "base/child.hpp"
 #include "base/output.hpp"
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "cli/helm_arguments.hpp"
 #include "cli/input.hpp"
@@ -45,6 +46,18 @@ std::string files_below(const std::string& directory) {
     text += read_whole(path) + "\n";
   }
   return text;
+}
+
+void add_passwords(const Node& node, bool is_password, std::vector<std::string>& passwords) {
+  if (is_password && !node.text.empty()) {
+    passwords.push_back(node.text);
+  }
+  for (const NodePtr& item : node.items) {
+    add_passwords(*item, is_password, passwords);
+  }
+  for (const Entry& entry : node.entries) {
+    add_passwords(*entry.value, contains(lower(entry.key->text), "pass"), passwords);
+  }
 }
 
 }  // namespace
@@ -138,9 +151,41 @@ CommandResult Helm::run_template(Command command, const RenderView& view) const 
   return result;
 }
 
-InputFile Helm::render(const RenderView& view) {
-  return {std::string(kRenderName),
-          output_of(run_template(template_command(view), view), "template")};
+std::vector<InputFile> Helm::render(const RenderView& view, std::size_t count) {
+  constexpr unsigned kMostAtOnce = 4;
+  const Command command = template_command(view);
+  const bool may_ask = view.cluster != nullptr && view.cluster->has_credential_plugin;
+  std::vector<InputFile> renders;
+  for (CommandResult& result : parallel_map(count, may_ask ? 1 : kMostAtOnce, [&](std::size_t) {
+         return run_template(command, view);
+       })) {
+    renders.push_back({std::string(kRenderName), output_of(std::move(result), "template")});
+  }
+  return renders;
+}
+
+std::vector<std::string> Helm::passwords() const {
+  std::vector<std::string> passwords = confidential_values(arguments_);
+  std::vector<std::string> texts;
+  for (const HelmArgument& argument : helm_arguments(arguments_)) {
+    const bool is_values = argument.flag == "-f" || argument.flag == "--values";
+    const std::string path = std::string(argument.value) + (is_values ? "" : "/values.yaml");
+    if (std::error_code missing;
+        (is_values || argument.flag.empty()) && std::filesystem::is_regular_file(path, missing)) {
+      texts.push_back(read_whole(path));
+    }
+  }
+  for (const auto& [index, bytes] : streams_) {
+    texts.push_back(bytes);
+  }
+  for (std::string& text : texts) {
+    try {
+      add_passwords(*read_document({"", std::move(text)}).first, false, passwords);
+    } catch (const Error&) {
+      // Helm takes more than one document, and `--set-file` any text.
+    }
+  }
+  return passwords;
 }
 
 ChartId Helm::identify(const std::string& chart) {

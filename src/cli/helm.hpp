@@ -27,8 +27,12 @@ class Helm {
   /// stdin, is read now. Their confidential values are blanked in `log` from now on.
   Helm(std::vector<std::string> arguments, const Options& options, Log& log);
 
-  /// What `helm template` prints, CRDs included.
-  [[nodiscard]] InputFile render(const RenderView& view);
+  /// What `helm template` prints, CRDs included, in `count` runs side by side.
+  [[nodiscard]] std::vector<InputFile> render(const RenderView& view, std::size_t count);
+
+  /// The values for the chart that may be passwords: those that are set on the command line, and
+  /// those under a key that says so in a file.
+  [[nodiscard]] std::vector<std::string> passwords() const;
 
   /// The name and the version of `chart`, which the arguments name.
   [[nodiscard]] ChartId identify(const std::string& chart);

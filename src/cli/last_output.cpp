@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "cli/input.hpp"
 #include "generated/counterpart.hpp"
 #include "generated/previous.hpp"
 #include "generated/secret_guard.hpp"
@@ -13,6 +15,7 @@
 #include "manifest/graft.hpp"
 #include "manifest/parse.hpp"
 #include "manifest/read.hpp"
+#include "output/ledger.hpp"
 
 namespace hookfilter {
 namespace {
@@ -60,7 +63,7 @@ Object with_stored_values(const Object& object, const Changes& changes,
     const NodePtr stored = replaces ? counterpart(root, change.path, previous->root) : nullptr;
     if (stored && stored->text == change.value) {
       grafts.push_back(
-          {change.path, stored, {std::string(spelling_of(*stored, previous->object.text))}});
+          {change.path, stored, {std::string(Spellings(previous->object.text).of(*stored))}});
     } else {
       others.push_back(change);
     }
@@ -70,6 +73,21 @@ Object with_stored_values(const Object& object, const Changes& changes,
 
 }  // namespace
 
+bool may_hold_secrets(const Options& options) {
+  namespace fs = std::filesystem;
+  const auto has_secret = [](const fs::path& path) {
+    std::error_code error;
+    return fs::is_regular_file(path, error) && contains(read_whole(path), "kind: Secret");
+  };
+  std::error_code no_directory;
+  return options.sops || has_secret(options.output) ||
+         (fs::exists(fs::path(options.output) / kLedgerName, no_directory) &&
+          std::ranges::any_of(fs::recursive_directory_iterator(options.output, no_directory),
+                              [&](const fs::path& path) {
+                                return path.extension() == ".yaml" && has_secret(path);
+                              }));
+}
+
 bool guard_last_output(Request& request, const Plan& plan, Coverage coverage,
                        std::span<const InputFile> files) {
   const Inventory& inventory = request.inventory;
@@ -77,7 +95,7 @@ bool guard_last_output(Request& request, const Plan& plan, Coverage coverage,
     if (is_encrypted(file, inventory)) {
       throw Failure(fmt::format(
           "{} is encrypted with SOPS, and would be replaced with clear text; nothing was written\n"
-          "decrypt it before the run, and encrypt it again afterwards",
+          "add --sops",
           file.name));
     }
   }

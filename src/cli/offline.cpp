@@ -1,15 +1,17 @@
 // The commands that turn one plan into one text: the filter and plan.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <limits>
 
 #include "base/error.hpp"
 #include "base/file.hpp"
-#include "base/output.hpp"
 #include "cli/commands.hpp"
 #include "cli/generated.hpp"
 #include "cli/last_output.hpp"
+#include "cli/sops.hpp"
 #include "output/report/report.hpp"
 #include "output/report/resource_list.hpp"
 
@@ -40,14 +42,10 @@ bool is_for_helm(const Plan& plan) {
   return plan.target.picks_hooks() || environment("HELM_PLUGIN_NAME") == "hookfilter-render";
 }
 
-bool writes_file(const Options& options) {
-  return !options.writes_to_stdout() && !is_stream(options.output);
-}
-
 /// The file of `--output`, if it exists.
 std::vector<InputFile> previous_output(const Options& options) {
   if (std::error_code missing;
-      !writes_file(options) || !std::filesystem::exists(options.output, missing)) {
+      !options.writes_file() || !std::filesystem::exists(options.output, missing)) {
     return {};
   }
   return {{options.output,
@@ -57,18 +55,23 @@ std::vector<InputFile> previous_output(const Options& options) {
 }  // namespace
 
 int filter(Request& request) {
-  const std::vector<InputFile> previous = previous_output(request.options);
-  if (request.keeps_generated()) {
-    if (!writes_file(request.options)) {
-      throw Error(
-          "--keep-generated takes the previous values from the output, so it needs -o FILE");
-    }
-    keep_from_files(request, chosen_plan(request), previous);
+  const Options& options = request.options;
+  if (!options.writes_file() && (request.keeps_generated() || options.sops)) {
+    throw Error(fmt::format("{} takes the previous values from the output, so it needs -o FILE",
+                            options.sops ? "--sops" : "--keep-generated"));
   }
-  if (request.options.secrets.has(SecretPolicy::keep) && !writes_file(request.options)) {
+  if (options.secrets.has(SecretPolicy::keep) && !options.writes_file()) {
     request.log.warning("--secrets keeps nothing here, because only -o FILE has previous values");
   }
   Plan plan = chosen_plan(request);
+  Sops sops(request.inventory);
+  std::vector<InputFile> previous = previous_output(options);
+  if (options.sops && !previous.empty()) {
+    previous.front().bytes = sops.open(previous.front());
+  }
+  if (request.keeps_generated() && keep_from_files(request, plan, previous)) {
+    plan = chosen_plan(request);
+  }
   if (guard_last_output(request, plan, Coverage::planned, previous)) {
     plan = chosen_plan(request);
   }
@@ -84,6 +87,9 @@ int filter(Request& request) {
   std::string answer;
   if (request.is_function) {
     answer = as_resource_list(documents, plan);
+    pieces = {answer};
+  } else if (options.sops) {
+    answer = sops.seal({options.output, stream_text(documents)}, false);
     pieces = {answer};
   } else if (documents.empty() && is_for_helm(plan)) {
     pieces = {"# no objects\n"};  // Helm 4 takes a post-renderer without output for a broken one.

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/file.hpp"
+#include "base/output.hpp"
 #include "base/text.hpp"
 #include "cli/kind_row.hpp"
 #include "cli/values.hpp"
@@ -230,11 +231,12 @@ constexpr std::array kOptions{
            [](Options& o, Value v) { o.target_options.waves = v != "true"; }},
     Option{"allow-empty", 0, "", kReading, "Accept input without objects", set_flag<&Options::allow_empty>},
     Option{"keep-generated", 0, "FILE", kKeeping,
-           "Keep the passwords and certificates that the chart generates. FILE is a second render; "
-           "with the command template, auto makes it",
+           "For piped input: keep the passwords and certificates that differ in FILE, a second render",
            [](Options& o, Value v) { o.keep_generated = values::nonempty(v); }},
-    Option{"rotate", 0, "REGEX[/KEY]", kKeeping, "With --keep-generated: renew values on purpose, as in Secret/db/password",
+    Option{"rotate", 0, "REGEX[/KEY]", kKeeping, "Renew generated values on purpose, as in Secret/db/password",
            [](Options& o, Value v) { o.rotations.push_back(parse_rotation(values::nonempty(v))); }, nullptr, true},
+    Option{"sops", 0, "", kKeeping & ~kDeploying, "Have sops encrypt each file that holds a Secret, and decrypt the last output",
+           set_flag<&Options::sops>},
     Option{"output", 'o', "PATH", kOffline, "Replace this file instead of writing to stdout. For split, the directory",
            [](Options& o, Value v) { o.output = values::nonempty(v); }},
     Option{"format", 0, "FORMAT", kReports | bit(Verb::diff) | bit(Verb::list), "The form of the report (default: text)",
@@ -317,6 +319,8 @@ constexpr std::array kOptions{
 // clang-format on
 
 }  // namespace
+
+bool Options::writes_file() const { return !writes_to_stdout() && !is_stream(output); }
 
 bool Options::runs_on_cluster() const { return (bit(verb) & kConnecting) != 0; }
 

@@ -71,6 +71,7 @@ struct Options {
   bool allow_empty = false;
   std::string keep_generated;  ///< The second render, or "auto". Empty if there is none.
   std::vector<Rotation> rotations;
+  bool sops = false;
 
   std::string output;
   Format format = Format::text;
@@ -100,6 +101,7 @@ struct Options {
   bool yes = false;
 
   [[nodiscard]] bool runs_on_cluster() const;
+  [[nodiscard]] bool writes_file() const;
   [[nodiscard]] bool writes_to_stdout() const { return output.empty() || output == "-"; }
 };
 

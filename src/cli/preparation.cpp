@@ -26,6 +26,12 @@ ChartId chart_in(const Inventory& inventory) {
   return {names.size() == 1 ? *names.begin() : ""};
 }
 
+bool has_own_objects(const Plan& plan, const Survey& survey) {
+  return std::ranges::any_of(plan.steps, [&](const Step& step) {
+    return survey.find(step) != nullptr && can_be_owned(step.object());
+  });
+}
+
 std::function<bool(const Step&)> listed_in(const Lease& lease) {
   std::set<MemberKey> keys;
   for (const Member& member : lease.contents().members) {
@@ -75,13 +81,21 @@ std::optional<Event> Preparation::known_event() {
 
 void Preparation::prepare(std::optional<Event> event) {
   load(event.value_or(Event::install));
-  if (!event) {
-    guess_event();
-  }
-  request_.review(plan);
-  if (event || plan.event != Event::install) {
+  make_survey();
+  if (!event && looks_installed(plan, survey)) {
+    if (!request_.options.release.empty()) {
+      request_.log.info(
+          "the release has no record, but its objects exist, so this is an upgrade; if their "
+          "install "
+          "never finished, give -e install");
+    }
+    request_.helm ? load(Event::upgrade) : make_plan(Event::upgrade);
+    make_survey();
+  } else if (request_.keeps_generated() && !has_kept_values_ && has_own_objects(plan, survey)) {
+    keep_live_values(plan.event);
     make_survey();
   }
+  request_.review(plan);
   for (const std::string& warning : survey.warnings) {
     request_.log.warning(warning);
   }
@@ -95,14 +109,17 @@ void Preparation::load(Event event) {
   if (request_.helm) {
     request_.view = {event != Event::install, options.ns,
                      remote.is_reachable() ? &remote.connection() : nullptr};
-    request_.read();
+    request_.read(request_.keeps_generated() && event != Event::install);
     refuse_filtered(request_.objects);
   }
   remote.learn_secrets(request_.take_inventory(runner(options)));
-  if (request_.keeps_generated()) {
+  make_plan(event);
+  // At an install, a second render is of use only if the survey finds something.
+  has_kept_values_ = false;
+  if (request_.keeps_generated() &&
+      (event != Event::install || !request_.helm || !options.rotations.empty())) {
     keep_live_values(event);
   }
-  make_plan(event);
 }
 
 void Preparation::make_deploy() {
@@ -143,14 +160,15 @@ void Preparation::define_kinds_of_chart() {
 }
 
 void Preparation::keep_live_values(Event event) {
-  make_plan(event);
-  Previous previous(request_.options.ns, request_.inventory);
-  remote.try_to([&] {
-    read_live_values(plan, request_.generated, remote.lease().owner(), session, previous);
-  });
-  keep_generated(request_, plan, previous);
-  request_.take_inventory(runner(request_.options));
-  remote.learn_secrets(request_.inventory);
+  has_kept_values_ = true;
+  const auto read = [&](std::span<const GeneratedObject> generated, Previous& previous) {
+    remote.try_to(
+        [&] { read_live_values(plan, generated, remote.lease().owner(), session, previous); });
+  };
+  if (keep_generated(request_, plan, read)) {
+    remote.learn_secrets(request_.take_inventory(runner(request_.options)));
+    make_plan(event);
+  }
 }
 
 void Preparation::make_plan(Event event) {
@@ -169,23 +187,6 @@ void Preparation::make_survey() {
       .allows_crd_loss = options.allow_crd_loss};
   survey = {};
   remote.try_to([&] { survey = hookfilter::survey(plan, session, intent); });
-}
-
-void Preparation::guess_event() {
-  make_survey();
-  if (!looks_installed(plan, survey)) {
-    return;
-  }
-  if (!request_.options.release.empty()) {
-    request_.log.info(
-        "the release has no record, but its objects exist, so this is an upgrade; if their install "
-        "never finished, give -e install");
-  }
-  if (request_.helm) {
-    load(Event::upgrade);
-  } else {
-    make_plan(Event::upgrade);
-  }
 }
 
 void report_remains(const Sweep& sweep, Log& log) {

@@ -35,10 +35,10 @@ class Preparation {
   void keep_live_values(Event event);
   void make_plan(Event event);
   void make_survey();
-  void guess_event();
 
   Request& request_;
   ChartId chart_;
+  bool has_kept_values_ = false;
 };
 
 /// Lists what a sweep leaves in the cluster.

@@ -14,8 +14,8 @@
 #include "base/text.hpp"
 #include "cli/chart_source.hpp"
 #include "cli/config.hpp"
-#include "cli/generated.hpp"
 #include "cli/input.hpp"
+#include "cli/last_output.hpp"
 #include "infer/infer.hpp"
 #include "output/report/report.hpp"
 
@@ -36,18 +36,34 @@ Request read_request(const Invocation& invocation, Options options, Log& log) {
   RenderView view{event == Event::upgrade, options.ns};
   Request request{invocation, log, std::move(options), std::move(helm), std::move(view)};
   if (!request.helm || !request.options.runs_on_cluster()) {
-    request.read();
+    request.read(request.keeps_generated() && may_hold_secrets(request.options));
   }
   return request;
 }
 
-void Request::read() {
+bool Request::keeps_generated() const {
+  const bool has_place =
+      options.verb == Verb::apply || options.verb == Verb::diff || options.verb == Verb::split ||
+      ((options.verb == Verb::filter || options.verb == Verb::render) && options.writes_file());
+  return !options.keep_generated.empty() || (helm && has_place);
+}
+
+void Request::render_again(std::size_t count) {
+  for (InputFile& file : helm->render(view, count)) {
+    other_renders.push_back(read_manifests(std::move(file)).objects);
+  }
+}
+
+void Request::read(bool twice) {
   std::string name;
+  std::vector<InputFile> renders;
+  if (helm) {
+    renders = helm->render(view, twice ? 2 : 1);
+  }
   const auto produce = [&](const TakePiece& take) {
     if (helm) {
-      InputFile chart = helm->render(view);
-      name = chart.name;
-      cut(std::move(chart), take);
+      name = renders.front().name;
+      cut(std::move(renders.front()), take);
     } else {
       name = read_inputs(invocation.line.operands, take);
     }
@@ -68,10 +84,15 @@ void Request::read() {
   options.threads = manifests.threads;
   objects = std::move(manifests.objects);
   warnings = std::move(manifests.warnings);
-  if (keeps_generated()) {
-    generated = find_generated(*this);
-  } else if (!options.rotations.empty()) {
-    throw Error("--rotate needs --keep-generated; without that, every generated value is new");
+  other_renders.clear();
+  if (renders.size() > 1) {
+    other_renders.push_back(read_manifests(std::move(renders.back())).objects);
+  }
+  options.secrets.keeps_generated = helm && keeps_generated();
+  if (!keeps_generated() && !options.rotations.empty()) {
+    throw Error(
+        "--rotate needs a chart and -o, or --keep-generated; without, every generated value is "
+        "new");
   }
 }
 

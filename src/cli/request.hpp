@@ -8,7 +8,6 @@
 #include "cli/arguments.hpp"
 #include "cli/helm.hpp"
 #include "cli/log.hpp"
-#include "generated/renders.hpp"
 #include "manifest/pieces.hpp"
 #include "rules/planner.hpp"
 
@@ -22,22 +21,28 @@ struct Request {
   std::optional<Helm> helm;  ///< If the input is a chart.
   RenderView view;           ///< Of its latest render.
   std::vector<Object> objects;
-  std::vector<GeneratedObject> generated;  ///< Under `--keep-generated`.
+  std::vector<std::vector<Object>> other_renders;  ///< To find the generated values.
   Inventory inventory;
   std::vector<std::string> warnings;  ///< About the input's text.
   bool is_function = false;           ///< The input was a ResourceList.
 
   /// Reads `objects`, or renders them for `view`. Throws an Error if the input is bad, or empty.
-  void read();
+  /// With `twice`, a second render is made beside the first.
+  void read(bool twice);
+
+  /// Adds to `other_renders`.
+  void render_again(std::size_t count);
 
   /// The target that `--target` names.
   [[nodiscard]] const TargetEntry& target() const {
     return options.target == nullptr ? targets().front() : *options.target;
   }
 
-  [[nodiscard]] bool keeps_generated() const { return !options.keep_generated.empty(); }
+  /// Whether the user has asked for it, or we render the chart and have a place with its last
+  /// values.
+  [[nodiscard]] bool keeps_generated() const;
 
-  /// Turns `objects` into `inventory`. They are used up, except under `--keep-generated`.
+  /// Turns `objects` into `inventory`. They are used up, unless generated values are kept.
   const Inventory& take_inventory(const Target& described);
 
   [[nodiscard]] PlanOptions planning(Event event, Target described) const;

@@ -24,8 +24,7 @@ CommandWords flags_for_second_run(const Options& options, const Plan* plan) {
   if (options.release.empty() && !options.event) {
     flags = {"-e", std::string(name_of(plan->event))};
   }
-  if (options.secrets.usual == SecretPolicy::ask &&
-      options.secrets.generated != GeneratedValues::kept &&
+  if (options.secrets.usual == SecretPolicy::ask && !options.secrets.keeps_generated &&
       std::ranges::any_of(plan->steps, is_updated_secret)) {
     flags.insert(flags.end(), {"--secrets", "keep"});  // A new render has new passwords.
   }

@@ -11,6 +11,7 @@
 #include "cli/commands.hpp"
 #include "cli/generated.hpp"
 #include "cli/last_output.hpp"
+#include "cli/sops.hpp"
 #include "output/report/report.hpp"
 #include "output/static_chart.hpp"
 #include "output/writer.hpp"
@@ -85,12 +86,12 @@ const TargetEntry& target_of(const Layout& layout, const Request& request) {
 }
 
 /// The manifests among `paths`. The other files are lists and settings for the target.
-std::vector<InputFile> manifests_in(const Directory& directory,
+std::vector<InputFile> manifests_in(const Directory& directory, const LayoutRequest& request,
                                     const std::set<std::string>& paths) {
   const RE2 manifest(R"(\d0-[^/]*\.yaml|hooks/.*\.hook|.*-[\da-f]{8}(\.\d+)?\.yaml)");
   std::vector<InputFile> files;
   for (const std::string& path : paths) {
-    if (auto text = RE2::FullMatch(path, manifest) ? directory.read(path) : std::nullopt) {
+    if (auto text = RE2::FullMatch(path, manifest) ? request.existing(path) : std::nullopt) {
       files.push_back({directory.name_of(path), manifests_of(path, *std::move(text))});
     }
   }
@@ -120,16 +121,25 @@ int split(Request& request) {
                           : options.event.value_or(target.default_event);
   options.layout_options.source_path = source_path(options);
 
+  if (options.sops && !layout.can_be_encrypted) {
+    throw Error(fmt::format("--sops: nothing could decrypt the layout {}", layout.name));
+  }
+  options.layout_options.is_encrypted = options.sops;
+
   Directory directory(options.output);
-  LayoutRequest layout_request{
-      .inventory = request.take_inventory(described),
-      .planning = request.planning(event, described),
-      .target = target,
-      .target_options = options.target_options,
-      .options = options.layout_options,
-      .default_namespace = options.ns,
-      .threads = options.threads,
-      .existing = [&](const std::string& path) { return directory.read(path); }};
+  Sops sops(request.inventory);
+  const auto existing = [&](const std::string& path) {
+    const std::optional<std::string> text = directory.read(path);
+    return text && options.sops ? sops.open({directory.name_of(path), *text}) : text;
+  };
+  LayoutRequest layout_request{.inventory = request.take_inventory(described),
+                               .planning = request.planning(event, described),
+                               .target = target,
+                               .target_options = options.target_options,
+                               .options = options.layout_options,
+                               .default_namespace = options.ns,
+                               .threads = options.threads,
+                               .existing = existing};
   Tree tree;
   Update update;
   const auto prepare = [&] {
@@ -138,9 +148,9 @@ int split(Request& request) {
     for (const std::string& path : paths) {
       layout_request.old_stems.insert(std::filesystem::path(path).stem());
     }
-    const std::vector<InputFile> previous = manifests_in(directory, paths);
-    if (request.keeps_generated()) {
-      keep_from_files(request, trial_plan(layout_request), previous);
+    const std::vector<InputFile> previous = manifests_in(directory, layout_request, paths);
+    if (request.keeps_generated() &&
+        keep_from_files(request, trial_plan(layout_request), previous)) {
       request.take_inventory(described);
     }
     tree = layout.build(layout_request);
@@ -148,6 +158,12 @@ int split(Request& request) {
     if (guard_last_output(request, tree.plan, coverage, previous)) {
       request.take_inventory(described);
       tree = layout.build(layout_request);
+    }
+    for (File& file : tree.files) {
+      if (options.sops && file.holds_secrets) {
+        file.content =
+            sops.seal({directory.name_of(file.path), file.content}, &layout != &kBundlesLayout);
+      }
     }
     update = prepare_update(directory, tree);
     request.review(tree.plan);

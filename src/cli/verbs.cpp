@@ -54,7 +54,7 @@ constexpr std::array kVerbs{
     VerbInfo{Verb::render, "template", "NAME CHART [HELM FLAGS] [-- OPTIONS]",
              "Run `helm template` and filter its output",
              "@ template app ./chart --set replicas=2 -- --event upgrade\n"
-             "@ template app ./chart -- --keep-generated auto -o app.yaml"},
+             "@ template app ./chart -- -o app.yaml"},
     VerbInfo{Verb::rules, "rules", "", "Describe each fault that is found, and its repair",
              "@ rules"},
     VerbInfo{Verb::completion, "completion", "bash|zsh|fish", "Print a shell's completion script",

@@ -52,6 +52,16 @@ bool is_updated_since(const PreviousObject& data, const PreviousObject& user) {
          data.written > (*data.root)["metadata"]["creationTimestamp"].text;
 }
 
+bool is_contained_in(const NodePtr& root, const PreviousObject& previous) {
+  return std::ranges::all_of(
+      differences(previous.root, root, Absence::no_opinion), [](const Difference& difference) {
+        const auto& [path, old, value] = difference;
+        return path.starts_with("metadata.annotations[\"helm.sh/hook") ||
+               path == "spec.ttlSecondsAfterFinished" || (is_empty(old) && is_empty(value)) ||
+               (old && value && old->is_scalar() && is_written_form(old->text, value->text));
+      });
+}
+
 bool does_same_work(const Node& root, const PreviousObject& previous) {
   const NodePtr before = child_of(*previous.root, "spec");
   const NodePtr now = child_of(root, "spec");

@@ -39,29 +39,47 @@ std::vector<std::size_t> changed_items(const Node& list, const Node& other) {
   return positions;
 }
 
-/// Whether the names of two items let them be one. Another name may be a generated one, unless it
-/// is still in `list`.
-bool may_have_same_name(const Node& item, const Node& other, const Node& list) {
-  const auto has_name = [&](const NodePtr& one) {
-    return (*one)["name"].text == other["name"].text;
-  };
-  return item["name"].text == other["name"].text ||
-         (likeness(item["name"], other["name"]) > 0 && std::ranges::none_of(list.items, has_name));
+/// What tells an item of a list from the others, such as the name of a user; null if nothing does.
+const Node& name_of(const Node& item) {
+  for (const char* key : {"name", "user", "username", "login", "id", "key"}) {
+    if (!item[key].string().empty()) {
+      return item[key];
+    }
+  }
+  return item["name"];
 }
 
-NodePtr item_like(const Node& ours, std::size_t index, const Node& theirs) {
+/// The item of that name, looked for where it is likeliest first.
+NodePtr item_named(const std::string& name, std::size_t index, const Node& list) {
+  for (std::size_t distance = 0; distance <= std::max(index, list.items.size()); ++distance) {
+    for (const std::size_t i : {index + distance, index - distance}) {
+      if (i < list.items.size() && (*list.items[i])["name"].text == name) {
+        return list.items[i];
+      }
+    }
+  }
+  return nullptr;
+}
+
+NodePtr item_like(const Node& ours, std::size_t index, const Node& theirs,
+                  bool has_generated_name) {
   const Node& item = *ours.items[index];
+  if (const std::string& name = item["name"].text; !name.empty()) {
+    if (NodePtr named = item_named(name, index, theirs)) {
+      return named;
+    }
+  }
   const auto is_same = [&](const NodePtr& other) { return same_values(item, *other); };
   if (const auto same = std::ranges::find_if(theirs.items, is_same); same != theirs.items.end()) {
     return *same;
   }
   const auto closeness = [&](const Node& other) {
-    return std::pair(item["name"].text == other["name"].text, likeness(item, other));
+    return std::pair(name_of(item).text == name_of(other).text, likeness(item, other));
   };
   std::vector<std::size_t> candidates = changed_items(theirs, ours);
   std::erase_if(candidates, [&](std::size_t i) {
     return theirs.items[i]->shape != item.shape ||
-           !may_have_same_name(item, *theirs.items[i], ours);
+           (name_of(*theirs.items[i]).text != name_of(item).text && !has_generated_name);
   });
   if (candidates.empty()) {
     return nullptr;
@@ -84,16 +102,21 @@ NodePtr item_like(const Node& ours, std::size_t index, const Node& theirs) {
 
 }  // namespace
 
-NodePtr counterpart(const Node& ours, const std::string& step, const Node& theirs) {
+NodePtr counterpart(const Node& ours, const std::string& step, const Node& theirs,
+                    bool has_generated_name) {
   if (ours.shape != theirs.shape) {
     return nullptr;
   }
-  return ours.is_sequence() ? item_like(ours, std::stoul(step), theirs) : child_of(theirs, step);
+  return ours.is_sequence() ? item_like(ours, std::stoul(step), theirs, has_generated_name)
+                            : child_of(theirs, step);
 }
 
 NodePtr counterpart(NodePtr ours, const Path& path, NodePtr theirs) {
   for (auto step = path.begin(); theirs && step != path.end(); ++step) {
-    theirs = counterpart(*ours, *step, *theirs);
+    const bool leads_to_name =
+        step + 2 == path.end() && ours->is_sequence() &&
+        child_of(*child_of(*ours, *step), path.back()).get() == &name_of(*child_of(*ours, *step));
+    theirs = counterpart(*ours, *step, *theirs, leads_to_name);
     ours = child_of(*ours, *step);
   }
   return theirs;

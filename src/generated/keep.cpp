@@ -1,17 +1,19 @@
 #include "generated/keep.hpp"
 
+#include <fmt/format.h>
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <map>
 
 #include "base/text.hpp"
+#include "generated/certificates.hpp"
 #include "generated/changes.hpp"
-#include "generated/memory.hpp"
-#include "generated/substitutes.hpp"
+#include "generated/givens.hpp"
 #include "manifest/content.hpp"
 #include "manifest/edit.hpp"
 #include "manifest/parse.hpp"
 #include "manifest/read.hpp"
-#include "manifest/secret.hpp"
 
 namespace hookfilter {
 namespace {
@@ -19,86 +21,69 @@ namespace {
 /// Whether the value is there to restart Pods: a checksum, or any annotation of a Pod template.
 bool is_checksum(const Item& item, const GeneratedValue& value) {
   const std::string field = lower(value.field);
-  const bool is_whole = value.blanks.front().size == value.text.size();
   const bool is_of_pods = value.path.front() != "metadata" && contains(field, "annotations");
   const bool is_in_metadata = holds(value.path, "labels") || holds(value.path, "annotations");
-  return item.object.spec.is_workload() && is_whole &&
+  return item.object.spec.is_workload() &&
          (is_of_pods || contains(field, "checksum") || (is_in_metadata && contains(field, "hash")));
 }
 
-/// One generated value, what it was before, and what it will be.
-struct Slot {
-  const GeneratedValue* value = nullptr;
-  Memory memory;
-  bool is_checksum = false;
-  bool is_rotated = false;
-  std::string text;  ///< What it comes out as.
-  Fate fate = Fate::kept;
-};
+bool is_secret_value(const Item& item, const Slot& slot) {
+  return item.object.is_secret() && slot.value->path.front() != "metadata";
+}
 
-/// An object that has generated values, while those are being decided.
-struct Draft {
-  const GeneratedObject* generated = nullptr;
-  const PreviousObject* previous = nullptr;
-  std::vector<Slot> slots;
-
-  [[nodiscard]] std::vector<Graft> grafts() const {
-    std::vector<Graft> grafts;
-    for (const Slot& slot : slots) {
-      if (slot.text != slot.value->text) {
-        grafts.push_back(graft_of(*slot.value, generated->object, slot.memory, slot.text));
-      }
+std::vector<const Samples*> samples_in(std::span<const GeneratedObject> generated) {
+  std::vector<const Samples*> samples;
+  for (const GeneratedObject& object : generated) {
+    for (const GeneratedValue& value : object.values) {
+      samples.push_back(&value.texts);
     }
-    return grafts;
   }
+  return samples;
+}
 
-  [[nodiscard]] NodePtr root() const {
-    NodePtr root = generated->root;
-    for (const Graft& graft : grafts()) {
-      root = with_node(root, graft.path, graft.scalar);
-    }
-    return root;
+/// With whether the user has dropped it.
+std::map<const Item*, bool> left_out_of(const Plan& plan) {
+  std::map<const Item*, bool> left_out;
+  for (const Omission& omission : plan.omitted) {
+    left_out.emplace(omission.item, omission.by_user());
   }
-};
+  return left_out;
+}
 
 class Keeper {
  public:
   Keeper(std::span<const GeneratedObject> generated, const Plan& plan, const Previous& previous,
-         const std::set<const GeneratedValue*>& rotated)
-      : inventory_(*plan.inventory), previous_(previous) {
-    for (const Omission& omission : plan.omitted) {
-      left_out_.emplace(omission.item, omission.by_user());
-    }
-    for (const GeneratedObject& object : generated) {
-      const Item& item = inventory_.items.at(object.index);
-      Draft& draft = drafts_[&item] = {
-          &object, is_dropped(item) ? nullptr : previous.find(item, object.name())};
-      for (const GeneratedValue& value : object.values) {
-        const Slot& slot =
-            draft.slots.emplace_back(Slot{&value, memory_of(value, object, draft.previous),
-                                          is_checksum(item, value), rotated.contains(&value)});
-        if (slot.is_rotated && !slot.is_checksum) {
-          renew(value, rotated_);
-        }
-      }
-    }
-    renewed_ = rotated_;
-  }
+         const KeepOptions& options)
+      : plan_(plan),
+        inventory_(*plan.inventory),
+        previous_(previous),
+        options_(options),
+        left_out_(left_out_of(plan)),
+        terms_(samples_in(generated)),
+        drafts_(drafts_of(generated)),
+        homes_(homes()),
+        history_(terms_, homes_),
+        table_(terms_, history_, [this](TermId hash) {
+          return likely_passwords(hash, terms_, drafts_, inventory_, options_.passwords);
+        }) {}
 
   Keeping keep() {
+    rotate();
+    settle_certificates();
     // A new name changes what refers to it, which may be another task.
     do {
       settle_values();
       settle_checksums();
     } while (renew_outdated_names());
 
-    Keeping keeping{.changes_secret = std::ranges::any_of(
-                        inventory_.items, [&](const Item& item) { return changes_secret(item); })};
+    const std::set<TermId> hidden = hidden_sources();
+    Keeping keeping;
     for (const auto& [item, draft] : drafts_) {
       keeping.objects.push_back(finished(*item, draft));
       for (const Slot& slot : draft.slots) {
         if (!is_ignored(*item)) {
-          keeping.values.push_back({item, slot.value, slot.fate});
+          require_whole(slot);
+          keeping.values.push_back(settled(*item, slot, hidden));
         }
       }
     }
@@ -106,82 +91,207 @@ class Keeper {
   }
 
  private:
-  static void renew(const GeneratedValue& value, Substitutes& substitutes) {
-    for (const GeneratedSpan& blank : value.blanks) {
-      substitutes.renew(blank.in(value.text));
-    }
-  }
-
-  /// The former values of the names, or of everything but checksums.
-  [[nodiscard]] Substitutes substitutes(bool only_names) const {
-    Substitutes substitutes = renewed_;
-    for (const auto& [item, draft] : drafts_) {
-      for (const Slot& slot : draft.slots) {
-        const bool counts = only_names ? slot.value->is_name() : !slot.is_checksum;
-        for (std::size_t i = 0; counts && i < slot.memory.parts.size(); ++i) {
-          if (const auto& former = slot.memory.parts[i]) {
-            substitutes.add(slot.value->blanks[i].in(slot.value->text), *former);
-          }
+  Drafts drafts_of(std::span<const GeneratedObject> generated) const {
+    const auto rotated = rotated_values(options_.rotations, generated, inventory_);
+    Drafts drafts;
+    std::set<TermId> in_other_use;
+    for (const GeneratedObject& object : generated) {
+      const Item& item = inventory_.items.at(object.index);
+      const PreviousObject* before =
+          is_dropped(item) ? nullptr : previous_.find(item, object.name());
+      for (Slot& slot : drafts.try_emplace(&item, object, before).first->second.slots) {
+        slot.term = terms_.id_of(slot.value->texts);
+        slot.is_rotated = rotated.contains(slot.value);
+        slot.is_checksum = is_checksum(item, *slot.value) && terms_[slot.term].is_source();
+        if (!slot.is_checksum) {
+          in_other_use.merge(terms_.sources_of(slot.term));
         }
       }
     }
-    return substitutes;
+    for (auto& [item, draft] : drafts) {
+      for (Slot& slot : draft.slots) {
+        slot.is_checksum &= !in_other_use.contains(slot.term);
+      }
+    }
+    return drafts;
+  }
+
+  [[nodiscard]] std::vector<Home> homes() const {
+    std::vector<Home> homes;
+    for (const auto& [item, draft] : drafts_) {
+      for (const Slot& slot : draft.slots) {
+        const Home::Rank rank = slot.value->is_name()          ? Home::Rank::name
+                                : is_secret_value(*item, slot) ? Home::Rank::secret
+                                                               : Home::Rank::other;
+        const auto state = slot.former.empty() ? Former::State::absent : Former::State::found;
+        homes.push_back({slot.term, rank, {state, slot.former}});
+      }
+    }
+    return homes;
+  }
+
+  void rotate() {
+    for (const auto& [item, draft] : drafts_) {
+      for (const Slot& slot : draft.slots) {
+        if (!slot.is_rotated || slot.is_checksum) {
+          continue;
+        }
+        for (const TermId source : terms_.sources_of(slot.term)) {
+          table_.renew(source, Fate::rotated);
+          rotates_password_ |=
+              terms_[source].kind == Part::Kind::random && !history_.is_in_name(source);
+        }
+      }
+    }
+  }
+
+  void settle_certificates() {
+    std::vector<TermId> ids;
+    std::vector<PemVersions> blocks;
+    for (TermId id = 0; id < terms_.size(); ++id) {
+      if (terms_[id].is_source() && terms_[id].kind == Part::Kind::pem) {
+        const Former& former = history_.of(id);
+        ids.push_back(id);
+        blocks.push_back({terms_[id].text(), former.is_found() ? former.text : "",
+                          table_.fate_of(id) == Fate::rotated});
+      }
+    }
+    if (ids.empty()) {
+      return;
+    }
+    const std::vector<std::string> causes =
+        renewal_causes(blocks, given_certificates(terms_, inventory_));
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      if (!causes[i].empty() && table_.fate_of(ids[i]) != Fate::lost) {
+        table_.renew(ids[i], causes[i] == kRotatedCause ? Fate::rotated : Fate::renewed);
+        causes_[ids[i]] = causes[i];
+      }
+    }
   }
 
   void settle_values() {
-    const Substitutes names = substitutes(true);
-    const Substitutes all = substitutes(false);
+    undecided_.clear();
     for (auto& [item, draft] : drafts_) {
       for (Slot& slot : draft.slots) {
-        const GeneratedValue& value = *slot.value;
-        slot.text.clear();
-        slot.fate = Fate::kept;
-        std::size_t done = 0;
-        for (std::size_t i = 0; i < value.blanks.size(); ++i) {
-          const auto [part, fate] = settle_part(slot, i, names, all);
-          slot.text += value.text.substr(done, value.blanks[i].begin - done) + part;
-          slot.fate = std::max(slot.fate, fate);
-          done = value.blanks[i].end();
+        if (slot.is_checksum) {
+          const bool stays = !slot.is_rotated && !slot.former.empty();
+          slot.text = stays ? slot.former : slot.value->text();
+          slot.fate = stays ? Fate::kept : slot.is_rotated ? Fate::rotated : Fate::follows;
+          continue;
         }
-        slot.text += value.text.substr(done);
+        const std::optional<std::string> text = table_.text_of(slot.term, slot.former);
+        if (!text) {
+          undecided_.insert(&slot);
+        }
+        slot.text = text.value_or(slot.value->text());
+        slot.fate = Fate::kept;
+        for (const TermId source : terms_.sources_of(slot.term)) {
+          slot.fate = std::max(slot.fate, table_.fate_of(source));
+        }
       }
     }
-  }
-
-  [[nodiscard]] std::pair<std::string, Fate> settle_part(const Slot& slot, std::size_t index,
-                                                         const Substitutes& names,
-                                                         const Substitutes& all) const {
-    const std::string part(slot.value->blanks[index].in(slot.value->text));
-    if (slot.is_rotated || renewed_.has_renewed_part(part)) {
-      return {all.applied_to(part),
-              slot.is_rotated || rotated_.has_renewed_part(part) ? Fate::rotated : Fate::follows};
-    }
-    // A reference has to agree with the name that it refers to, whatever it was before.
-    if (std::string name = names.applied_to(part); name != part) {
-      return {std::move(name), Fate::kept};
-    }
-    if (const auto& former = slot.memory.parts[index]) {
-      return {*former, Fate::kept};
-    }
-    if (std::string shared = all.applied_to(part); shared != part) {
-      return {std::move(shared), Fate::kept};
-    }
-    if (slot.is_checksum) {
-      return {part, Fate::follows};
-    }
-    return {part, slot.memory.text.empty() ? Fate::added : Fate::replaced};
   }
 
   void settle_checksums() {
     for (auto& [item, draft] : drafts_) {
+      std::optional<bool> is_due;
       for (Slot& slot : draft.slots) {
-        if (slot.is_checksum && slot.fate == Fate::kept &&
-            reads_changed(*item, &Object::holds_values)) {
-          slot.text = slot.value->text;
+        if (!slot.is_checksum || slot.fate != Fate::kept) {
+          continue;
+        }
+        is_due = is_due ? is_due : reads_changed(*item, &Object::holds_values);
+        if (*is_due) {
+          slot.text = slot.value->text();
           slot.fate = Fate::follows;
         }
       }
     }
+  }
+
+  /// A value that is missing from such a file, or has become shorter, was lost in the cut.
+  void require_whole(const Slot& slot) const {
+    const std::size_t shortest =
+        std::ranges::min(slot.value->texts, {}, &std::string::size).size() * 9 / 10;
+    const bool has_one_size = std::ranges::all_of(slot.value->texts, [&](const std::string& text) {
+      return text.size() == slot.value->text().size();
+    });
+    const bool is_short =
+        terms_[slot.term].is_source() &&
+        slot.former.size() < (has_one_size ? slot.value->text().size() : shortest);
+    if (!previous_.cut_file().empty() && !slot.is_rotated && (slot.former.empty() || is_short)) {
+      throw Error(fmt::format(
+          "{} ends in the middle of a line, and lacks some of its generated values; restore it, or "
+          "delete it to get new ones",
+          previous_.cut_file()));
+    }
+  }
+
+  /// The sources that a Secret holds and that are not public, and every private key.
+  [[nodiscard]] std::set<TermId> hidden_sources() const {
+    std::set<TermId> sources;
+    for (const auto& [item, draft] : drafts_) {
+      for (const Slot& slot : draft.slots) {
+        for (const TermId id : terms_.sources_of(slot.term, false)) {
+          const Term& source = terms_[id];
+          if (source.kind == Part::Kind::pem
+                  ? contains(first_line(source.text()), "PRIVATE")
+                  : is_secret_value(*item, slot) && source.kind != Part::Kind::time) {
+            sources.insert(id);
+          }
+        }
+      }
+    }
+    std::erase_if(sources, [&](TermId id) { return history_.is_in_name(id); });
+    return sources;
+  }
+
+  [[nodiscard]] Settled settled(const Item& item, const Slot& slot,
+                                const std::set<TermId>& hidden) {
+    Settled result{&item, slot.value, slot.fate, doubt_about(item, slot)};
+    for (const TermId source : terms_.sources_of(slot.term, false)) {
+      result.is_exposed |= hidden.contains(source) && !is_secret_value(item, slot);
+      if (const auto cause = causes_.find(source); cause != causes_.end()) {
+        result.cause = cause->second;
+      }
+    }
+    return result;
+  }
+
+  [[nodiscard]] Doubt doubt_about(const Item& item, const Slot& slot) {
+    static const RE2 digest("[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{128}");
+    if (slot.is_checksum) {
+      return Doubt::none;
+    }
+    for (const TermId source : terms_.sources_of(slot.term)) {
+      const Fate fate = table_.fate_of(source);
+      if (fate == Fate::lost) {
+        return Doubt::lost;
+      }
+      // The digest of a password and a fixed text looks like any random one.
+      if (fate == Fate::kept && rotates_password_ &&
+          RE2::FullMatch(terms_[source].text(), digest) &&
+          !options_.secrets.names_as_kept(inventory_, item, slot.value->key)) {
+        return Doubt::digest;
+      }
+    }
+    const bool is_replaced = !slot.former.empty() && slot.text != slot.former;
+    if (slot.fate == Fate::kept && is_replaced && terms_[slot.term].is_source() &&
+        terms_[slot.term].kind == Part::Kind::random && is_secret_value(item, slot) &&
+        item.role != Role::support) {
+      return Doubt::disagreement;
+    }
+    if (undecided_.contains(&slot)) {
+      return Doubt::encoding;
+    }
+    return slot.fate == Fate::renewed && is_replaced && is_never_updated(item) ? Doubt::pinned
+                                                                               : Doubt::none;
+  }
+
+  [[nodiscard]] bool is_never_updated(const Item& item) const {
+    return (left_out_.contains(&item) && drafts_.at(&item).previous->is_live()) ||
+           std::ranges::any_of(plan_.steps, [&](const Step& step) {
+             return step.item == &item && step.lifetime == Lifetime::create_once;
+           });
   }
 
   /// A random name is how a chart gets round a Job that cannot be updated. So it stays only while
@@ -189,13 +299,21 @@ class Keeper {
   bool renew_outdated_names() {
     bool has_renewed = false;
     for (const auto& [item, draft] : drafts_) {
-      const GeneratedValue* name = draft.generated->name();
-      if (name != nullptr && is_outdated(*item, draft) && renamed_.insert(item).second) {
-        renew(*name, renewed_);
+      const auto name =
+          std::ranges::find_if(draft.slots, [](const Slot& slot) { return slot.value->is_name(); });
+      if (name != draft.slots.end() && is_outdated(*item, draft) && renamed_.insert(item).second) {
+        renew_name(*name);
         has_renewed = true;
       }
     }
     return has_renewed;
+  }
+
+  /// A name may hold the digest of a password, which must not be renewed for that.
+  void renew_name(const Slot& name) {
+    for (const TermId source : terms_.sources_of(name.term, false)) {
+      table_.renew(source, Fate::follows);
+    }
   }
 
   [[nodiscard]] bool is_outdated(const Item& item, const Draft& draft) const {
@@ -206,7 +324,7 @@ class Keeper {
       });
     }
     if (item.object.runs_to_completion()) {
-      return !does_same_work(*draft.root(), *draft.previous) ||
+      return !does_same_work(*root_of(item), *draft.previous) ||
              reads_changed(item, &Object::is_config_map);
     }
     return is_immutable(item.object) && has_changed(item);
@@ -239,7 +357,9 @@ class Keeper {
   /// What `item` comes out as.
   [[nodiscard]] NodePtr root_of(const Item& item) const {
     const auto draft = drafts_.find(&item);
-    return draft == drafts_.end() ? parse(item.object.text).root : draft->second.root();
+    return draft == drafts_.end()
+               ? parse(item.object.text).root
+               : with_grafts(draft->second.generated->root, draft->second.grafts());
   }
 
   /// Whether it is no part of the output: the user has dropped it, or it belongs to another event.
@@ -257,12 +377,6 @@ class Keeper {
                                : !has_same_data(*root_of(item), *previous);
   }
 
-  [[nodiscard]] bool changes_secret(const Item& item) const {
-    const PreviousObject* previous = item.object.is_secret() ? previous_of(item) : nullptr;
-    return previous != nullptr &&
-           !differing_keys(secret_data(*root_of(item)), secret_data(*previous->root)).empty();
-  }
-
   /// A rule may name a task after its content, and drop or cut the random part of its name. The
   /// next run needs all of it to come to the same content.
   static Object finished(const Item& item, const Draft& draft) {
@@ -274,21 +388,27 @@ class Keeper {
     return object;
   }
 
+  const Plan& plan_;
   const Inventory& inventory_;
   const Previous& previous_;
-  std::map<const Item*, bool> left_out_;  ///< With whether the user has dropped it.
-  std::map<const Item*, Draft> drafts_;   ///< In input order.
-  Substitutes rotated_;
-  Substitutes renewed_;  ///< What is rotated, and the names that have to be new.
+  const KeepOptions& options_;
+  std::map<const Item*, bool> left_out_;
+  Explanation terms_;
+  Drafts drafts_;  ///< In input order.
+  std::vector<Home> homes_;
+  History history_;
+  SourceTable table_;
+  bool rotates_password_ = false;
+  std::map<TermId, std::string> causes_;  ///< Why each renewed certificate or key is that.
+  std::set<const Slot*> undecided_;
   std::set<const Item*> renamed_;
 };
 
 }  // namespace
 
 Keeping keep_values(std::span<const GeneratedObject> generated, const Plan& plan,
-                    const Previous& previous, std::span<const Rotation> rotations) {
-  return Keeper(generated, plan, previous, rotated_values(rotations, generated, *plan.inventory))
-      .keep();
+                    const Previous& previous, const KeepOptions& options) {
+  return Keeper(generated, plan, previous, options).keep();
 }
 
 }  // namespace hookfilter

@@ -7,7 +7,6 @@
 #include "base/base64.hpp"
 #include "base/text.hpp"
 #include "generated/counterpart.hpp"
-#include "generated/spans.hpp"
 #include "manifest/parse.hpp"
 #include "manifest/secret.hpp"
 
@@ -115,7 +114,8 @@ class CopyKeeper {
     if (stored == text || (field.is_secret_value() && field.object.is_guarded && !stored.empty())) {
       return;
     }
-    const bool is_place_for_copy = field.is_secret_value() || field.is_variable() || has_pem(text);
+    const bool is_place_for_copy =
+        field.is_secret_value() || field.is_variable() || contains(text, "-----BEGIN ");
     if (restored != text && (restored == stored || (is_whole_copy && is_place_for_copy))) {
       set(field, restored);
     } else if (may_be_their_ca && !stored.empty() && serves_kept_certificate(field)) {

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "base/text.hpp"
+#include "generated/parts.hpp"
 #include "manifest/parse.hpp"
 #include "manifest/read.hpp"
 #include "manifest/secret.hpp"
@@ -20,8 +21,9 @@ constexpr std::size_t kHashSize = 8;
 constexpr std::string_view kCipherText = "ENC[AES256_GCM,";
 
 constexpr std::string_view kDecryptFirst =
-    "hookfilter needs the previous values in clear, so decrypt the file before the run and encrypt "
-    "it afterwards";
+    "hookfilter needs the previous values in clear, so add --sops if it is SOPS, or else decrypt "
+    "the "
+    "file before the run";
 
 /// `name` without the hash that a rule may have added to it.
 std::string_view without_hash(std::string_view name) {
@@ -60,18 +62,22 @@ bool has_sops(const Object& object) {
 std::string former_name(const GeneratedValue& name, const Object& previous) {
   const std::string_view written = previous.annotation(kRenderedNameKey).value_or(previous.name);
   const std::string_view former =
-      written.size() > name.text.size() ? without_hash(written) : written;
-  if (former.size() != name.text.size()) {
+      written.size() > name.text().size() ? without_hash(written) : written;
+  if (former.size() != name.text().size()) {
     return "";
   }
-  std::string probe = name.text;
-  for (const GeneratedSpan& blank : name.blanks) {
-    const auto is_alike = [](char a, char b) { return is_alphanumeric(a) == is_alphanumeric(b); };
-    if (std::ranges::equal(blank.in(former), blank.in(name.text), is_alike)) {
-      probe.replace(blank.begin, blank.size, blank.in(former));
+  std::string_view rest = former;
+  for (const Part& part : parts_of(name.texts, {})) {
+    const std::string_view old = rest.substr(0, part.text().size());
+    const auto is_alike = [&](char a, char b) {
+      return part.is_fixed() ? a == b : is_alphanumeric(a) == is_alphanumeric(b);
+    };
+    if (!std::ranges::equal(old, part.text(), is_alike)) {
+      return "";
     }
+    rest.remove_prefix(old.size());
   }
-  return probe == former ? probe : "";
+  return std::string(former);
 }
 
 Previous::Previous(std::string ns, const Inventory& input) : input_(input), ns_(std::move(ns)) {
@@ -101,6 +107,10 @@ bool is_encrypted(const InputFile& file, const Inventory& input) {
 void Previous::add_file(InputFile file, Extent extent) {
   if (is_encrypted(file, input_)) {
     throw Error(fmt::format("{} is encrypted with SOPS; {}", file.name, kDecryptFirst));
+  }
+  has_files_ = true;
+  if (!file.bytes.empty() && !file.bytes.ends_with('\n')) {
+    cut_file_ = file.name;
   }
   std::vector<Object> objects;
   try {

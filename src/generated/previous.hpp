@@ -45,7 +45,14 @@ class Previous {
   /// Secret has been sealed since.
   [[nodiscard]] const PreviousObject* find(const Item& item, const GeneratedValue* name) const;
 
+  /// Whether there was a last output, even an empty one.
+  [[nodiscard]] bool exists() const { return has_files_ || !objects_.empty(); }
+  /// A file that ends in the middle of a line, as none that we write does; empty if there is none.
+  [[nodiscard]] const std::string& cut_file() const { return cut_file_; }
+
  private:
+  bool has_files_ = false;
+  std::string cut_file_;
   const Inventory& input_;
   std::string ns_;
   std::set<std::string> fixed_names_;  ///< The labels in the input. None is a former random name.

@@ -1,16 +1,19 @@
 #include "generated/renders.hpp"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
 #include <list>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "base/base64.hpp"
 #include "base/text.hpp"
 #include "generated/counterpart.hpp"
+#include "generated/parts.hpp"
 #include "manifest/parse.hpp"
 
 namespace hookfilter {
@@ -24,17 +27,48 @@ constexpr auto kTellingKeys = std::to_array<std::string_view>(
      "app.kubernetes.io/instance", "app.kubernetes.io/version"});
 
 [[noreturn]] void refuse_second(const std::string& second_name, const std::string& difference) {
-  throw Error(fmt::format(
-      "--keep-generated: {} is not a second render of the same chart with the same values: {}",
-      second_name, difference));
+  throw Error(fmt::format("{} is not a second render of the same chart with the same values: {}",
+                          second_name, difference));
 }
 
 /// Whether two names could be one template's. A random word has a fixed length, and more than the
 /// one or two characters by which `web-1` and `web-2` differ.
 bool could_be_one_name(const std::string& name, const std::string& other) {
   return name == other || (name.size() == other.size() &&
-                           std::ranges::any_of(blanks_in(name, other),
-                                               [](GeneratedSpan blank) { return blank.size > 2; }));
+                           std::ranges::any_of(parts_of({name, other}, {}), [](const Part& part) {
+                             return !part.is_fixed() && part.text().size() > 2;
+                           }));
+}
+
+/// Whether two texts have the same words in another order, as Helm's `keys` gives them.
+bool is_shuffled(std::string_view a, std::string_view b) {
+  const auto words_of = [](std::string_view text) {
+    static const RE2 word("([[:alnum:]]+)", RE2::Latin1);
+    std::multiset<std::string> words;
+    re2::StringPiece rest(text);
+    for (std::string one; RE2::FindAndConsume(&rest, word, &one);) {
+      words.insert(one);
+    }
+    return words;
+  };
+  return a.size() == b.size() && words_of(a).size() > 1 && words_of(a) == words_of(b);
+}
+
+/// Whether two renders of a list have some item in different places.
+bool is_reordered(const Node& ours, const Node& theirs) {
+  const auto key_of = [](const Node& item) {
+    return item["name"].text.empty() ? canonical(item) : item["name"].text;
+  };
+  std::set<std::string> ours_changed;
+  std::vector<std::string> theirs_changed;
+  for (std::size_t i = 0; i < ours.items.size(); ++i) {
+    if (std::string key = key_of(*theirs.items[i]); key != key_of(*ours.items[i])) {
+      ours_changed.insert(key_of(*ours.items[i]));
+      theirs_changed.push_back(std::move(key));
+    }
+  }
+  return std::ranges::any_of(theirs_changed,
+                             [&](const auto& key) { return ours_changed.contains(key); });
 }
 
 /// For each object of `first`, the one that the same template gave in `second`.
@@ -85,35 +119,48 @@ std::vector<const Object*> partners_in(std::span<const Object> first,
   return partners;
 }
 
-/// Collects the scalars in which two renders of one object differ.
+/// Collects the scalars in which the renders of one object differ.
 class ValueFinder {
  public:
   ValueFinder(GeneratedObject& found, const std::string& second_name)
       : found_(found), second_name_(second_name) {}
 
-  void compare(const NodePtr& ours, const NodePtr& theirs, const std::string& field) {
-    if (!theirs || ours->shape != theirs->shape || ours->items.size() != theirs->items.size() ||
-        ours->entries.size() != theirs->entries.size()) {
-      refuse(field);
+  /// `nodes` has one for each render.
+  void compare(const std::vector<NodePtr>& nodes, const std::string& field, std::string_view key) {
+    const Node& ours = *nodes.front();
+    std::vector<bool> is_moved;
+    for (const NodePtr& theirs : nodes) {
+      if (!theirs || ours.shape != theirs->shape || ours.items.size() != theirs->items.size() ||
+          ours.entries.size() != theirs->entries.size()) {
+        refuse(field);
+      }
+      is_moved.push_back(theirs.get() != &ours && is_reordered(ours, *theirs));
     }
-    if (same_values(*ours, *theirs)) {
+    if (std::ranges::all_of(nodes, [&](const NodePtr& one) { return same_values(ours, *one); })) {
       return;
     }
-    if (ours->is_scalar()) {
-      add(ours, *theirs, field);
+    if (ours.is_scalar()) {
+      add(nodes, field, key);
     }
-    const auto descend = [&](const std::string& step, const std::string& inner_field) {
-      path_.push_back(step);
-      compare(child_of(*ours, step), counterpart(*ours, step, *theirs), inner_field);
+    std::vector<NodePtr> children(nodes.size());
+    for (std::size_t i = 0; i < ours.entries.size(); ++i) {
+      const std::string step = path_.emplace_back(ours.entries[i].key->text);
+      std::ranges::transform(nodes, children.begin(), [&](const NodePtr& one) {
+        return one->entries[i].key->text == step ? one->entries[i].value : child_of(*one, step);
+      });
+      compare(children, field.empty() ? step : fmt::format("{}.{}", field, step),
+              step == "value" && !ours["name"].text.empty() ? ours["name"].text
+                                                            : ours.entries[i].key->text);
       path_.pop_back();
-    };
-    for (const Entry& entry : ours->entries) {
-      descend(entry.key->text, field.empty() ? entry.key->text : field + "." + entry.key->text);
     }
-    for (std::size_t i = 0; i < ours->items.size(); ++i) {
-      const std::string& name = (*ours->items[i])["name"].text;
-      descend(std::to_string(i),
-              fmt::format("{}[{}]", field, name.empty() ? std::to_string(i) : name));
+    for (std::size_t i = 0; i < ours.items.size(); ++i) {
+      const std::string step = path_.emplace_back(std::to_string(i));
+      for (std::size_t j = 0; j < nodes.size(); ++j) {
+        children[j] = is_moved[j] ? counterpart(ours, step, *nodes[j], true) : nodes[j]->items[i];
+      }
+      const std::string& name = (*ours.items[i])["name"].text;
+      compare(children, fmt::format("{}[{}]", field, name.empty() ? step : name), step);
+      path_.pop_back();
     }
   }
 
@@ -123,9 +170,11 @@ class ValueFinder {
                                             field.empty() ? "its fields" : field));
   }
 
-  void add(const NodePtr& ours, const Node& theirs, const std::string& field) {
+  void add(const std::vector<NodePtr>& scalars, const std::string& field, std::string_view key) {
+    const NodePtr& ours = scalars.front();
     const bool is_data = found_.object.holds_values() && path_.front() != "metadata";
-    if (type_of(*ours) == ScalarType::boolean && type_of(theirs) == ScalarType::boolean) {
+    if (std::ranges::all_of(
+            scalars, [](const NodePtr& one) { return type_of(*one) == ScalarType::boolean; })) {
       refuse(field);
     }
     if (!is_data && holds(kTellingKeys, path_.back())) {
@@ -133,12 +182,13 @@ class ValueFinder {
     }
     const bool is_base64 = path_.front() == (found_.object.is_secret() ? "data" : "binaryData") ||
                            ours->text.starts_with(kPemInBase64);
-    const auto text_of = [&](const Node& scalar) {
-      return is_base64 ? from_base64(scalar.text) : scalar.text;
-    };
-    GeneratedValue value{path_, field, ours, is_base64, text_of(*ours)};
-    value.blanks = blanks_in(value.text, text_of(theirs));
-    if (!value.blanks.empty()) {
+    GeneratedValue value{path_, field, std::string(key), ours, is_base64};
+    for (const NodePtr& scalar : scalars) {
+      value.texts.push_back(is_base64 ? from_base64(scalar->text) : scalar->text);
+    }
+    if (std::ranges::any_of(value.texts, [&](const std::string& other) {
+          return other != value.text() && !is_shuffled(value.text(), other);
+        })) {
       found_.values.push_back(std::move(value));
     }
   }
@@ -156,16 +206,24 @@ const GeneratedValue* GeneratedObject::name() const {
 }
 
 std::vector<GeneratedObject> compare_renders(std::span<const Object> first,
-                                             std::span<const Object> second,
-                                             const std::string& second_name) {
-  const std::vector<const Object*> partners = partners_in(first, second, second_name);
+                                             std::span<const std::vector<Object>> others,
+                                             const std::string& name) {
+  std::vector<std::vector<const Object*>> partners;
+  for (const std::vector<Object>& other : others) {
+    partners.push_back(partners_in(first, other, name));
+  }
   std::vector<GeneratedObject> generated;
   for (std::size_t i = 0; i < first.size(); ++i) {
-    if (first[i].text == partners[i]->text) {
+    if (std::ranges::all_of(partners,
+                            [&](const auto& all) { return all[i]->text == first[i].text; })) {
       continue;
     }
     GeneratedObject found{i, first[i], parse(first[i].text).root};
-    ValueFinder(found, second_name).compare(found.root, parse(partners[i]->text).root, "");
+    std::vector roots{found.root};
+    for (const std::vector<const Object*>& all : partners) {
+      roots.push_back(parse(all[i]->text).root);
+    }
+    ValueFinder(found, name).compare(roots, "", "");
     if (!found.values.empty()) {
       generated.push_back(std::move(found));
     }

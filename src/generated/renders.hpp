@@ -5,22 +5,23 @@
 #include <string>
 #include <vector>
 
-#include "generated/spans.hpp"
+#include "generated/spellings.hpp"
 #include "manifest/change.hpp"
 #include "manifest/object.hpp"
 
-// What differs between two renders of one chart is generated.
+// What differs between the renders of one chart is generated.
 namespace hookfilter {
 
 /// A scalar that is new at each render, or has parts that are.
 struct GeneratedValue {
   Path path;
   std::string field;  ///< The path for people, such as `webhooks[check].clientConfig.caBundle`.
+  std::string key;    ///< What `--rotate` calls it: its own key, or the name of its variable.
   NodePtr scalar;
   bool is_base64 = false;
-  std::string text;  ///< Decoded, if it is in base64.
-  std::vector<GeneratedSpan> blanks;
+  Samples texts;  ///< Decoded, if it is in base64.
 
+  [[nodiscard]] const std::string& text() const { return texts.front(); }
   [[nodiscard]] bool is_name() const { return path == Path{"metadata", "name"}; }
 };
 
@@ -35,9 +36,9 @@ struct GeneratedObject {
   [[nodiscard]] const GeneratedValue* name() const;
 };
 
-/// Throws an Error if `second`, which is called `second_name`, is no render of the same chart.
-[[nodiscard]] std::vector<GeneratedObject> compare_renders(std::span<const Object> first,
-                                                           std::span<const Object> second,
-                                                           const std::string& second_name);
+/// Throws an Error, which calls it `name`, if one of `others` is no render of the same chart.
+[[nodiscard]] std::vector<GeneratedObject> compare_renders(
+    std::span<const Object> first, std::span<const std::vector<Object>> others,
+    const std::string& name);
 
 }  // namespace hookfilter

@@ -31,7 +31,7 @@ std::set<const GeneratedValue*> rotated_values(std::span<const Rotation> rotatio
         continue;
       }
       for (const GeneratedValue& value : object->values) {
-        if (key.empty() || key == value.path.back()) {
+        if (key.empty() || key == value.key || key == value.path.back()) {
           rotated.insert(&value);
           is_used = true;
         }

@@ -31,6 +31,14 @@ void SecretChoices::add(std::string_view text) {
   }
 }
 
+bool SecretChoices::names_as_kept(const Inventory& inventory, const Item& secret,
+                                  std::string_view key) const {
+  return std::ranges::any_of(exceptions, [&](const Exception& one) {
+    return one.policy == SecretPolicy::keep && (one.key.empty() || one.key == key) &&
+           std::ranges::count(one.secrets.matches(inventory), &secret, &Pattern::Match::item) > 0;
+  });
+}
+
 bool SecretChoices::has(SecretPolicy policy) const {
   return usual == policy || std::ranges::count(exceptions, policy, &Exception::policy) > 0;
 }

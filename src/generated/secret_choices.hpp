@@ -12,13 +12,6 @@ namespace hookfilter {
 /// What to do if the input would change a value of a Secret that exists.
 enum class SecretPolicy : std::uint8_t { ask, keep, overwrite };
 
-/// What `--keep-generated` has done with the values that the chart generates.
-enum class GeneratedValues : std::uint8_t {
-  unknown,      ///< It has not run, so any value that differs may be a generated one.
-  kept,         ///< It kept them all, so a value that still differs was changed on purpose.
-  partly_lost,  ///< It could not keep at least one.
-};
-
 /// All that `--secrets` has said.
 struct SecretChoices {
   struct Exception {
@@ -29,10 +22,15 @@ struct SecretChoices {
 
   SecretPolicy usual = SecretPolicy::ask;
   std::vector<Exception> exceptions;  ///< The last that matches counts.
-  GeneratedValues generated = GeneratedValues::unknown;
+  /// The generated values are kept, so a value that still differs was changed on purpose.
+  bool keeps_generated = false;
 
   /// Takes `CHOICE`, `Secret/NAME=CHOICE` or `Secret/NAME/KEY=CHOICE`. Throws an Error.
   void add(std::string_view text);
+
+  /// Whether the user has chosen to keep this very key, or its Secret.
+  [[nodiscard]] bool names_as_kept(const Inventory& inventory, const Item& secret,
+                                   std::string_view key) const;
 
   /// Whether it is the usual choice, or that for some Secret.
   [[nodiscard]] bool has(SecretPolicy policy) const;

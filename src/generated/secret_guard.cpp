@@ -68,7 +68,7 @@ class SecretGuard {
         set_secret_value(ruling_.changes[&item], secret.stored, key, from_base64(stored));
       } else if (policy == SecretPolicy::ask && value.empty()) {
         lacked.push_back(key);
-      } else if (policy == SecretPolicy::ask && choices_.generated != GeneratedValues::kept) {
+      } else if (policy == SecretPolicy::ask && !choices_.keeps_generated) {
         changed.push_back(key);
       }
     }
@@ -107,12 +107,9 @@ class SecretGuard {
 
  private:
   [[nodiscard]] std::string advice_on_changes() const {
-    if (choices_.generated == GeneratedValues::partly_lost) {
-      return "--keep-generated could not keep every value, so " + changed_.how_to_choose();
-    }
     return fmt::format(
-        "`helm template` generates new passwords at each render, so {}; or add --keep-generated, "
-        "which keeps only the generated values",
+        "`helm template` generates new passwords at each render, so {}; or give hookfilter the "
+        "chart with --chart, so that it keeps only the generated values",
         changed_.how_to_choose());
   }
 

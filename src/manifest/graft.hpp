@@ -17,12 +17,21 @@ struct Graft {
   std::vector<std::string> spellings;  ///< Ways to write it in YAML, the best first.
 };
 
-/// `root` with `node` at `path`, which must exist.
-[[nodiscard]] NodePtr with_node(const NodePtr& root, std::span<const std::string> path,
-                                const NodePtr& node);
+/// `root` with the scalars of `grafts`, whose paths must exist.
+[[nodiscard]] NodePtr with_grafts(const NodePtr& root, std::span<const Graft> grafts);
 
-/// How `node` is written in `text`, the document that it was parsed from.
-[[nodiscard]] std::string_view spelling_of(const Node& node, std::string_view text);
+/// How nodes are written in the document that they were parsed from.
+class Spellings {
+ public:
+  /// `text` must outlive this.
+  explicit Spellings(std::string_view text);
+
+  [[nodiscard]] std::string_view of(const Node& node) const;
+
+ private:
+  std::string_view text_;
+  std::vector<std::size_t> offsets_;  ///< Of each character; empty if each is one byte.
+};
 
 /// `object` with other scalars. Unlike edit(), this chooses how each is quoted, so that a value
 /// from an earlier file comes out as the same bytes. It gets the first of its spellings that has

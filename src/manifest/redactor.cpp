@@ -1,6 +1,5 @@
 #include "manifest/redactor.hpp"
 
-#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -14,15 +13,6 @@ namespace hookfilter {
 namespace {
 
 constexpr std::size_t kShortestSecret = 4;
-
-std::string as_hex(std::string_view bytes, bool is_upper) {
-  std::string digits;
-  for (const char byte : bytes) {
-    digits +=
-        fmt::format(fmt::runtime(is_upper ? "{:02X}" : "{:02x}"), static_cast<unsigned char>(byte));
-  }
-  return digits;
-}
 
 }  // namespace
 
@@ -50,7 +40,7 @@ void Redactor::learn_text(std::string_view text) {
   if (text.size() < kShortestSecret) {
     return;
   }
-  for (const std::string& spelling : {std::string(text), as_hex(text, false), as_hex(text, true)}) {
+  for (const std::string& spelling : {std::string(text), to_hex(text), upper(to_hex(text))}) {
     values_[spelling.substr(0, kShortestSecret)].insert(spelling);
   }
 }

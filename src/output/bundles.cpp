@@ -73,6 +73,7 @@ Tree build_bundles(const LayoutRequest& request) {
 
 }  // namespace
 
-const Layout kBundlesLayout{.name = "bundles", .has_every_hook = true, .build = build_bundles};
+const Layout kBundlesLayout{
+    .name = "bundles", .has_every_hook = true, .can_be_encrypted = true, .build = build_bundles};
 
 }  // namespace hookfilter

@@ -29,6 +29,7 @@ struct LayoutOptions {
   std::vector<NodePtr> flux_fields;  ///< To merge into every Kustomization, in order.
   bool protects_moves = false;
   bool is_repository_busy = false;
+  bool is_encrypted = false;  ///< SOPS encrypts the files that hold Secrets.
 };
 
 /// All that a layout is made from.
@@ -59,6 +60,7 @@ struct Layout {
   bool serves_every_event = false;  ///< `--event` means nothing to it.
   bool has_every_hook = false;      ///< It also writes the hooks that its plan leaves out.
   bool is_shared = false;           ///< Each `--name` is the owner of a tree of its own.
+  bool can_be_encrypted = false;    ///< What reads it can decrypt it first.
   Tree (*build)(const LayoutRequest&) = nullptr;
 
   /// The owner of the tree that it builds.

@@ -8,7 +8,7 @@
 
 namespace hookfilter {
 
-/// Adds to `previous` the live objects that `--keep-generated` has to look at.
+/// Adds to `previous` the live objects that hold the previous generated values, or use them.
 void read_live_values(const Plan& plan, std::span<const GeneratedObject> generated,
                       const Owner& owner, Session& session, Previous& previous);
 

@@ -26,6 +26,7 @@ TOOL_PATHS = {
     "helm3": "helm3/bin/helm",
     "helm4": "kube/bin/helm",
     **{name: f"consumers/bin/{name}" for name in ("tofu", "flux", "helmfile")},
+    **{name: f"sops/bin/{name}" for name in ("sops", "age-keygen")},
 }
 
 

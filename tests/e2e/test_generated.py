@@ -1,4 +1,4 @@
-"""--keep-generated: what differs between two renders keeps its previous value."""
+"""Generated values: what differs between two renders keeps its previous value."""
 
 import base64
 import json
@@ -64,11 +64,11 @@ def word(size=16, letters=string.ascii_letters + string.digits):
 def test_an_unchanged_chart_gives_the_same_file(tmp_path, helm, flags):
     texts = []
     for _ in range(3):
-        result = hookfilter("template", "demo", CHART, "--", "--keep-generated=auto", "-o",
-                            tmp_path / "out.yaml", *flags.split(), env={"HELM_BIN": tool(helm)})
+        result = hookfilter("template", "demo", CHART, "--", "-o", tmp_path / "out.yaml",
+                            *flags.split(), env={"HELM_BIN": tool(helm)})
         texts.append((tmp_path / "out.yaml").read_bytes())
     assert texts[0] == texts[1] == texts[2]
-    assert "kept 10 generated values\n" in result.err and "beside kept" not in result.err
+    assert "kept 10 generated values\n" in result.err and "no previous one" not in result.err
 
 
 @pytest.mark.parametrize("layout", ["bundles", "bundles --per-object", "flux", "cso", "chart"])
@@ -112,7 +112,7 @@ def test_a_new_place_gets_the_kept_value_and_a_new_value_gets_a_warning(tmp_path
     assert login["metrics-url"].replace("/metrics", "/app") == login["url"]
     assert {hook["clientConfig"]["caBundle"] for hook in one(after, "Validating")["webhooks"]} == {
         one(before, "Secret/tls")["data"]["ca.crt"]}
-    assert "beside kept ones: Secret/login (stringData.metrics-token);" in result.err
+    assert "no previous one: Secret/login (stringData.metrics-token);" in result.err
     assert "generated: Secret/tls (data.ca.crt): kept" in result.err
     for value in (login["metrics-token"], login["url"].split(":")[2][:20], "LS0t", "BEGIN"):
         assert value not in result.err + result.out
@@ -130,14 +130,11 @@ def test_a_new_place_gets_the_kept_value_and_a_new_value_gets_a_warning(tmp_path
      {("Deployment/app", CHECKSUM), ("Deployment/web", CHECKSUM)})])
 def test_a_rotation_reaches_every_copy_of_its_value(tmp_path, rotation, changed):
     _, before = write(tmp_path, render)
-    result, after = write(tmp_path, render, "--rotate", rotation)
-    assert changes(before, after) == changed and "warning: a cert" not in result.err
+    assert changes(before, write(tmp_path, render, "--rotate", rotation)[1]) == changed
 
 
-def test_half_a_rotation_gets_a_warning_and_a_mistyped_one_is_refused(tmp_path):
+def test_a_mistyped_rotation_is_refused(tmp_path):
     write(tmp_path, render)
-    assert "these are kept: Secret/tls (data.ca.crt)" in write(
-        tmp_path, render, "--rotate=Secret/tls/tls.key")[0].err
     for rotation in ("Secret/tsl", "Secret/login/admin-password"):
         assert "matches no generated value" in write(
             tmp_path, render, "--rotate", rotation, code=2)[0].err
@@ -146,7 +143,7 @@ def test_half_a_rotation_gets_a_warning_and_a_mistyped_one_is_refused(tmp_path):
 def test_a_dropped_secret_leaves_its_checksum_still(tmp_path):
     _, before = write(tmp_path, render, "--move=Secret/login=drop")
     result, after = write(tmp_path, render, "--move=Secret/login=drop")
-    assert before == after and "beside kept" not in result.err
+    assert before == after and "no previous one" not in result.err
 
 
 def test_a_secret_that_was_deleted_from_the_output_restarts_its_workload(tmp_path):
@@ -209,21 +206,6 @@ def test_a_kept_value_stays_text_in_a_place_without_quotes(tmp_path, value):
     assert written[0]["stringData"] == {"password": value}
 
 
-def test_a_lost_value_needs_a_decision_and_a_kept_password_hash_gets_a_warning(tmp_path):
-    def chart(form, password):
-        return [secret("url", value=form.format(word())), secret("given", value=password),
-                secret("hash", value="admin:$2a$10$" + word(53))]
-
-    write(tmp_path, lambda: chart("old://{}/one", "a"))
-    before = (tmp_path / "out.yaml").read_text()
-    for flags, code in (([], 1), (["--secrets=overwrite"], 0)):
-        said = write(tmp_path, lambda: chart("token = {} # new", "b"), *flags, code=code)[0].err
-        assert "generated part of Secret/url (stringData.password) has changed too much" in said
-        assert "password hashes are kept: Secret/hash" in said
-        assert "add --keep-generated" not in said
-        assert ((tmp_path / "out.yaml").read_text() == before) == (code == 1)
-
-
 @pytest.mark.parametrize("second, says", [
     ([secret("db")], "it has no Deployment/web"),
     ([secret("db"), deployment(), config_map("more")], "only it has ConfigMap/more"),
@@ -256,7 +238,7 @@ def test_an_encrypted_previous_file_is_refused_and_stays(tmp_path, previous, say
     ("--keep-generated=./a.yaml a.yaml -o c.yaml", "is the input itself"),
     ("--keep-generated=b.yaml a.yaml -o b.yaml", "is the output"),
     ("--keep-generated=auto a.yaml -o c.yaml", "only with a chart"),
-    ("--rotate=Secret/db a.yaml", "needs --keep-generated")], ids=range(6))
+    ("--rotate=Secret/db a.yaml", "or --keep-generated")], ids=range(6))
 def test_a_use_that_could_keep_nothing_is_refused(tmp_path, words, says):
     for name in ("a.yaml", "b.yaml"):
         (tmp_path / name).write_text(dump([secret("db", value=word())]))

@@ -212,6 +212,11 @@ class FluxBuilder {
         std::ranges::none_of(wave, &Step::is_lasting)) {
       spec.emplace_back("force", yaml::boolean(true));
     }
+    if (options.is_encrypted) {
+      spec.emplace_back("decryption",
+                        mapping({{"provider", word("sops")},
+                                 {"secretRef", mapping({{"name", word("sops-age")}})}}));
+    }
     if (!previous_.name.empty()) {
       yaml::Fields dependency{{"name", word(kustomization_name(options, previous_.name))}};
       if (options.is_repository_busy) {
@@ -245,6 +250,7 @@ Tree build_flux(const LayoutRequest& request) { return FluxBuilder(request).buil
 
 }  // namespace
 
-const Layout kLayout{.name = "flux", .target = "flux", .build = build_flux};
+const Layout kLayout{
+    .name = "flux", .target = "flux", .can_be_encrypted = true, .build = build_flux};
 
 }  // namespace hookfilter::flux
