@@ -67,6 +67,9 @@ bool has_second_file(const Request& request) {
 
 void provide_second_render(Request& request) {
   if (has_second_file(request)) {
+    if (!request.other_renders.empty()) {
+      return;  // A pipe can be read only once.
+    }
     const auto produce = [&](const TakePiece& take) { read_second_file(request, take); };
     request.other_renders = {read_manifests(produce, request.options.threads).objects};
     std::erase_if(request.other_renders.front(), is_appendix);
@@ -256,7 +259,11 @@ bool keep_from_files(Request& request, const Plan& trial, std::span<const InputF
   }
   const bool is_asked =
       !options.keep_generated.empty() || !options.rotations.empty() || options.sops;
-  if (!is_asked && (files.empty() || !may_have_generated(request, trial, files))) {
+  // A first output has nothing to keep, but has to note the random names that the second will need.
+  const bool can_matter = files.empty()
+                              ? std::ranges::any_of(request.inventory.items, may_lose_its_name)
+                              : may_have_generated(request, trial, files);
+  if (!is_asked && !can_matter) {
     return false;
   }
   return keep_generated(request, trial, [&](auto /*generated*/, Previous& previous) {

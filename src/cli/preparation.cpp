@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "cli/generated.hpp"
+#include "generated/keep.hpp"
 #include "manifest/stream.hpp"
 #include "run/live_values.hpp"
 
@@ -86,8 +87,7 @@ void Preparation::prepare(std::optional<Event> event) {
     if (!request_.options.release.empty()) {
       request_.log.info(
           "the release has no record, but its objects exist, so this is an upgrade; if their "
-          "install "
-          "never finished, give -e install");
+          "install never finished, give -e install");
     }
     request_.helm ? load(Event::upgrade) : make_plan(Event::upgrade);
     make_survey();
@@ -117,7 +117,8 @@ void Preparation::load(Event event) {
   // At an install, a second render is of use only if the survey finds something.
   has_kept_values_ = false;
   if (request_.keeps_generated() &&
-      (event != Event::install || !request_.helm || !options.rotations.empty())) {
+      (event != Event::install || !request_.helm || !options.rotations.empty() ||
+       std::ranges::any_of(request_.inventory.items, may_lose_its_name))) {
     keep_live_values(event);
   }
 }

@@ -114,8 +114,7 @@ std::string Sops::seal(const InputFile& file, bool is_for_flux) {
   if (const std::string field = first_difference(roots, decrypted); !field.empty()) {
     throw Error(
         fmt::format("sops would change {} in {}, so nothing was written\nquote that value in the "
-                    "chart, or keep "
-                    "the Secrets in files of their own with `split --per-object`",
+                    "chart, or keep the Secrets in files of their own with `split --per-object`",
                     field, file.name));
   }
   return is_last(decrypted) ? last->second.encrypted : encrypted.bytes;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -34,5 +35,7 @@ struct Draft {
   const PreviousObject* previous;
   std::vector<Slot> slots;
 };
+
+using Drafts = std::map<const Item*, Draft>;
 
 }  // namespace hookfilter

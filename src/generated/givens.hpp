@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -9,8 +8,6 @@
 
 // What a hash or a certificate may have been made from, beside the other generated values.
 namespace hookfilter {
-
-using Drafts = std::map<const Item*, Draft>;
 
 /// The values that `hash` may be made from, the likeliest first, and no more than can be tried in a
 /// few seconds. `given` are the passwords among the chart's values.

@@ -8,11 +8,9 @@
 
 #include "base/text.hpp"
 #include "generated/certificates.hpp"
-#include "generated/changes.hpp"
 #include "generated/givens.hpp"
-#include "manifest/content.hpp"
+#include "generated/succession.hpp"
 #include "manifest/edit.hpp"
-#include "manifest/parse.hpp"
 #include "manifest/read.hpp"
 
 namespace hookfilter {
@@ -41,15 +39,6 @@ std::vector<const Samples*> samples_in(std::span<const GeneratedObject> generate
   return samples;
 }
 
-/// With whether the user has dropped it.
-std::map<const Item*, bool> left_out_of(const Plan& plan) {
-  std::map<const Item*, bool> left_out;
-  for (const Omission& omission : plan.omitted) {
-    left_out.emplace(omission.item, omission.by_user());
-  }
-  return left_out;
-}
-
 class Keeper {
  public:
   Keeper(std::span<const GeneratedObject> generated, const Plan& plan, const Previous& previous,
@@ -58,9 +47,9 @@ class Keeper {
         inventory_(*plan.inventory),
         previous_(previous),
         options_(options),
-        left_out_(left_out_of(plan)),
         terms_(samples_in(generated)),
         drafts_(drafts_of(generated)),
+        succession_(plan, previous, drafts_),
         homes_(homes()),
         history_(terms_, homes_),
         table_(terms_, history_, [this](TermId hash) {
@@ -81,7 +70,7 @@ class Keeper {
     for (const auto& [item, draft] : drafts_) {
       keeping.objects.push_back(finished(*item, draft));
       for (const Slot& slot : draft.slots) {
-        if (!is_ignored(*item)) {
+        if (!succession_.is_ignored(*item)) {
           require_whole(slot);
           keeping.values.push_back(settled(*item, slot, hidden));
         }
@@ -93,12 +82,13 @@ class Keeper {
  private:
   Drafts drafts_of(std::span<const GeneratedObject> generated) const {
     const auto rotated = rotated_values(options_.rotations, generated, inventory_);
+    const std::set<const Item*> dropped = dropped_by_user(plan_);
     Drafts drafts;
     std::set<TermId> in_other_use;
     for (const GeneratedObject& object : generated) {
       const Item& item = inventory_.items.at(object.index);
       const PreviousObject* before =
-          is_dropped(item) ? nullptr : previous_.find(item, object.name());
+          dropped.contains(&item) ? nullptr : previous_.find(item, object.name());
       for (Slot& slot : drafts.try_emplace(&item, object, before).first->second.slots) {
         slot.term = terms_.id_of(slot.value->texts);
         slot.is_rotated = rotated.contains(slot.value);
@@ -199,7 +189,7 @@ class Keeper {
         if (!slot.is_checksum || slot.fate != Fate::kept) {
           continue;
         }
-        is_due = is_due ? is_due : reads_changed(*item, &Object::holds_values);
+        is_due = is_due ? is_due : succession_.reads_changed(*item, &Object::holds_values);
         if (*is_due) {
           slot.text = slot.value->text();
           slot.fate = Fate::follows;
@@ -288,7 +278,7 @@ class Keeper {
   }
 
   [[nodiscard]] bool is_never_updated(const Item& item) const {
-    return (left_out_.contains(&item) && drafts_.at(&item).previous->is_live()) ||
+    return (succession_.is_left_out(item) && drafts_.at(&item).previous->is_live()) ||
            std::ranges::any_of(plan_.steps, [&](const Step& step) {
              return step.item == &item && step.lifetime == Lifetime::create_once;
            });
@@ -301,7 +291,8 @@ class Keeper {
     for (const auto& [item, draft] : drafts_) {
       const auto name =
           std::ranges::find_if(draft.slots, [](const Slot& slot) { return slot.value->is_name(); });
-      if (name != draft.slots.end() && is_outdated(*item, draft) && renamed_.insert(item).second) {
+      if (name != draft.slots.end() && succession_.needs_new_name(*item) &&
+          renamed_.insert(item).second) {
         renew_name(*name);
         has_renewed = true;
       }
@@ -316,73 +307,10 @@ class Keeper {
     }
   }
 
-  [[nodiscard]] bool is_outdated(const Item& item, const Draft& draft) const {
-    if (draft.previous == nullptr) {
-      // Its name is new, unless it shares its random word with an object that is still there.
-      return std::ranges::any_of(draft.slots, [](const Slot& slot) {
-        return slot.value->is_name() && slot.fate != Fate::kept;
-      });
-    }
-    if (item.object.runs_to_completion()) {
-      return !does_same_work(*root_of(item), *draft.previous) ||
-             reads_changed(item, &Object::is_config_map);
-    }
-    return is_immutable(item.object) && has_changed(item);
-  }
-
-  /// Whether `workload` uses an object of some kind that has changed since it was last written.
-  [[nodiscard]] bool reads_changed(const Item& workload, bool (Object::*is_of_kind)() const) const {
-    const PreviousObject* user = previous_of(workload);
-    return std::ranges::any_of(workload.referents, [&](const Item* used) {
-      if (used == nullptr || !(used->object.*is_of_kind)()) {
-        return false;
-      }
-      const PreviousObject* data = previous_of(*used);
-      return has_changed(*used) ||
-             (data != nullptr && user != nullptr && is_updated_since(*data, *user));
-    });
-  }
-
-  [[nodiscard]] const PreviousObject* previous_of(const Item& item) const {
-    if (const auto draft = drafts_.find(&item); draft != drafts_.end()) {
-      return draft->second.previous;
-    }
-    return is_dropped(item) ? nullptr : previous_.find(item, nullptr);
-  }
-
-  [[nodiscard]] bool is_dropped(const Item& item) const {
-    return left_out_.contains(&item) && left_out_.at(&item);
-  }
-
-  /// What `item` comes out as.
-  [[nodiscard]] NodePtr root_of(const Item& item) const {
-    const auto draft = drafts_.find(&item);
-    return draft == drafts_.end()
-               ? parse(item.object.text).root
-               : with_grafts(draft->second.generated->root, draft->second.grafts());
-  }
-
-  /// Whether it is no part of the output: the user has dropped it, or it belongs to another event.
-  [[nodiscard]] bool is_ignored(const Item& item) const {
-    return left_out_.contains(&item) && previous_of(item) == nullptr;
-  }
-
-  [[nodiscard]] bool has_changed(const Item& item) const {
-    if (is_ignored(item)) {
-      return false;
-    }
-    const PreviousObject* previous = previous_of(item);
-    // An object that was not there has changed, unless it is support, which each run deletes.
-    return previous == nullptr ? item.role != Role::support
-                               : !has_same_data(*root_of(item), *previous);
-  }
-
-  /// A rule may name a task after its content, and drop or cut the random part of its name. The
-  /// next run needs all of it to come to the same content.
+  /// The next run needs all of a task's random name to come to the same content.
   static Object finished(const Item& item, const Draft& draft) {
     Object object = grafted(draft.generated->object, draft.grafts());
-    if (draft.generated->name() != nullptr && item.is_task() &&
-        (item.given_role || object.name.size() >= kShortestCut)) {
+    if (draft.generated->name() != nullptr && may_lose_its_name(item)) {
       return with_text(object, edit(object, {set_annotation(kRenderedNameKey, object.name)}).str());
     }
     return object;
@@ -392,9 +320,9 @@ class Keeper {
   const Inventory& inventory_;
   const Previous& previous_;
   const KeepOptions& options_;
-  std::map<const Item*, bool> left_out_;
   Explanation terms_;
   Drafts drafts_;  ///< In input order.
+  Succession succession_;
   std::vector<Home> homes_;
   History history_;
   SourceTable table_;
@@ -405,6 +333,10 @@ class Keeper {
 };
 
 }  // namespace
+
+bool may_lose_its_name(const Item& item) {
+  return item.is_task() && (item.given_role || item.object.name.size() >= kShortestCut);
+}
 
 Keeping keep_values(std::span<const GeneratedObject> generated, const Plan& plan,
                     const Previous& previous, const KeepOptions& options) {

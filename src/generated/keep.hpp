@@ -42,6 +42,9 @@ struct KeepOptions {
   std::vector<std::string> passwords;  ///< Those among the chart's values.
 };
 
+/// Whether a rule may name the task after its content, and drop or cut the end of its name.
+[[nodiscard]] bool may_lose_its_name(const Item& item);
+
 /// Gives generated values what they had before. `plan` is for the render as it came. Throws an
 /// Error if the last output has been cut off.
 [[nodiscard]] Keeping keep_values(std::span<const GeneratedObject> generated, const Plan& plan,

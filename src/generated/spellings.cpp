@@ -13,15 +13,14 @@
 namespace hookfilter {
 namespace {
 
-using Text = std::string_view;
-
 /// As Go writes the inside of a JSON string. `toJson` escapes what HTML would read, too.
-std::string json_escaped(Text text, Text more) {
+std::string json_escaped(std::string_view text, std::string_view more) {
   std::string result;
   for (const char c : text) {
-    if (const std::size_t at = Text("\"\\\n\r\t").find(c); at != Text::npos) {
+    if (const std::size_t at = std::string_view("\"\\\n\r\t").find(c);
+        at != std::string_view::npos) {
       result.append(1, '\\').append(1, "\"\\nrt"[at]);
-    } else if (static_cast<unsigned char>(c) < ' ' || more.find(c) != Text::npos) {
+    } else if (static_cast<unsigned char>(c) < ' ' || more.find(c) != std::string_view::npos) {
       result += fmt::format("\\u{:04x}", int{c});
     } else {
       result += c;
@@ -30,7 +29,7 @@ std::string json_escaped(Text text, Text more) {
   return result;
 }
 
-std::string html_escaped(Text text) {
+std::string html_escaped(std::string_view text) {
   std::string result = replace_all(text, "&", "&amp;");
   for (const auto& [plain, entity] :
        {std::pair{"<", "&lt;"}, {">", "&gt;"}, {"'", "&#39;"}, {"\"", "&#34;"}}) {
@@ -44,7 +43,7 @@ struct Encoding {
   enum class Sort : std::uint8_t { escape, recoding, digest };
 
   Sort sort;
-  std::string (*apply)(Text);
+  std::string (*apply)(std::string_view);
 };
 
 using Sort = Encoding::Sort;
@@ -54,19 +53,20 @@ constexpr std::array kEncodings{
     Encoding{Sort::recoding, to_hex},
     Encoding{Sort::recoding, upper},
     Encoding{Sort::recoding, lower},
-    Encoding{Sort::digest, [](Text text) { return to_hex(sha1(text)); }},
-    Encoding{Sort::digest, [](Text text) { return to_hex(sha256(text)); }},
-    Encoding{Sort::digest, [](Text text) { return to_hex(sha512(text)); }},
+    Encoding{Sort::digest, [](std::string_view text) { return to_hex(sha1(text)); }},
+    Encoding{Sort::digest, [](std::string_view text) { return to_hex(sha256(text)); }},
+    Encoding{Sort::digest, [](std::string_view text) { return to_hex(sha512(text)); }},
     Encoding{Sort::escape, percent_encoded},
     Encoding{Sort::escape,
-             [](Text text) { return replace_all(percent_encoded(text), "%20", "+"); }},
-    Encoding{Sort::escape, [](Text text) { return json_escaped(text, ""); }},
-    Encoding{Sort::escape, [](Text text) { return json_escaped(text, "<>&"); }},
+             [](std::string_view text) { return replace_all(percent_encoded(text), "%20", "+"); }},
+    Encoding{Sort::escape, [](std::string_view text) { return json_escaped(text, ""); }},
+    Encoding{Sort::escape, [](std::string_view text) { return json_escaped(text, "<>&"); }},
     Encoding{Sort::escape, html_escaped},
-    Encoding{Sort::escape, [](Text text) { return replace_all(text, "'", "''"); }},
-    Encoding{Sort::escape, [](Text text) { return replace_all(text, "'", R"('\'')"); }},
-    Encoding{Sort::escape, [](Text text) { return replace_all(text, "'", R"('"'"')"); }},
-    Encoding{Sort::escape, [](Text text) { return replace_all(text, "$", "$$"); }},
+    Encoding{Sort::escape, [](std::string_view text) { return replace_all(text, "'", "''"); }},
+    Encoding{Sort::escape, [](std::string_view text) { return replace_all(text, "'", R"('\'')"); }},
+    Encoding{Sort::escape,
+             [](std::string_view text) { return replace_all(text, "'", R"('"'"')"); }},
+    Encoding{Sort::escape, [](std::string_view text) { return replace_all(text, "$", "$$"); }},
 };
 
 Samples encoded(const Samples& value, const Encoding& encoding) {
@@ -79,7 +79,8 @@ Samples encoded(const Samples& value, const Encoding& encoding) {
 
 std::map<Samples, bool> spellings_of(const Samples& value) {
   // Or each of two values that differ only in case would be made from the other.
-  const bool is_upper = std::ranges::all_of(value, [](Text text) { return upper(text) == text; });
+  const bool is_upper =
+      std::ranges::all_of(value, [](std::string_view text) { return upper(text) == text; });
   std::map<Samples, bool> spellings{{value, false}};
   for (const Encoding& first : kEncodings) {
     const bool is_digest = first.sort == Sort::digest;

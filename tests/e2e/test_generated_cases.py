@@ -150,8 +150,18 @@ def test_a_certificate_its_key_and_its_bundle_are_renewed_together(work, tmp_pat
 
 def test_a_thousand_values_are_kept(work):
     work.use("many-values")
-    assert work.write("--set=count=1000") == work.write("--set=count=1000")
+    (work.chart / "values.yaml").write_text("count: 1000")
+    assert work.write() == work.write()
     assert "kept 1000 generated values" in work.said
+
+
+@pytest.mark.parametrize("stored", sorted((FIXTURES / "released/81f3b06/generated").iterdir()),
+                         ids=lambda path: path.stem)
+def test_a_file_of_the_last_release_keeps_its_values(work, stored):
+    work.use(stored.stem)
+    shutil.copy(stored, work.out)
+    work.write("--strict", "--set=host=db,password=one,users={reader,writer}")
+    assert work.out.read_bytes() == stored.read_bytes()
 
 
 def test_a_value_that_cannot_be_found_stops_the_run_and_its_advice_goes_on(work):
