@@ -2,8 +2,9 @@
 
 import itertools
 import os
-import shutil
+import random
 import statistics
+import string
 import sys
 import tempfile
 import time
@@ -13,7 +14,7 @@ from pathlib import Path
 from control_plane import ControlPlane
 from objects import account, config_map, deployment, service
 from shapes import SHAPES
-from support import BINARY, CHARTS, CORPUS, FIXTURES, dump, run, tool, wrap_kubectl
+from support import BINARY, CHARTS, CORPUS, dump, run, tool, wrap_kubectl
 
 Command = Sequence[str | Path]
 Row = tuple[str, str, bool]
@@ -94,14 +95,14 @@ def scale(work: Path) -> list[Row]:
 
 
 def generated(work: Path) -> list[Row]:
-    (work / "templates").mkdir()
-    (work / "Chart.yaml").write_text("{apiVersion: v2, name: many, version: 1.0.0}")
-    shutil.copy(FIXTURES / "generated/many-values.tpl", work / "templates/many.yaml")
+    words = random.Random(0)
     commands: list[Command] = []
     for count in (1000, 10000):
         first, second = (work / f"{count}-{number}.yaml" for number in (1, 2))
         for path in (work / f"{count}.yaml", first, second):
-            path.write_text(run(tool("helm4"), "template", work, f"--set=count={count}").out)
+            path.write_text(dump([deployment(env={
+                f"V{n}": "".join(words.choices(string.ascii_letters, k=20))
+                for n in range(count)})]))
         commands.append([BINARY, first, "--keep-generated", second, "-o", work / f"{count}.yaml"])
     few, many = medians(7, *([command] for command in commands))
     return [(f"generated values, without Helm's time: 1,000 in {ms(few)}, 10,000 in {ms(many)}",

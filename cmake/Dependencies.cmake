@@ -35,7 +35,8 @@ endif()
 if(HOOKFILTER_STATIC AND HOOKFILTER_LINKS_STATICALLY)
   target_include_directories(hookfilter_dependencies SYSTEM INTERFACE ${LIBS_STATIC_INCLUDE_DIRS})
   target_compile_definitions(hookfilter_dependencies INTERFACE SPDLOG_FMT_EXTERNAL)
-  # Not position-independent: to relocate libcrypto's tables would slow down every start.
+  # Not position-independent: to relocate libcrypto's tables would slow down every start. The
+  # linker warns of its dlopen and name lookups, which we never reach: it loads no configuration.
   target_link_options(hookfilter_dependencies INTERFACE -static)
   target_link_libraries(hookfilter_dependencies INTERFACE fmt::fmt-header-only ${LIBS_STATIC_LDFLAGS})
 else()

@@ -3,6 +3,8 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 #include <tuple>
 
 #include "base/base64.hpp"
@@ -41,6 +43,22 @@ Rests after(Rests rests, std::size_t count) {
 
 bool are_equal(const Rests& rests) {
   return std::ranges::all_of(rests, [&](std::string_view rest) { return rest == rests.front(); });
+}
+
+std::vector<SpellingIndex::Spelling> findable_spellings(TermId term, const Samples& value) {
+  std::vector<SpellingIndex::Spelling> spellings;
+  for (const auto& [texts, is_digest] : spellings_of(value)) {
+    // A very short text would be found by chance.
+    if (const Rests rests(texts.begin(), texts.end());
+        texts.front().size() >= kKeySize && !are_equal(rests)) {
+      spellings.push_back({term, value.front().size(), texts, shared_start(rests), is_digest});
+    }
+  }
+  return spellings;
+}
+
+std::string key_of(const SpellingIndex::Spelling& spelling) {
+  return spelling.texts.front().substr(spelling.shared, kKeySize);
 }
 
 /// A part that is not fixed, and how much fixed text comes before it.
@@ -140,7 +158,7 @@ class PartFinder {
   }
 
   [[nodiscard]] std::optional<Found> copy_of(const SpellingIndex::Spelling& spelling) const {
-    if (spelling.term == self_ || spelling.shared > shared_) {
+    if (spelling.shared > shared_) {
       return std::nullopt;
     }
     Found found{shared_ - spelling.shared,
@@ -167,7 +185,8 @@ class PartFinder {
   [[nodiscard]] std::optional<Found> copy() const {
     std::optional<Found> best;
     std::tuple<std::size_t, std::ptrdiff_t, TermId> best_rank;
-    for (const SpellingIndex::Spelling* spelling : index_.at(rests_.front().substr(shared_))) {
+    for (const SpellingIndex::Spelling* spelling :
+         index_.at(rests_.front().substr(shared_), self_)) {
       if (std::optional<Found> found = copy_of(*spelling)) {
         std::ptrdiff_t size = 0;
         for (const std::string& text : found->part.texts) {
@@ -261,23 +280,29 @@ std::size_t shared_start(std::span<const std::string_view> texts) {
 }
 
 void SpellingIndex::add(TermId term, const Samples& value) {
-  for (const auto& [texts, is_digest] : spellings_of(value)) {
-    const Rests rests(texts.begin(), texts.end());
-    // A very short text would be found by chance.
-    if (const std::size_t shared = shared_start(rests);
-        texts.front().size() >= kKeySize && !are_equal(rests)) {
-      spellings_.emplace(texts.front().substr(shared, kKeySize),
-                         Spelling{term, value.front().size(), texts, shared, is_digest});
-    }
+  values_[term] = &value;
+  std::set<std::string> keys;
+  std::ranges::transform(findable_spellings(term, value), std::inserter(keys, keys.end()), key_of);
+  for (const std::string& key : keys) {
+    terms_.emplace(key, term);
   }
 }
 
-std::vector<const SpellingIndex::Spelling*> SpellingIndex::at(std::string_view rest) const {
+std::vector<const SpellingIndex::Spelling*> SpellingIndex::at(std::string_view rest,
+                                                              std::optional<TermId> self) const {
   std::vector<const Spelling*> found;
   for (std::size_t size = 0; size <= std::min(kKeySize, rest.size()); ++size) {
-    for (auto [next, end] = spellings_.equal_range(std::string(rest.substr(0, size))); next != end;
-         ++next) {
-      found.push_back(&next->second);
+    const auto [begin, end] = terms_.equal_range(std::string(rest.substr(0, size)));
+    for (const auto& [key, term] : std::ranges::subrange(begin, end)) {
+      if (term != self && !spellings_.contains(term)) {
+        spellings_[term] = findable_spellings(term, *values_.at(term));
+      }
+      for (const Spelling& spelling :
+           term == self ? std::span<const Spelling>() : spellings_[term]) {
+        if (key_of(spelling) == key) {
+          found.push_back(&spelling);
+        }
+      }
     }
   }
   return found;

@@ -49,12 +49,18 @@ class SpellingIndex {
     bool is_digest = false;
   };
 
+  /// `value` must outlive this.
   void add(TermId term, const Samples& value);
-  /// Those that may stand where the first render goes on with `rest`, and the others do not.
-  [[nodiscard]] std::vector<const Spelling*> at(std::string_view rest) const;
+  /// Those that may stand where the first render goes on with `rest`, and the others do not. None
+  /// is of the term `self`.
+  [[nodiscard]] std::vector<const Spelling*> at(std::string_view rest,
+                                                std::optional<TermId> self) const;
 
  private:
-  std::unordered_multimap<std::string, Spelling> spellings_;
+  std::unordered_map<TermId, const Samples*> values_;
+  std::unordered_multimap<std::string, TermId> terms_;  ///< By the key of each spelling.
+  /// Few terms have a copy, so only the spellings of those that may are stored.
+  mutable std::unordered_map<TermId, std::vector<Spelling>> spellings_;
 };
 
 /// Joined, the parts give each of `texts` byte for byte. None is a copy of the term `self`.

@@ -57,10 +57,13 @@ std::optional<std::size_t> former_size(const Part& part, std::string_view rest,
   const bool may_be_escaped = !has_one_size ||
                               part.text().find_first_of("\\'&") != std::string::npos ||
                               contains(text, "\\");
-  const bool fits = part.kind != Part::Kind::random            ? true
-                    : std::ranges::all_of(part.texts, is_word) ? is_word(text)
-                    : are_tame                                 ? is_tame(text)
-                                                               : may_be_escaped;
+  // Samples that need no escape do not show that there is one.
+  const bool is_in_url = is_tame(text) && std::ssize(text) - (2 * std::ranges::count(text, '%')) ==
+                                              std::ssize(part.text());
+  const bool fits = part.kind != Part::Kind::random || is_in_url ? true
+                    : std::ranges::all_of(part.texts, is_word)   ? is_word(text)
+                    : are_tame                                   ? is_tame(text)
+                                                                 : may_be_escaped;
   return fits ? std::optional(end) : std::nullopt;
 }
 

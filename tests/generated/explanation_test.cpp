@@ -61,6 +61,7 @@ TEST_CASE("a random word is found again only under its own key or user") {
         Words{"new", "Old1Old1"});
   const Samples url{"db://app:Aq1Sw2De@new/app", "db://app:Ju7Ki8Lo@new/app"};
   CHECK(recalled(url, "db://app:Old1Old1@old/app") == Words{"Old1Old1"});
+  CHECK(recalled(url, "db://app:Old%2FOld1@new/app") == Words{"Old%2FOld1"});
   CHECK(recalled(url, "db://root:Old1Old1@new/app") == Words{"lost"});
 }
 
