@@ -118,7 +118,7 @@ std::optional<std::string> SourceTable::text_of(const Part& part, const Context&
     return part.text();
   }
   const Term& term = terms_[part.term];
-  const std::optional<std::string> value =
+  std::optional<std::string> value =
       term.is_source() ? value_of(part.term) : text_of(part.term, history_.of(part.term).text);
   if (!value || *value == term.text()) {
     return value ? std::optional(part.text()) : std::nullopt;

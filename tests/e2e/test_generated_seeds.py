@@ -1,8 +1,8 @@
 """Generated values against the render that is known to be right.
 
-Each random call of these charts is a lookup in a table. So after any change of the values, the right
-output is the render with the previous table. Helm renders a batch of charts at once, for each table
-ahead of time, and a script then hands hookfilter those renders one by one.
+Each random call of these charts is a lookup in a table. So after any change of the values, the
+right output is the render with the previous table. Helm renders a batch of charts at once, for each
+table ahead of time, and a script then hands hookfilter those renders one by one.
 """
 
 import json

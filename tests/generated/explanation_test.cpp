@@ -9,13 +9,12 @@
 namespace hookfilter {
 namespace {
 
-const Samples kPassword{"a&b c9Xq/Lm2", "Zr7?kP0=w\"Yt"};
-
-/// The parts of `texts` beside `kPassword`. Fixed text stands as it is.
+/// The parts of `texts` beside a password. Fixed text stands as it is.
 std::string explained(const Samples& texts) {
   constexpr std::array kKinds{"",      "<copy>",   "<digest>", "<base64>",
                               "<pem>", "<bcrypt>", "<time>",   "<random>"};
-  const Explanation terms(std::array{&kPassword, &texts});
+  const Samples password{"a&b c9Xq/Lm2", "Zr7?kP0=w\"Yt"};
+  const Explanation terms(std::array{&password, &texts});
   std::string result;
   for (const Part& part : terms[terms.id_of(texts)].parts) {
     result += part.is_fixed() ? part.text() : kKinds.at(static_cast<std::size_t>(part.kind));
