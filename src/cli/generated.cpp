@@ -15,6 +15,7 @@
 #include "cli/input.hpp"
 #include "generated/changes.hpp"
 #include "generated/keep.hpp"
+#include "generated/succession.hpp"
 #include "manifest/parse.hpp"
 #include "manifest/secret.hpp"
 
@@ -122,7 +123,7 @@ void refuse_doubts(const Keeping& keeping, std::span<const GeneratedObject> gene
       "",
       "the text around it has changed, so its previous value cannot be found",
       "it is a copy of a kept value, and the renders do not show how it is escaped",
-      "the chart makes it equal to a value of another key, and it was not",
+      "the chart gives another key the same value, but their previous values differ",
       "it may be a digest of what you rotate; if it is not, keep it with --secrets "
       "Secret/NAME/KEY=keep",
       "its certificate has to be renewed, but this object is never updated, so delete it in the "
@@ -183,8 +184,8 @@ void report_fates(const Keeping& keeping, bool had_output, Request& request) {
   });
   if (had_output && !added.empty()) {
     request.warnings.push_back(fmt::format(
-        "these generated values are new, since they had no previous one: {}; if they had, restore "
-        "it, and else --rotate accepts them",
+        "these generated values are new, since they had no previous one: {}; restore the last "
+        "output if it has lost them, or accept them with --rotate",
         some_of(added, kMostNamed)));
   }
 }
@@ -197,8 +198,7 @@ bool may_have_generated(const Request& request, const Plan& trial,
     for (const InputFile& file : files) {
       previous.add_file(file);
     }
-    std::set<const Item*> omitted;
-    std::ranges::transform(trial.omitted, std::inserter(omitted, omitted.end()), &Omission::item);
+    const std::set<const Item*> omitted = left_out_of(trial);
     return std::ranges::any_of(request.inventory.items, [&](const Item& item) {
       const PreviousObject* before = previous.find(item, nullptr);
       return before == nullptr ? !omitted.contains(&item)

@@ -131,10 +131,11 @@ std::vector<std::string> renewal_causes(std::span<const PemVersions> blocks,
     }
   }
 
+  // A group without any previous block is new, so it has no cause to be renewed.
   std::map<std::size_t, std::string> by_group;
   for (std::size_t i = 0; i < blocks.size(); ++i) {
     if (!blocks[i].former.empty()) {
-      by_group[groups[i]];
+      by_group.try_emplace(groups[i]);
     }
   }
   for (std::size_t i = 0; i < blocks.size(); ++i) {

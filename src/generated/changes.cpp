@@ -32,6 +32,13 @@ bool is_empty(const NodePtr& node) {
   return !node || (node->string().empty() && node->items.empty() && node->entries.empty());
 }
 
+/// Whether both sides say the same, once a hash in a task's name is set aside.
+bool is_immaterial(const Difference& difference) {
+  const auto& [path, old, value] = difference;
+  return (is_empty(old) && is_empty(value)) ||
+         (old && value && old->is_scalar() && is_written_form(old->text, value->text));
+}
+
 }  // namespace
 
 bool has_same_data(const Node& root, const PreviousObject& previous) {
@@ -55,10 +62,8 @@ bool is_updated_since(const PreviousObject& data, const PreviousObject& user) {
 bool is_contained_in(const NodePtr& root, const PreviousObject& previous) {
   return std::ranges::all_of(
       differences(previous.root, root, Absence::no_opinion), [](const Difference& difference) {
-        const auto& [path, old, value] = difference;
-        return path.starts_with("metadata.annotations[\"helm.sh/hook") ||
-               path == "spec.ttlSecondsAfterFinished" || (is_empty(old) && is_empty(value)) ||
-               (old && value && old->is_scalar() && is_written_form(old->text, value->text));
+        return difference.path.starts_with("metadata.annotations[\"helm.sh/hook") ||
+               difference.path == "spec.ttlSecondsAfterFinished" || is_immaterial(difference);
       });
 }
 
@@ -70,8 +75,7 @@ bool does_same_work(const Node& root, const PreviousObject& previous) {
     const auto& [path, old, value] = difference;
     const bool is_from_rules =
         path == "ttlSecondsAfterFinished" || (!value && path.starts_with("template.metadata"));
-    return is_from_rules || (is_empty(old) && is_empty(value)) ||
-           (old && value && old->is_scalar() && is_written_form(old->text, value->text));
+    return is_from_rules || is_immaterial(difference);
   });
 }
 

@@ -202,12 +202,10 @@ class Keeper {
   void require_whole(const Slot& slot) const {
     const std::size_t shortest =
         std::ranges::min(slot.value->texts, {}, &std::string::size).size() * 9 / 10;
-    const bool has_one_size = std::ranges::all_of(slot.value->texts, [&](const std::string& text) {
-      return text.size() == slot.value->text().size();
-    });
     const bool is_short =
         terms_[slot.term].is_source() &&
-        slot.former.size() < (has_one_size ? slot.value->text().size() : shortest);
+        slot.former.size() <
+            (have_one_size(slot.value->texts) ? slot.value->text().size() : shortest);
     if (!previous_.cut_file().empty() && !slot.is_rotated && (slot.former.empty() || is_short)) {
       throw Error(fmt::format(
           "{} ends in the middle of a line, and lacks some of its generated values; restore it, or "

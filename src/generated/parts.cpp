@@ -279,6 +279,11 @@ std::size_t shared_start(std::span<const std::string_view> texts) {
   return start.size();
 }
 
+bool have_one_size(const Samples& texts) {
+  return std::ranges::all_of(
+      texts, [&](const std::string& text) { return text.size() == texts.front().size(); });
+}
+
 void SpellingIndex::add(TermId term, const Samples& value) {
   values_[term] = &value;
   std::set<std::string> keys;
@@ -294,11 +299,14 @@ std::vector<const SpellingIndex::Spelling*> SpellingIndex::at(std::string_view r
   for (std::size_t size = 0; size <= std::min(kKeySize, rest.size()); ++size) {
     const auto [begin, end] = terms_.equal_range(std::string(rest.substr(0, size)));
     for (const auto& [key, term] : std::ranges::subrange(begin, end)) {
-      if (term != self && !spellings_.contains(term)) {
-        spellings_[term] = findable_spellings(term, *values_.at(term));
+      if (term == self) {
+        continue;
       }
-      for (const Spelling& spelling :
-           term == self ? std::span<const Spelling>() : spellings_[term]) {
+      const auto [known, is_new] = spellings_.try_emplace(term);
+      if (is_new) {
+        known->second = findable_spellings(term, *values_.at(term));
+      }
+      for (const Spelling& spelling : known->second) {
         if (key_of(spelling) == key) {
           found.push_back(&spelling);
         }

@@ -63,6 +63,8 @@ class SpellingIndex {
   mutable std::unordered_map<TermId, std::vector<Spelling>> spellings_;
 };
 
+[[nodiscard]] bool have_one_size(const Samples& texts);
+
 /// Joined, the parts give each of `texts` byte for byte. None is a copy of the term `self`.
 [[nodiscard]] std::vector<Part> parts_of(const Samples& texts, const SpellingIndex& index,
                                          std::optional<TermId> self = {});

@@ -22,8 +22,7 @@ constexpr std::string_view kCipherText = "ENC[AES256_GCM,";
 
 constexpr std::string_view kDecryptFirst =
     "hookfilter needs the previous values in clear, so add --sops if it is SOPS, or else decrypt "
-    "the "
-    "file before the run";
+    "the file before the run";
 
 /// `name` without the hash that a rule may have added to it.
 std::string_view without_hash(std::string_view name) {

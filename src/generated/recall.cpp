@@ -41,8 +41,7 @@ std::optional<std::size_t> former_size(const Part& part, std::string_view rest,
   }
   const std::string_view line = rest.substr(0, rest.find('\n'));
   const std::size_t size = part.text().size();
-  const bool has_one_size =
-      std::ranges::all_of(part.texts, [&](const std::string& one) { return one.size() == size; });
+  const bool has_one_size = have_one_size(part.texts);
   const bool are_tame = std::ranges::all_of(part.texts, is_tame);
   if (has_one_size && size <= line.size() && ends_at(size) &&
       (!are_tame || size <= kLongestTameByChance || is_tame(line.substr(0, size)))) {

@@ -8,6 +8,12 @@
 
 namespace hookfilter {
 
+std::set<const Item*> left_out_of(const Plan& plan) {
+  std::set<const Item*> items;
+  std::ranges::transform(plan.omitted, std::inserter(items, items.end()), &Omission::item);
+  return items;
+}
+
 std::set<const Item*> dropped_by_user(const Plan& plan) {
   std::set<const Item*> dropped;
   for (const Omission& omission : plan.omitted) {
@@ -19,9 +25,10 @@ std::set<const Item*> dropped_by_user(const Plan& plan) {
 }
 
 Succession::Succession(const Plan& plan, const Previous& previous, const Drafts& drafts)
-    : previous_(previous), drafts_(drafts), dropped_(dropped_by_user(plan)) {
-  std::ranges::transform(plan.omitted, std::inserter(left_out_, left_out_.end()), &Omission::item);
-}
+    : previous_(previous),
+      drafts_(drafts),
+      dropped_(dropped_by_user(plan)),
+      left_out_(left_out_of(plan)) {}
 
 bool Succession::is_ignored(const Item& item) const {
   return is_left_out(item) && previous_of(item) == nullptr;

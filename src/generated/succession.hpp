@@ -7,6 +7,7 @@
 
 namespace hookfilter {
 
+[[nodiscard]] std::set<const Item*> left_out_of(const Plan& plan);
 [[nodiscard]] std::set<const Item*> dropped_by_user(const Plan& plan);
 
 /// Compares the output, as its drafts stand at the moment, with the last one.

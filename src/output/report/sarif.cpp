@@ -12,14 +12,7 @@
 namespace hookfilter {
 namespace {
 
-std::string uri_of(std::string_view path) {
-  std::string uri;
-  for (const char c : path) {
-    const bool is_plain = is_alphanumeric(c) || contains("-._~/", {&c, 1});
-    uri += is_plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-  }
-  return uri;
-}
+std::string uri_of(std::string_view path) { return replace_all(percent_encoded(path), "%2F", "/"); }
 
 /// Unescaped brackets would make a link of an object's name.
 Json sarif_message(std::string_view text) {
