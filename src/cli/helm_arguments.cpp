@@ -21,6 +21,8 @@ constexpr auto kFetchFlags = std::to_array<std::string_view>(
 constexpr auto kFetchSwitches = std::to_array<std::string_view>(
     {"--devel", "--verify", "--plain-http", "--pass-credentials", "--insecure-skip-tls-verify"});
 
+bool is_namespace(std::string_view flag) { return flag == "-n" || flag == "--namespace"; }
+
 void add_scalars(const Node& node, std::vector<std::string>& values) {
   values.push_back(node.text);
   for (const NodePtr& item : node.items) {
@@ -60,7 +62,8 @@ std::vector<HelmArgument> helm_arguments(std::span<const std::string> words) {
     HelmArgument argument{word.substr(0, length), "", words.first(1)};
     argument.value = word.substr(argument.flag.size());
     const bool takes_value = holds(kConfidentialFlags, argument.flag) ||
-                             holds(kFileFlags, argument.flag) || holds(kFetchFlags, argument.flag);
+                             holds(kFileFlags, argument.flag) ||
+                             holds(kFetchFlags, argument.flag) || is_namespace(argument.flag);
     if (argument.value.starts_with('=')) {
       argument.value.remove_prefix(1);
     } else if (argument.value.empty() && takes_value && words.size() > 1) {
@@ -70,6 +73,14 @@ std::vector<HelmArgument> helm_arguments(std::span<const std::string> words) {
     words = words.subspan(argument.words.size());
   }
   return arguments;
+}
+
+std::string_view namespace_in(std::span<const std::string> words) {
+  std::string_view ns;
+  for (const HelmArgument& argument : helm_arguments(words)) {
+    ns = is_namespace(argument.flag) ? argument.value : ns;
+  }
+  return ns;
 }
 
 bool locates_chart(const HelmArgument& argument) {
@@ -100,8 +111,8 @@ void refuse_reserved_flags(std::span<const std::string> words) {
       "--kube-(apiserver|as-.*|ca-file|context|insecure.*|tls.*|token)|"
       "--kubeconfig|--dry-run|--validate");
   for (const auto& [flag, value, typed] : helm_arguments(words)) {
-    const std::string_view why = flag == "-n" || flag == "--namespace" ? "give hookfilter's own -n"
-                                 : flag == "--is-upgrade"              ? "give --event upgrade"
+    const std::string_view why = is_namespace(flag)       ? "give hookfilter's own -n"
+                                 : flag == "--is-upgrade" ? "give --event upgrade"
                                  : flag == "-s" || flag == "--show-only" || flag == "--hide-secret"
                                      ? "it leaves out a part of the chart"
                                  : RE2::FullMatch(flag, of_cluster)

@@ -31,4 +31,7 @@ struct HelmArgument {
 /// release.
 void refuse_reserved_flags(std::span<const std::string> words);
 
+/// The namespace that `words` give to Helm, or "".
+[[nodiscard]] std::string_view namespace_in(std::span<const std::string> words);
+
 }  // namespace hookfilter

@@ -33,7 +33,7 @@ void weigh(std::vector<Finding>& findings, const Options& options) {
   });
   const bool is_general = options.target == nullptr && !options.event;
   for (Finding& finding : findings) {
-    if (is_general && (finding.is_mild || is_no_fault(finding))) {
+    if (finding.is_side_effect || (is_general && (finding.is_mild || is_no_fault(finding)))) {
       finding.severity = Severity::note;
     }
   }

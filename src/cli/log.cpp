@@ -6,13 +6,14 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <unordered_set>
 
 #include "base/file.hpp"
 #include "base/text.hpp"
 #include "manifest/redactor.hpp"
-#include "output/report/report.hpp"
+#include "output/report/messages.hpp"
 
 namespace hookfilter {
 namespace {
@@ -46,7 +47,7 @@ struct Log::Loggers {
     const std::string message = hidden.redacted(std::string(whole));
     std::vector<std::string> lines;
     for (const std::string_view line :
-         level == Level::err ? split(message, '\n') : std::vector<std::string_view>{message}) {
+         !label.empty() ? split(message, '\n') : std::vector<std::string_view>{message}) {
       lines.push_back(printable(line));
     }
     const std::string text = join(lines, "\n  ");
@@ -107,15 +108,27 @@ void Log::announce(std::string_view message) { loggers_->write(Level::critical, 
 void Log::warning(std::string_view message) { loggers_->write(Level::warn, "warning", message); }
 void Log::error(std::string_view message) { loggers_->write(Level::err, "error", message); }
 
-void Log::finding(const Finding& finding) {
+void Log::findings(std::span<const Finding> findings) {
   constexpr std::array kLevels{Level::debug, Level::warn, Level::err};
-  const Level level = kLevels.at(static_cast<std::size_t>(finding.severity));
-  if (level == Level::debug && !is_verbose()) {
-    return;
+  const auto say = [&](const Alike& alike) {
+    std::vector<std::string> lines = message_of(alike);
+    std::ranges::transform(lines, lines.begin(), printable);
+    loggers_->write(kLevels.at(static_cast<std::size_t>(alike.front()->severity)),
+                    status_of(*alike.front()), join(lines, "\n"));
+  };
+  Alike open;
+  Alike others;
+  for (const Finding& finding : findings) {
+    (finding.is_open() ? open : others).push_back(&finding);
   }
-  const std::string place = finding.is_open() ? finding.item->object.location.str() + ": " : "";
-  loggers_->write(level, status_of(finding),
-                  printable(fmt::format("{}{} [{}]", place, sentence(finding), finding.rule)));
+  if (is_verbose()) {
+    std::ranges::for_each(group_alike(others), say);
+  } else {
+    for (const std::string& line : repair_lines(findings)) {
+      loggers_->write(Level::warn, "repaired", printable(line));
+    }
+  }
+  std::ranges::for_each(group_alike(open), say);
 }
 
 }  // namespace hookfilter

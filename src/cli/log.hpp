@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -13,7 +14,8 @@ namespace hookfilter {
 /// Colours for a stream if it is a terminal, unless the user has said NO_COLOR.
 [[nodiscard]] Palette palette_for(int fd);
 
-/// Everything that we say on stderr, and in the log file. Only an error may span several lines;
+/// Everything that we say on stderr, and in the log file. Only a warning, an error or a
+/// finding may span several lines;
 /// control characters are made visible, and colour is for terminals alone.
 class Log {
  public:
@@ -42,7 +44,8 @@ class Log {
   /// Says each warning only once.
   void warning(std::string_view message);
   void error(std::string_view message);
-  void finding(const Finding& finding);
+  /// Each warning and error in full. Unless verbose, a line for each kind of repair, and no notes.
+  void findings(std::span<const Finding> findings);
 
  private:
   struct Loggers;

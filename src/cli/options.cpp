@@ -209,7 +209,7 @@ constexpr std::array kOptions{
            [](Options& o, Value v) { o.target_options.runs_tasks_once = v == "true"; }},
     Option{"namespace", 'n', "NAME", kWorking,
            "The namespace of objects that name none (default: $HELM_NAMESPACE)",
-           [](Options& o, Value v) { o.ns = values::dns_label(v); }},
+           [](Options& o, Value v) { o.ns = values::dns_label(v); o.is_namespace_given = true; }},
     Option{"move", 0, "REGEX=WHERE", kReading,
            "Put objects before (pre), with (main) or after (post) the ordinary ones, or drop them, as in 'Job/seed=post'",
            [](Options& o, Value v) { o.moves.push_back(parse_move(v)); }, nullptr, true},

@@ -62,6 +62,7 @@ struct Options {
   const TargetEntry* target = nullptr;
   TargetOptions target_options;
   std::string ns;
+  bool is_namespace_given = false;  ///< By the user. Helm sets HELM_NAMESPACE even if nobody asks.
   std::vector<Move> moves;
   std::vector<std::string> disabled;
   Hints hints;

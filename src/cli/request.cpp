@@ -14,17 +14,37 @@
 #include "base/text.hpp"
 #include "cli/chart_source.hpp"
 #include "cli/config.hpp"
+#include "cli/helm_arguments.hpp"
 #include "cli/input.hpp"
 #include "cli/last_output.hpp"
 #include "infer/infer.hpp"
+#include "output/report/messages.hpp"
 #include "output/report/report.hpp"
 
 namespace hookfilter {
+namespace {
+
+/// How many messages of at least that severity are left for the user.
+std::size_t open_messages(const Plan& plan, Severity least) {
+  Alike open;
+  for (const Finding& finding : plan.findings) {
+    if (finding.is_open() && finding.severity >= least) {
+      open.push_back(&finding);
+    }
+  }
+  return group_alike(open).size();
+}
+
+}  // namespace
 
 Request read_request(const Invocation& invocation, Options options, Log& log) {
   const std::vector<std::string>& operands = invocation.line.operands;
   std::optional<Helm> helm;
   if (options.verb == Verb::render) {
+    if (const std::string_view ns = namespace_in(operands); !ns.empty()) {
+      options.ns = ns;
+      options.is_namespace_given = true;
+    }
     helm.emplace(operands, options, log);
     if (!options.event && holds(operands, "--is-upgrade")) {
       options.event = Event::upgrade;
@@ -83,7 +103,7 @@ void Request::read(bool twice) {
   }
   options.threads = manifests.threads;
   objects = std::move(manifests.objects);
-  warnings = std::move(manifests.warnings);
+  warnings.clear();
   other_renders.clear();
   if (renders.size() > 1) {
     other_renders.push_back(read_manifests(std::move(renders.back())).objects);
@@ -105,7 +125,13 @@ const Inventory& Request::take_inventory(const Target& described) {
 }
 
 PlanOptions Request::planning(Event event, Target described) const {
-  return {event, std::move(described), options.moves, options.disabled, options.no_sidecars};
+  return {event,
+          std::move(described),
+          options.moves,
+          options.disabled,
+          options.no_sidecars,
+          options.is_namespace_given ? options.ns : "",
+          keeps_generated()};
 }
 
 Plan Request::plan(Event event, Target described) const {
@@ -132,10 +158,10 @@ void Request::warn(const Plan& plan) const {
 }
 
 void Request::enforce_strict(const Plan& plan) const {
-  const auto open =
-      static_cast<std::size_t>(std::ranges::count_if(plan.findings, &Finding::is_open)) +
-      warnings.size() + plan.warnings.size();
-  if (options.strict && open > 0) {
+  const std::size_t open = options.strict ? open_messages(plan, Severity::warning) +
+                                                warnings.size() + plan.warnings.size()
+                                          : 0;
+  if (open > 0) {
     throw Failure(
         fmt::format("--strict: {} unrepaired, so nothing was done", count_of(open, "warning")));
   }
@@ -148,14 +174,11 @@ void Request::review(const Plan& plan) const {
     }
   }
   warn(plan);
-  for (const Finding& finding : plan.findings) {
-    log.finding(finding);
-  }
-  const auto errors = std::ranges::count(plan.findings, Severity::error, &Finding::severity);
+  log.findings(plan.findings);
+  const std::size_t errors = open_messages(plan, Severity::error);
   if (errors > 0) {
     throw Failure(fmt::format("found {} that {} your decision, so nothing was written",
-                              count_of(static_cast<std::size_t>(errors), "problem"),
-                              errors == 1 ? "needs" : "need"));
+                              count_of(errors, "problem"), errors == 1 ? "needs" : "need"));
   }
   enforce_strict(plan);
 }

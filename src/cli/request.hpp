@@ -23,7 +23,7 @@ struct Request {
   std::vector<Object> objects;
   std::vector<std::vector<Object>> other_renders;  ///< To find the generated values.
   Inventory inventory;
-  std::vector<std::string> warnings;  ///< About the input's text.
+  std::vector<std::string> warnings;  ///< About generated values.
   bool is_function = false;           ///< The input was a ResourceList.
 
   /// Reads `objects`, or renders them for `view`. Throws an Error if the input is bad, or empty.

@@ -142,6 +142,7 @@ class WaitFinder {
       for (const Item* job : jobs_meant(naming, home)) {
         if (is_wait(waiter, piece, naming, *job) && !waiter.waits_for(*job)) {
           waiter.waits.push_back({job, piece.place()});
+          inventory_.items[inventory_.index_of(job)].is_awaited = true;
         }
       }
     }

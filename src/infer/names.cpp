@@ -65,6 +65,9 @@ bool awaits_migration(const Container& container) {
          (speaks_of_waiting(container.name) || speaks_of_waiting(container.command_line));
 }
 
+/// A workload that names several Jobs to wait for is likely to name all that it needs.
+bool lists_other_jobs(const Item& workload) { return workload.waits.size() > 1; }
+
 template <class Accepts>
 Items those(const Items& items, Accepts accepts) {
   Items found;
@@ -78,6 +81,7 @@ struct Guess {
   bool is_strong = false;  ///< It is good enough to move the task.
   Items waiters;
   Reason reason = Reason::prepares;
+  bool is_unlikely = false;  ///< Something speaks against it, so it is not worth a warning.
 };
 
 /// Judges the post tasks of one chart scope.
@@ -141,7 +145,8 @@ class PostTasks {
                    Gate::finish,
                    true,
                    "wait-deadlock",
-                   std::string(guess->basis)});
+                   std::string(guess->basis),
+                   !is_strong && (guess->is_unlikely || lists_other_jobs(*waiter))});
       }
     }
   }
@@ -278,7 +283,8 @@ class PostTasks {
                                   schema->as_hook().weight < task.as_hook().weight &&
                                   !share_an_image(object, schema->object);
       return Guess{name_prepares(object) ? "its name and its command" : "its command",
-                   (is_first || name_prepares(object)) && !follows_schema, application_of(task)};
+                   (is_first || name_prepares(object)) && !follows_schema, application_of(task),
+                   Reason::prepares, follows_schema};
     }
     if (name_prepares(object)) {
       return Guess{"its name", is_first, application_of(task)};

@@ -39,10 +39,8 @@ void sources::waits(const Inventory& inventory, Dependencies& found) {
     for (const std::string_view name : waiter.lacks) {
       const auto [creator, creation] = creators[{waiter.scope, name}];
       if (creator != nullptr && creator->object.runs_to_completion()) {
-        Dependency dependency =
-            wait_for(*creator, waiter,
-                     fmt::format("{} needs {}, which {} creates", waiter.hook ? "it" : "that", name,
-                                 creation->place));
+        Dependency dependency = wait_for(
+            *creator, waiter, fmt::format("it needs {}, which {} creates", name, creation->place));
         dependency.is_for_install = true;
         found.add(std::move(dependency));
       }

@@ -32,7 +32,7 @@ bool splice_at_once(Draft& draft, std::span<const Change> changes) {
   try {
     Document document = parse(*proposal);
     if (!same_values(*document.root, *wanted) ||
-        (document.repeated_key && !draft.document.repeated_key)) {
+        document.overridden.size() > draft.document.overridden.size()) {
       return false;
     }
     draft = {*std::move(proposal), std::move(document)};
@@ -64,6 +64,23 @@ Text edit(const Object& object, const Changes& changes) {
             .tail = object.text.substr(begin + part.size())};
   }
   return {.head = rewrite(object.text, *changed(parse(object.text).root, changes))};
+}
+
+std::string without_repeated_keys(std::string_view text) {
+  const Document document = parse(text);
+  if (document.overridden.empty()) {
+    return std::string(text);
+  }
+  try {
+    std::string proposal = cut_entries(text, *document.root, document.overridden);
+    if (const Document result = parse(proposal);
+        result.overridden.empty() && canonical(*result.root) == canonical(*document.root)) {
+      return proposal;
+    }
+    return rewrite(text, *document.root);
+  } catch (const SyntaxError&) {
+    return rewrite(text, *document.root);
+  }
 }
 
 std::string rewrite(std::string_view old_text, const Node& root) {

@@ -24,6 +24,9 @@ struct Text {
 /// document is written anew from its values, which loses only its inner comments and its layout.
 [[nodiscard]] Text edit(const Object& object, const Changes& changes);
 
+/// `text` with only the last of any equal keys of a mapping. It is proved in the same way.
+[[nodiscard]] std::string without_repeated_keys(std::string_view text);
+
 /// `root` as a document, below the comment lines that `old_text` starts with.
 [[nodiscard]] std::string rewrite(std::string_view old_text, const Node& root);
 

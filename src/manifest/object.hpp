@@ -26,6 +26,8 @@ struct Location {
 
   /// "file:line", then " (source)" if that is known.
   [[nodiscard]] std::string str() const;
+  /// The source if that is known, and else "file:line".
+  [[nodiscard]] std::string brief() const { return source.empty() ? str() : source; }
 };
 
 /// One Kubernetes object: its text, and the few facts that planning needs.
@@ -43,6 +45,7 @@ struct Object {
   std::string name;  ///< Empty if there is only a `generate_name`.
   std::string generate_name;
   std::vector<std::pair<std::string, std::string>> annotations;
+  std::string repeated_key;  ///< The first key that one of its mappings has twice, if any.
   Kind traits;
   Spec spec;
 

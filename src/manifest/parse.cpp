@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
 #include <unordered_map>
 #include <utility>
@@ -34,18 +35,18 @@ class EntrySet {
  public:
   explicit EntrySet(std::vector<Entry>& entries) : entries_(entries) {}
 
-  /// Returns whether the key was new.
-  bool put(Entry entry) {
+  /// Returns the entry that this one replaces, if any.
+  std::optional<Entry> put(Entry entry) {
     const std::size_t at = position(entry.key->text);
     if (at < entries_.size()) {
       index_.erase(entry.key->text);  // Its view points into the key that is being replaced.
-      entries_[at] = std::move(entry);
+      std::swap(entries_[at], entry);
       remember(at);
-      return false;
+      return entry;
     }
     entries_.push_back(std::move(entry));
     remember(at);
-    return true;
+    return std::nullopt;
   }
 
  private:
@@ -154,6 +155,7 @@ class Builder {
 
  private:
   struct NeedsWholeTree : std::exception {};
+  using Keys = std::set<const Node*>;
 
   /// Where `mark` is in the text before it was abridged.
   [[nodiscard]] Mark original(yaml_mark_t mark) const {
@@ -264,7 +266,7 @@ class Builder {
 
   void read_entries(Node& node, Value& result, std::size_t depth) {
     EntrySet entries(node.entries);
-    bool merged = false;
+    Keys merged;  // The keys that come from elsewhere, and are meant to give way.
     while (events_.advance() != YAML_MAPPING_END_EVENT) {
       const NodePtr key = adopt(result, value(depth));
       check_key(*key);
@@ -278,25 +280,26 @@ class Builder {
       const bool is_schema = detail_ == Detail::without_bulk && key->text == kSchemaKey;
       NodePtr child = adopt(result, is_schema ? skip_schema(node, depth) : value(depth));
       if (is_merge_key(*key)) {
-        merge(*child, entries);
-        merged = document_.has_merge_keys = true;
-      } else if (!entries.put({key, std::move(child), result.end}) && !merged &&
-                 !document_.repeated_key) {
-        document_.repeated_key = key;
+        merge(*child, entries, merged);
+        document_.has_merge_keys = true;
+      } else if (auto old = entries.put({key, std::move(child), result.end});
+                 old && !merged.contains(old->key.get())) {
+        document_.overridden.push_back(*std::move(old));
       }
     }
   }
 
   // As in kubectl, a merge key also overrides the keys written before it.
-  void merge(const Node& source, EntrySet& entries) const {
+  void merge(const Node& source, EntrySet& entries, Keys& merged) const {
     if (source.is_scalar()) {
       fail("the value of a merge key must be a mapping or a list of mappings");
     }
     for (const Entry& entry : source.entries) {
       entries.put(entry);
+      merged.insert(entry.key.get());
     }
     std::for_each(source.items.rbegin(), source.items.rend(),
-                  [&](const NodePtr& item) { merge(*item, entries); });
+                  [&](const NodePtr& item) { merge(*item, entries, merged); });
   }
 
   /// Counts the current event if it is an abridged scalar. Only the bulk may have those.
@@ -327,12 +330,23 @@ class Builder {
     const bool is_mapping = type == YAML_MAPPING_START_EVENT;
     const bool is_flow = starts_flow(events_.current());
     const auto end = is_mapping ? YAML_MAPPING_END_EVENT : YAML_SEQUENCE_END_EVENT;
+    const auto first = std::ssize(skipped_keys_);
     for (bool is_key = is_mapping; events_.advance() != end; is_key = is_mapping && !is_key) {
       if (is_key && !is_simple_key(events_.current())) {
         throw NeedsWholeTree();
       }
+      if (is_key) {
+        skipped_keys_.push_back(
+            std::hash<std::string_view>()(view(events_.current().data.scalar.value)));
+      }
       skip(depth + 1, is_flow);
     }
+    const std::span keys(skipped_keys_.begin() + first, skipped_keys_.end());
+    std::ranges::sort(keys);
+    if (std::ranges::adjacent_find(keys) != keys.end()) {
+      throw NeedsWholeTree();  // A key may be repeated.
+    }
+    skipped_keys_.erase(skipped_keys_.begin() + first, skipped_keys_.end());
   }
 
   Events events_;
@@ -341,6 +355,7 @@ class Builder {
   std::span<const std::size_t> unconfirmed_;  ///< The cuts that no event has shown yet.
   std::size_t characters_cut_ = 0;
   bool is_in_data_ = false;
+  std::vector<std::size_t> skipped_keys_;  ///< Hashes, for each open mapping of a skipped schema.
   Document document_;
   std::map<std::string, Value, std::less<>> anchors_;
 };

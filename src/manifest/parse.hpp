@@ -42,7 +42,8 @@ struct Document {
   bool has_anchors = false;
   bool has_merge_keys = false;
   bool is_whole = true;  ///< False if some bulk was left out.
-  NodePtr repeated_key;  ///< The first key that repeats another in its mapping, if any.
+  /// The entries that a later one with the same key has replaced, in the order of those later ones.
+  std::vector<Entry> overridden;
 };
 
 /// Parses `text`, which holds at most one YAML document, in UTF-8. Throws SyntaxError.

@@ -27,7 +27,7 @@ std::optional<std::size_t> line_of(const Entry& entry, const Node& root, std::st
 
 std::string_view metadata_text(std::string_view text, const Document& document) {
   const Node& root = *document.root;
-  if (document.has_anchors || document.has_merge_keys || document.repeated_key ||
+  if (document.has_anchors || document.has_merge_keys || !document.overridden.empty() ||
       root.style == Node::Style::flow) {
     return text;
   }
@@ -121,11 +121,8 @@ Manifests objects_in(const Piece& piece, const Document& document) {
   object.storage = piece.storage;
   object.text = text;
   object.metadata_text = metadata_text(text, document);
-  if (const NodePtr& key = document.repeated_key) {
-    out.warnings.push_back(
-        fmt::format("{}: {} repeats the key `{}`; kubectl takes the last, but kustomize and Flux "
-                    "refuse a duplicate key",
-                    piece.location(key->begin.line).str(), object.label(), key->text));
+  if (!document.overridden.empty()) {
+    object.repeated_key = document.overridden.front().key->text;
   }
   return out;
 }
@@ -209,7 +206,6 @@ Manifests joined(std::vector<Part> parts) {
       all.function = part.function;
     }
     move_to(all.objects, part.objects);
-    move_to(all.warnings, part.warnings);
   }
   return all;
 }

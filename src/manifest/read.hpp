@@ -22,8 +22,7 @@ struct FunctionInput {
 };
 
 struct Manifests {
-  std::vector<Object> objects;  ///< In input order, with lists expanded to their items.
-  std::vector<std::string> warnings;
+  std::vector<Object> objects;            ///< In input order, with lists expanded to their items.
   std::optional<FunctionInput> function;  ///< Set if the input was a ResourceList.
   unsigned threads = 1;                   ///< How many threads an input of this size got.
 };

@@ -71,6 +71,20 @@ class Splicer {
     return {remove(parent, *parent.find(change.path.back()))};
   }
 
+  /// Removes an entry that another follows.
+  [[nodiscard]] Patch cut(const Entry& entry) const {
+    const std::size_t begin = at(entry.key->begin);
+    const std::size_t next = std::min(text_.find_first_not_of(' ', at(entry.end)), text_.size());
+    if (entry.end.column > 0 && text_.substr(next).starts_with(',')) {
+      return {begin, text_.find_first_not_of(' ', next + 1), ""};
+    }
+    const std::size_t line = line_start(entry.key->begin);
+    // After the dash of a list, the next key has to move up.
+    return trim(text_.substr(line, begin - line)).empty()
+               ? Patch{line, line_after(entry.end), ""}
+               : Patch{begin, text_.find_first_not_of(' ', line_after(entry.end)), ""};
+  }
+
  private:
   [[nodiscard]] std::size_t at(Mark mark) const { return byte_offset(text_, mark); }
 
@@ -230,6 +244,20 @@ std::optional<std::string> splice(std::string_view text, const Node& root,
     }
     result.append(text.substr(copied, patch.begin - copied)).append(patch.text);
     copied = patch.end;
+  }
+  return result.append(text.substr(copied));
+}
+
+std::string cut_entries(std::string_view text, const Node& root, std::span<const Entry> entries) {
+  Patches patches;
+  std::ranges::transform(entries, std::back_inserter(patches),
+                         [&](const Entry& entry) { return Splicer(text, root).cut(entry); });
+  std::ranges::sort(patches, {}, &Patch::begin);
+  std::string result;
+  std::size_t copied = 0;
+  for (const Patch& patch : patches) {
+    result.append(text.substr(copied, std::max(patch.begin, copied) - copied));
+    copied = std::clamp(patch.end, copied, text.size());  // One entry may be within another.
   }
   return result.append(text.substr(copied));
 }

@@ -17,6 +17,10 @@ namespace hookfilter {
 [[nodiscard]] std::optional<std::string> splice(std::string_view text, const Node& root,
                                                 std::span<const Change> changes);
 
+/// Proposes `text` without `entries`, none of which is the last of its mapping.
+[[nodiscard]] std::string cut_entries(std::string_view text, const Node& root,
+                                      std::span<const Entry> entries);
+
 /// The line break that `text` uses, going by its first line.
 [[nodiscard]] std::string_view line_break_of(std::string_view text);
 

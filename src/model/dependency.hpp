@@ -63,7 +63,7 @@ struct Dependency {
   bool is_for_install = false;  ///< Any later event finds it met.
   std::string_view rule;        ///< The name under which it is reported and turned off.
   std::string evidence;         ///< Where it shows, or what a guess rests on.
-  bool is_mild = false;         ///< Nothing fails if it is unmet.
+  bool is_mild = false;         ///< Most likely nothing fails if it is unmet.
 
   /// The object that a finding is about, and that can ignore the rule; nullptr if there is none.
   [[nodiscard]] const Item* subject() const {

@@ -101,6 +101,7 @@ struct Item {
 
   // What its commands and settings show.
   std::vector<Wait> waits;
+  bool is_awaited = false;  ///< It is among the `waits` of another.
   std::vector<Creation> creates;
   std::vector<Call> calls;
   std::vector<Handling> handles;

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace hookfilter {
 namespace {
@@ -76,6 +77,15 @@ std::pair<Pattern, std::string_view> parse_assignment(std::string_view text,
     throw Error(fmt::format("'{}' must have the form {}", text, form));
   }
   return {Pattern(text.substr(0, equals)), text.substr(equals + 1)};
+}
+
+std::string quotable_pattern(std::span<const std::string> labels) {
+  static const RE2 special(R"([\\.^$|?*+()[\]{}])");
+  std::vector<std::string> parts(labels.begin(), labels.end());
+  for (std::string& part : parts) {
+    RE2::GlobalReplace(&part, special, R"(\\\0)");
+  }
+  return replace_all(join(parts, "|"), "'", R"('\'')");
 }
 
 }  // namespace hookfilter

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -51,5 +52,8 @@ class Pattern {
 /// `PATTERN=VALUE` as its two parts. Throws an Error that shows `form` if one is missing.
 [[nodiscard]] std::pair<Pattern, std::string_view> parse_assignment(std::string_view text,
                                                                     std::string_view form);
+
+/// A pattern for the objects with these labels, to be typed between a shell's single quotes.
+[[nodiscard]] std::string quotable_pattern(std::span<const std::string> labels);
 
 }  // namespace hookfilter

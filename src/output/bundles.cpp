@@ -2,13 +2,52 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <map>
 
+#include "base/text.hpp"
 #include "output/files.hpp"
 #include "output/stamp.hpp"
 
 namespace hookfilter {
 namespace {
+
+/// kustomize knows this name too, and `kubectl apply -R -f` skips a file without an extension.
+constexpr std::string_view kKustomization = "Kustomization";
+
+/// Lists the files of `--per-object` for `kubectl apply -k`, which takes each object only once. As
+/// under `kubectl apply -R -f`, the last file of an object counts.
+class TopKustomization {
+ public:
+  void add(std::span<const Output> outputs, std::span<const File> files) {
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      const Step& step = *outputs[i].step;
+      const auto [known, is_new] =
+          positions_.try_emplace({step.item->identity, step.name()}, listed_.size());
+      (is_new ? listed_.emplace_back() : listed_[known->second]).path = files[i].path;
+    }
+  }
+
+  void add(const File& appendix) { listed_.push_back({appendix.path}); }
+
+  /// kustomize refuses a directory with two kustomizations, so the user's own stays the only one.
+  void write_to(Tree& tree, const LayoutRequest& request) const {
+    const std::vector<std::string> ours = written_paths(request, "");
+    const auto is_users = [&](const std::string& name) {
+      return !holds(ours, name) && request.existing(name);
+    };
+    const std::array<std::string, 3> names{"kustomization.yaml", "kustomization.yml",
+                                           std::string(kKustomization)};
+    if (!listed_.empty() && std::ranges::none_of(names, is_users)) {
+      tree.files.push_back(kustomization_file("", listed_, kKustomization));
+    }
+  }
+
+ private:
+  std::vector<File> listed_;
+  std::map<std::pair<Identity, std::string>, std::size_t> positions_;
+};
 
 void add_numbered(Tree& tree, const LayoutRequest& request) {
   std::map<Phase, std::vector<Output>> phases;
@@ -17,17 +56,25 @@ void add_numbered(Tree& tree, const LayoutRequest& request) {
       phases[output.step->phase].push_back(std::move(output));
     }
   }
+  TopKustomization top;
   for (const auto& [phase, outputs] : phases) {
     const std::string stem =
         fmt::format("{}0-{}", static_cast<int>(phase), name_of(Bundle{tree.plan.event, phase}));
     if (request.options.per_object) {
-      add_kustomization(tree.files, stem, outputs, request);
+      std::vector<File> objects = object_files(stem, outputs, request);
+      top.add(outputs, objects);
+      tree.files.push_back(kustomization_file(stem, objects, kKustomization));
+      std::ranges::move(objects, std::back_inserter(tree.files));
     } else {
       tree.files.push_back(stream_file(stem + ".yaml", outputs, request.threads));
     }
   }
   if (const Text appendix{.head = request.target.appendix_for(tree.plan)}; !appendix.head.empty()) {
     tree.files.push_back({"90-config.yaml", stream_text({&appendix, 1})});
+    top.add(tree.files.back());
+  }
+  if (request.options.per_object) {
+    top.write_to(tree, request);
   }
 }
 

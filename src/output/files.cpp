@@ -74,23 +74,17 @@ std::vector<File> object_files(const std::string& directory, std::span<const Out
   return files;
 }
 
-File kustomization_file(const std::string& directory, std::span<const File> resources) {
+File kustomization_file(const std::string& directory, std::span<const File> resources,
+                        std::string_view name) {
   const std::string prefix = directory.empty() ? "" : directory + "/";
   std::vector<NodePtr> names;
   for (const File& file : resources) {
     names.push_back(yaml::word(file.path.substr(prefix.size())));
   }
-  return {prefix + "kustomization.yaml",
+  return {prefix + std::string(name),
           emit(*yaml::mapping({{"apiVersion", yaml::word("kustomize.config.k8s.io/v1beta1")},
                                {"kind", yaml::word("Kustomization")},
                                {"resources", yaml::sequence(std::move(names))}}))};
-}
-
-void add_kustomization(std::vector<File>& files, const std::string& directory,
-                       std::span<const Output> outputs, const LayoutRequest& request) {
-  std::vector<File> objects = object_files(directory, outputs, request);
-  files.push_back(kustomization_file(directory, objects));
-  std::ranges::move(objects, std::back_inserter(files));
 }
 
 }  // namespace hookfilter

@@ -31,12 +31,8 @@ namespace hookfilter {
                                              std::span<const Output> outputs,
                                              const LayoutRequest& request);
 
-/// A kustomization.yaml in `directory` that lists `resources`, which are in it.
-[[nodiscard]] File kustomization_file(const std::string& directory,
-                                      std::span<const File> resources);
-
-/// Adds object_files() and their kustomization.yaml to `files`.
-void add_kustomization(std::vector<File>& files, const std::string& directory,
-                       std::span<const Output> outputs, const LayoutRequest& request);
+/// A kustomization in `directory` that lists `resources`, which are below it.
+[[nodiscard]] File kustomization_file(const std::string& directory, std::span<const File> resources,
+                                      std::string_view name = "kustomization.yaml");
 
 }  // namespace hookfilter

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/inventory.hpp"
+#include "plan/finding.hpp"
 #include "plan/step.hpp"
 #include "plan/target.hpp"
 
@@ -33,34 +34,17 @@ struct Merge {
   const Item* dropped = nullptr;
 };
 
-enum class Severity : std::uint8_t { note, warning, error };
-
-[[nodiscard]] std::string_view name_of(Severity severity);
-
-struct Finding {
-  std::string_view rule;
-  Severity severity = Severity::warning;
-  const Item* item = nullptr;
-  std::string message;  ///< The fault and its consequence, to follow the object's label.
-  std::string repair;   ///< What was done about it; empty if nothing was.
-  std::string_view fix;
-  bool is_mild = false;  ///< The fault is likely to do no harm, though it is repaired to be sure.
-  bool is_asked_for = false;     ///< It is repaired because the user has followed its advice.
-  const Item* origin = nullptr;  ///< The object whose needs have brought `item` ahead, or `item`.
-
-  /// Whether it is a warning or an error that is left for the user.
-  [[nodiscard]] bool is_open() const { return severity != Severity::note && repair.empty(); }
-};
-
 /// What happens at one event. Every item is in `steps`, `deferred` or `omitted`.
 struct Plan {
   const Inventory* inventory = nullptr;
   Event event = Event::install;
   Target target;
-  bool no_sidecars = false;    ///< The Pods of tasks are to opt out of service meshes.
-  StepId ids = 0;              ///< How many ids its steps have taken.
-  std::vector<Step> steps;     ///< In order. For `delete`, main is what gets deleted.
-  std::vector<Step> deferred;  ///< The hooks of the events that the target runs later.
+  bool no_sidecars = false;      ///< The Pods of tasks are to opt out of service meshes.
+  std::string given_namespace;   ///< To write on the objects that name none. May be empty.
+  bool keeps_generated = false;  ///< The values that the chart makes up are those of the last run.
+  StepId ids = 0;                ///< How many ids its steps have taken.
+  std::vector<Step> steps;       ///< In order. For `delete`, main is what gets deleted.
+  std::vector<Step> deferred;    ///< The hooks of the events that the target runs later.
   std::vector<Omission> omitted;
   std::vector<Merge> merges;
   std::vector<const Item*> unmoved;  ///< What `--move` was not allowed to move.

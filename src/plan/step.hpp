@@ -91,12 +91,13 @@ struct Step {
   Changes repairs;                  ///< What the rules changed in its text.
 
   // What the rules ask of the target.
-  bool is_replaceable = false;     ///< If it cannot be updated, it is deleted and created anew.
-  bool is_rechecked = false;       ///< Each deploy looks at its result, even if it is unchanged.
-  bool is_pruned_last = false;     ///< Once it is dropped, it goes only after all else is ready.
-  bool is_merged = false;          ///< An update leaves the fields that others have added.
-  bool is_too_large = false;       ///< The annotation of a client-side apply cannot hold it.
-  bool outlasts_deletion = false;  ///< It stays when the release is deleted.
+  bool is_replaceable = false;       ///< If it cannot be updated, it is deleted and created anew.
+  bool is_rechecked = false;         ///< Each deploy looks at its result, even if it is unchanged.
+  bool is_pruned_last = false;       ///< Once it is dropped, it goes only after all else is ready.
+  bool is_merged = false;            ///< An update leaves the fields that others have added.
+  bool is_too_large = false;         ///< The annotation of a client-side apply cannot hold it.
+  bool drops_repeated_keys = false;  ///< Its text has each key once.
+  bool outlasts_deletion = false;    ///< It stays when the release is deleted.
 
   [[nodiscard]] const Object& object() const { return item->object; }
   [[nodiscard]] Bundle bundle() const { return {event, phase}; }

@@ -88,7 +88,10 @@ struct Target {
   std::vector<Event> defers;  ///< The other events whose hooks belong in the output.
   bool cleans_up = false;     ///< It deletes the hooks that have `hook-succeeded`.
   bool sweeps_hooks = false;  ///< Hooks go with the release, before the post-delete ones run.
-  bool polls_tasks = false;   ///< It reads the result of a task late, so a TTL can hide that.
+  bool spares_delete_support = false;  ///< Its checks keep the hooks that a delete task needs.
+  bool renders_chart = false;          ///< It renders the chart anew for each event.
+  bool writes_namespace = true;        ///< Its output gets the namespace of `-n`.
+  bool polls_tasks = false;  ///< It reads the result of a task late, so a TTL can hide that.
   bool replaces_on_refusal = false;  ///< It can replace an object that it cannot update.
   bool creates_once = false;         ///< It can create an object and then never update it.
 

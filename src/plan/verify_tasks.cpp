@@ -2,6 +2,8 @@
 #include <set>
 #include <unordered_map>
 
+#include "infer/clues.hpp"
+#include "model/words.hpp"
 #include "plan/verify.hpp"
 
 namespace hookfilter {
@@ -92,15 +94,46 @@ class Races {
   std::map<StepId, std::set<const Item*>> earlier_;
 };
 
+/// How much it matters to a pre-upgrade task that an object is updated before it runs.
+enum class Stake : std::uint8_t { none, store, application };
+
+Stake stake_of(const Object& object) {
+  const bool is_store = object.holds_data() || object.traits.ready == Kind::Ready::stateful_set ||
+                        is_named_as_store(object);
+  const bool keeps_running = object.is_active() && !object.runs_to_completion();
+  return !keeps_running ? Stake::none : is_store ? Stake::store : Stake::application;
+}
+
+/// A migration is as happy with the new version of its database. A backup is there for the old one.
+bool minds_update(const Object& task, Stake stake) {
+  return stake == Stake::application ||
+         (stake == Stake::store && (!works_on_database(task) || backs_up(task)));
+}
+
+/// Whether the author orders these tasks by other means than Helm's: each but the first holds
+/// itself back in an init container, in a chart whose tasks wait for each other by name.
+bool waits_by_itself(Tasks tangle, Tasks run, std::span<const Step* const> steps) {
+  const auto holds_back = [](const Container& container) {
+    return container.is_init && std::ranges::any_of(container.environment, [](const Variable& one) {
+             return speaks_of_waiting(one.name);
+           });
+  };
+  return std::ranges::all_of(tangle.subspan(1),
+                             [&](StepId task) {
+                               return std::ranges::any_of(steps[task]->object().spec.containers,
+                                                          holds_back);
+                             }) &&
+         std::ranges::any_of(run, [&](StepId task) { return !steps[task]->item->waits.empty(); });
+}
+
 /// One output has one place for each task, and Helm may have one for the install and another for
 /// an upgrade.
 void check_later_syncs(const Plan& plan, std::vector<Unmet>& unmet) {
-  std::map<ScopeId, const Step*>
-      updated;  // What has come ahead so far; a workload if there is one.
+  std::map<ScopeId, const Step*> updated;  // Of what has come ahead so far, what matters most.
   for (const Step& step : plan.steps) {
     if (!step.item->hook && step.cause) {
       const Step*& last = updated[step.item->scope];
-      last = last != nullptr && last->object().is_active() ? last : &step;
+      last = last != nullptr && stake_of(last->object()) >= stake_of(step.object()) ? last : &step;
     }
     if (!step.is_task() || step.is_fixed()) {
       continue;
@@ -109,7 +142,9 @@ void check_later_syncs(const Plan& plan, std::vector<Unmet>& unmet) {
     if (const Step* object = updated[step.item->scope];
         object != nullptr && !hook.lists(Event::install) && hook.lists(Event::upgrade) &&
         step.phase == Phase::pre && step.home == Phase::pre) {
-      unmet.push_back({.fault = Unmet::Fault::overtaken, .steps = {step.id, object->id}});
+      unmet.push_back({.fault = Unmet::Fault::overtaken,
+                       .steps = {step.id, object->id},
+                       .is_minor = !minds_update(step.object(), stake_of(object->object()))});
     } else if (hook.has_two_phases()) {
       unmet.push_back({.fault = Unmet::Fault::misplaced,
                        .steps = {step.id},
@@ -124,6 +159,7 @@ std::vector<Unmet> verify_tasks(const Plan& plan, const Requirements& requiremen
                                 std::span<const Timing> timings) {
   std::vector<Unmet> unmet;
   Races races(plan, requirements, timings);
+  const std::vector<const Step*> steps = steps_by_id(plan);
   std::map<StepId, std::size_t> reported_in;  // For each task, the number of the install's race.
   for (const TaskRun& run : requirements.runs) {
     for (const Tasks tangle : races.tangles_in(run.tasks)) {
@@ -132,7 +168,11 @@ std::vector<Unmet> verify_tasks(const Plan& plan, const Requirements& requiremen
       if (std::ranges::all_of(tangle, is_known) || races.is_authors_race(tangle)) {
         continue;
       }
-      unmet.push_back({Unmet::Fault::race, {tangle.begin(), tangle.end()}, nullptr, run.event});
+      unmet.push_back({Unmet::Fault::race,
+                       {tangle.begin(), tangle.end()},
+                       nullptr,
+                       run.event,
+                       waits_by_itself(tangle, run.tasks, steps)});
       for (const StepId task : run.event == Event::install ? tangle : Tasks()) {
         reported_in[task] = unmet.size();
       }

@@ -9,6 +9,7 @@ std::span<const Check> common() {
       {"unknown-event", Pass::review, unknown_event},
       {"bad-weight", Pass::review, bad_weight},
       {"bad-policy", Pass::review, bad_policy},
+      {"repeated-key", Pass::text, repeated_key},
       {"sync-phase", Pass::contents, choose_sync_phase},
       {"durable-hook", Pass::contents, carry_durable_hooks},
       {"durable-hook", Pass::contents, keep_durable_hooks, kOnce},
@@ -32,6 +33,7 @@ std::span<const Check> common() {
       {"duplicate-object", Pass::review, duplicate_object},
       {"delete-hook", Pass::review, delete_hook},
       {"", Pass::text, protect_moved_data},
+      {"", Pass::text, write_namespace},
   });
   return all;
 }

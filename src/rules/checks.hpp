@@ -14,6 +14,7 @@ namespace hookfilter::checks {
 void unknown_event(const Plan& plan, Outcome& outcome);
 void bad_weight(const Plan& plan, Outcome& outcome);
 void bad_policy(const Plan& plan, Outcome& outcome);
+void repeated_key(const Plan& plan, Outcome& outcome);
 void duplicate_object(const Plan& plan, Outcome& outcome);
 void unmounted_claim(const Plan& plan, Outcome& outcome);
 void changed_job(const Plan& plan, Outcome& outcome);
@@ -42,5 +43,6 @@ void protect_moved_data(const Plan& plan, Outcome& outcome);
 // naming/
 void generate_name(const Plan& plan, Outcome& outcome);
 void immutable_job(const Plan& plan, Outcome& outcome);
+void write_namespace(const Plan& plan, Outcome& outcome);
 
 }  // namespace hookfilter::checks

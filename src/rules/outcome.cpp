@@ -30,10 +30,9 @@ void make(const edits::Rewrite& edit, Step& step) { step.repairs.push_back(edit.
 
 }  // namespace
 
-bool Outcome::apply_to(Plan& plan, std::string_view rule, std::string_view fix) && {
+bool Outcome::apply_to(Plan& plan, std::string_view rule) && {
   for (Finding& finding : findings_) {
     finding.rule = rule;
-    finding.fix = finding.fix.empty() ? fix : finding.fix;
     if (applies_to(*finding.item)) {
       plan.findings.push_back(std::move(finding));
     }

@@ -8,13 +8,9 @@
 #include <vector>
 
 #include "plan/plan.hpp"
+#include "rules/fixes.hpp"
 
 namespace hookfilter {
-
-/// The fix for a task that lacks an object with data, which must never be made a hook.
-constexpr std::string_view kCreateBeforehand =
-    "Take that object out of the chart, and create it before the install. If a release has it "
-    "already, first annotate the live object with helm.sh/resource-policy=keep.";
 
 constexpr std::string_view kSpared = "it is deleted only before it is created again";
 
@@ -78,32 +74,15 @@ class Outcome {
   /// For a check in which one object has a bearing on others.
   [[nodiscard]] bool applies_to(const Item& item) const { return !is_exempt_(item); }
 
-  void report(Severity severity, const Item& item, std::string message, std::string repair = {}) {
-    findings_.push_back({.severity = severity,
-                         .item = &item,
-                         .message = std::move(message),
-                         .repair = std::move(repair)});
+  void report(const Item& item, Finding finding) {
+    finding.item = &item;
+    findings_.push_back(std::move(finding));
   }
-  void warn(const Item& item, std::string message, std::string repair = {}) {
-    report(Severity::warning, item, std::move(message), std::move(repair));
-  }
-  void note(const Item& item, std::string message, std::string repair = {}) {
-    report(Severity::note, item, std::move(message), std::move(repair));
-  }
-
-  /// Says of the last finding whether it is mild.
-  void mark_mild_if(bool condition) { findings_.back().is_mild = condition; }
-
-  /// Says that the last finding is repaired only because the user has followed its advice.
-  void mark_asked_for() { findings_.back().is_asked_for = true; }
-
-  /// Gives the last finding a fix of its own, in place of the rule's. `fix` has to be a constant.
-  void advise(std::string_view fix) { findings_.back().fix = fix; }
 
   void change(std::convertible_to<Edit> auto edit) { edits_.emplace_back(std::move(edit)); }
 
   /// Records the findings under `rule`, and makes the edits. Returns whether there were any.
-  bool apply_to(Plan& plan, std::string_view rule, std::string_view fix) &&;
+  bool apply_to(Plan& plan, std::string_view rule) &&;
 
  private:
   std::function<bool(const Item&)> is_exempt_;

@@ -20,8 +20,6 @@ namespace {
 /// The end of the table for a check that belongs to no rule.
 auto find_rule(std::string_view name) { return std::ranges::find(rules(), name, &Rule::name); }
 
-std::string_view fix_of(std::string_view rule) { return rule.empty() ? "" : find_rule(rule)->fix; }
-
 std::vector<const Check*> checks_for(const Target& target) {
   std::vector<const Check*> all;
   all.reserve(target.checks.size() + checks::common().size());
@@ -72,6 +70,8 @@ class Planner {
                            std::span<const Move> moves) const {
     Plan plan = select(inventory, event, options_.target);
     plan.no_sidecars = options_.no_sidecars;
+    plan.given_namespace = options_.given_namespace;
+    plan.keeps_generated = options_.keeps_generated;
     apply_moves(plan, moves);
     adopt(plan);
     const std::size_t count = plan.steps.size();
@@ -107,7 +107,6 @@ class Planner {
     }
     for (Finding& finding : order_findings(plan, before, after)) {
       if (!is_off(finding.rule, *finding.item)) {
-        finding.fix = finding.fix.empty() ? fix_of(finding.rule) : finding.fix;
         plan.findings.push_back(std::move(finding));
       }
     }
@@ -145,7 +144,7 @@ class Planner {
           return is_off(check->rule, item) || (check->is_once && item.was_filtered());
         });
         check->run(plan, outcome);
-        has_changed |= std::move(outcome).apply_to(plan, check->rule, fix_of(check->rule));
+        has_changed |= std::move(outcome).apply_to(plan, check->rule);
       }
     }
     return has_changed;
@@ -216,9 +215,9 @@ void add_findings(Plan& plan, const Plan& other) {
   }
   std::vector<Finding> all = std::exchange(plan.findings, {});
   all.insert(all.end(), other.findings.begin(), other.findings.end());
-  std::unordered_map<const Item*, std::unordered_set<std::string_view>> said;
+  std::unordered_map<const Item*, std::unordered_set<std::string>> said;
   for (const Finding& finding : all) {
-    if (said[finding.item].insert(finding.message).second) {
+    if (said[finding.item].insert(finding.message + join(finding.evidence, "")).second) {
       plan.findings.push_back(finding);
     }
   }

@@ -15,9 +15,13 @@ struct PlanOptions {
   std::vector<Move> moves;
   std::vector<std::string> disabled;  ///< Names of rules.
   bool no_sidecars = false;
+  std::string given_namespace;
+  bool keeps_generated = false;
 
   [[nodiscard]] PlanOptions for_event(Event other) const {
-    return {other, target, moves, disabled, no_sidecars};
+    PlanOptions options = *this;
+    options.event = other;
+    return options;
   }
 };
 

@@ -42,8 +42,7 @@ TEST_CASE("every rule has a name of its own, an explanation, a repair and a fix"
   for (const Rule& rule : rules()) {
     CAPTURE(std::string(rule.name));
     CHECK(std::ranges::count(rules(), rule.name, &Rule::name) == 1);
-    CHECK(
-        (rule.explanation.ends_with('.') && rule.repair.ends_with('.') && rule.fix.ends_with('.')));
+    CHECK((rule.explanation.ends_with('.') && rule.repair.ends_with('.') && !rule.fixes.empty()));
   }
 }
 

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "base/text.hpp"
+#include "output/report/messages.hpp"
 
 namespace hookfilter {
 namespace {
@@ -17,15 +18,16 @@ constexpr auto kRulesOfOrder =
                                      "late-dependency", "task-order", "lost-order"});
 
 /// Findings of one cause have the same key.
-using CauseKey = std::tuple<Severity, const Item*, std::string_view, std::string_view>;
+using CauseKey = std::tuple<Severity, const Item*, std::string>;
 
 CauseKey key_of(const Finding& finding) {
-  if (holds(kRulesOfOrder, finding.rule)) {
-    return finding.severity == Severity::note
-               ? CauseKey(Severity::note, finding.item, finding.rule, "")
-               : CauseKey(Severity::warning, finding.origin, "", "");
+  // One late object can leave many others waiting.
+  const bool is_shared = finding.rule == "late-dependency" && finding.is_open();
+  if (!holds(kRulesOfOrder, finding.rule) || is_shared) {
+    return {finding.severity, nullptr, gist_of(finding)};
   }
-  return {finding.severity, nullptr, finding.rule, finding.message};
+  return finding.severity == Severity::note ? CauseKey(Severity::note, finding.item, finding.rule)
+                                            : CauseKey(Severity::warning, finding.origin, "");
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 // Plans and findings for programs to read. Fields may be added, but never renamed or removed.
 
+#include "base/text.hpp"
 #include "manifest/to_json.hpp"
+#include "output/report/messages.hpp"
 #include "output/report/reasons.hpp"
 #include "output/report/report.hpp"
 
@@ -56,9 +58,9 @@ Json finding_json(const Finding& finding) {
           {"source", location.source.empty() ? location.file : location.source},
           {"file", location.file},
           {"line", location.line},
-          {"message", object.label() + " " + finding.message},
+          {"message", paragraph(finding)},
           {"repair", finding.repair.empty() ? Json() : Json(finding.repair)},
-          {"fix", finding.fix}};
+          {"fix", join(fixes_for(std::array{&finding}), "\n")}};
 }
 
 }  // namespace

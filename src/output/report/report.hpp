@@ -16,12 +16,6 @@ namespace hookfilter {
   return step.is_task() || step.object().is_crd();
 }
 
-/// "Job/x has ...; what was done": one finding, without its place.
-[[nodiscard]] std::string sentence(const Finding& finding);
-
-/// "repaired", or else the finding's severity.
-[[nodiscard]] std::string_view status_of(const Finding& finding);
-
 /// What was written and what was left out, in one line.
 [[nodiscard]] std::string summary(const Plan& plan);
 

@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "base/text.hpp"
 #include "manifest/emit.hpp"
 #include "manifest/parse.hpp"
-#include "output/report/report.hpp"
+#include "output/report/messages.hpp"
 
 namespace hookfilter {
 namespace {
@@ -32,8 +33,10 @@ std::string as_resource_list(std::span<const Text> documents, const Plan& plan) 
   std::vector<NodePtr> results;
   results.reserve(plan.findings.size() + plan.omitted.size());
   for (const Finding& finding : plan.findings) {
+    const std::string outcome = finding.repair.empty() ? join(fixes_for(std::array{&finding}), "\n")
+                                                       : fmt::format("Repair: {}.", finding.repair);
     results.push_back(result(finding.is_open() ? name_of(finding.severity) : "info",
-                             fmt::format("{}: {}", finding.rule, sentence(finding)),
+                             fmt::format("{}: {}\n{}", finding.rule, paragraph(finding), outcome),
                              finding.item->object));
   }
   for (const Omission& omission : plan.omitted) {

@@ -6,6 +6,7 @@
 #include "base/version.hpp"
 #include "manifest/read.hpp"
 #include "manifest/to_json.hpp"
+#include "output/report/messages.hpp"
 #include "output/report/report.hpp"
 #include "rules/rule.hpp"
 
@@ -40,7 +41,7 @@ Json sarif_result(const Cause& cause, const TemplateFinder& find_template) {
     related.push_back(sarif_location(other.location, find_template));
     related.back()["id"] = related.size();
     related.back()["message"] =
-        sarif_message(fmt::format("{}: {} {}.", finding->rule, other.label(), finding->message));
+        sarif_message(fmt::format("{}: {}", finding->rule, paragraph(*finding)));
   }
   std::vector<std::string> others;
   for (const Item* item : cause.items()) {
@@ -52,8 +53,9 @@ Json sarif_result(const Cause& cause, const TemplateFinder& find_template) {
       others.empty() ? "" : fmt::format(" This also concerns {}.", some_of(others, 12));
   Json result{{"ruleId", lead.rule},
               {"level", name_of(cause.severity())},
-              {"message", sarif_message(fmt::format("{} {}.{} {}", object.label(), lead.message,
-                                                    also, lead.fix))},
+              {"message", sarif_message(fmt::format(
+                              "{}{}\n{}", paragraph(lead), also,
+                              join(fixes_for(group_alike(cause.findings).front()), "\n")))},
               {"locations", Json::array({sarif_location(object.location, find_template)})},
               {"properties", {{"source", object.location.source}, {"line", object.location.line}}}};
   if (!related.empty()) {
@@ -71,10 +73,11 @@ std::string findings_as_sarif(std::span<const Cause> causes, const TemplateFinde
     const std::size_t stop = rule.explanation.find(". ");
     const std::string_view summary =
         stop == std::string_view::npos ? rule.explanation : rule.explanation.substr(0, stop + 1);
-    run["tool"]["driver"]["rules"].push_back({{"id", rule.name},
-                                              {"shortDescription", {{"text", summary}}},
-                                              {"fullDescription", {{"text", rule.explanation}}},
-                                              {"help", {{"text", rule.fix}}}});
+    run["tool"]["driver"]["rules"].push_back(
+        {{"id", rule.name},
+         {"shortDescription", {{"text", summary}}},
+         {"fullDescription", {{"text", rule.explanation}}},
+         {"help", {{"text", fmt::to_string(fmt::join(rule.fixes, "\n"))}}}});
   }
   run["results"] = Json::array();
   for (const Cause& cause : causes) {

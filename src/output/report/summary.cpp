@@ -38,15 +38,6 @@ std::vector<std::string> leftovers(const Plan& plan) {
 
 }  // namespace
 
-std::string sentence(const Finding& finding) {
-  return fmt::format("{} {}{}{}", finding.item->object.label(), finding.message,
-                     finding.repair.empty() ? "" : "; ", finding.repair);
-}
-
-std::string_view status_of(const Finding& finding) {
-  return finding.repair.empty() ? name_of(finding.severity) : "repaired";
-}
-
 std::string summary(const Plan& plan) {
   std::string line = headline(plan);
   if (!plan.deferred.empty()) {

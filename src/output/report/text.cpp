@@ -10,6 +10,7 @@
 
 #include "output/report/groups.hpp"
 #include "output/report/lines.hpp"
+#include "output/report/messages.hpp"
 #include "output/report/reasons.hpp"
 #include "output/report/report.hpp"
 #include "rules/rule.hpp"
@@ -61,23 +62,29 @@ void add_waves(Lines& lines, std::span<const Step> steps, bool verbose) {
 }
 
 void add_findings(Lines& lines, const Plan& plan, bool verbose) {
+  const std::vector<Alike> groups = group_alike(plan.findings);
   for (const auto& [status, title, colour] : {std::tuple{"error", "errors", Colour::red},
                                               {"warning", "warnings", Colour::yellow},
                                               {"repaired", "repairs", Colour::green},
                                               {"note", "notes", Colour::cyan}}) {
     std::map<std::string_view, std::vector<std::string>> folded;
     bool is_first = true;
-    for (const Finding& finding : plan.findings) {
-      if (status_of(finding) != status) {
+    for (const Alike& alike : groups) {
+      const Finding& lead = *alike.front();
+      if (status_of(lead) != status) {
         continue;
       }
       if (std::exchange(is_first, false)) {
         lines.heading(title, colour);
       }
-      if (finding.severity == Severity::note && !verbose) {
-        folded[finding.rule].push_back(finding.item->object.label());
-      } else {
-        lines.add("  {}: {}", finding.rule, sentence(finding));
+      if (lead.severity == Severity::note && !verbose) {
+        std::ranges::transform(alike, std::back_inserter(folded[lead.rule]),
+                               [](const Finding* one) { return one->item->object.label(); });
+        continue;
+      }
+      std::string_view indent = "  ";
+      for (const std::string& line : message_of(alike)) {
+        lines.add("{}{}", std::exchange(indent, "    "), line);
       }
     }
     for (const auto& [rule, labels] : folded) {
@@ -118,14 +125,19 @@ std::string rules_as_markdown() {
   std::string page =
       "# Rules\n\n"
       "<!-- Written by `hookfilter rules`. Edit src/rules/table.cpp instead. -->\n\n"
-      "Each rule finds one fault. `lint` reports it, and the filter repairs it where the event "
-      "and\n"
-      "the tool call for that. `--disable RULE` turns a rule off, and [`--move`](overrides.md)\n"
-      "overrules them all. In a fix, `Kind/NAME` stands for the object of the finding.\n"
-      "[Planning](planning.md#words) explains the words.\n";
+      "Each rule finds one fault, which `lint` reports and the filter repairs where it can.\n"
+      "`--disable RULE` and [`--ignore`](overrides.md) turn a rule off. `Kind/NAME` stands for "
+      "the\n"
+      "object of the finding.\n";
   for (const Rule& rule : rules()) {
-    page += fmt::format("\n## {}\n\n{}\n\n- **What hookfilter does:** {}\n- **Fix:** {}\n",
-                        rule.name, rule.explanation, rule.repair, rule.fix);
+    page += fmt::format("\n## {}\n\n{}\n\n- **hookfilter:** {}\n", rule.name, rule.explanation,
+                        rule.repair);
+    for (const std::string_view fix : rule.fixes) {
+      const std::size_t flags = fix.find(": --");
+      page += flags == std::string_view::npos
+                  ? fmt::format("- **Fix:** {}\n", fix)
+                  : fmt::format("- {}: `{}`\n", fix.substr(0, flags), fix.substr(flags + 2));
+    }
   }
   return page;
 }

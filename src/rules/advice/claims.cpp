@@ -1,5 +1,7 @@
 // The rule about a claim that nothing in main mounts.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "model/uses.hpp"
@@ -37,9 +39,11 @@ void unmounted_claim(const Plan& plan, Outcome& outcome) {
   for (const Step& claim : plan.steps) {
     if (is_for_hooks(claim) && users[claim.item->identity] == nullptr &&
         !named.contains(claim.object().name)) {
-      outcome.warn(*claim.item, "may bind only once a Pod mounts it, and no Pod of " +
-                                    std::string(plan.is_reapplied() ? "a sync" : "this event") +
-                                    " does");
+      outcome.report(*claim.item,
+                     {.message = "may never be bound",
+                      .evidence = {fmt::format(
+                          "A claim may bind only once a Pod mounts it, and no Pod of {} does.",
+                          plan.is_reapplied() ? "a sync" : "this event")}});
     }
   }
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "model/pattern.hpp"
 #include "model/words.hpp"
 #include "rules/checks.hpp"
 
@@ -15,11 +16,40 @@ bool is_ordinary_job(const Step& step, const Plan& plan) {
          !(plan.target.picks_hooks() && step.in_hook_phase());
 }
 
-std::string role_flag(const Object& job, std::string_view stem) {
-  const std::string word = shell_word(
-      fmt::format("{}/{}{}=task", job.kind, stem,
-                  stem.size() < job.name.size() ? job.name.substr(stem.size(), 1) + ".*" : ""));
-  return fmt::format("--role {1}{0}{1}", word, word.starts_with('\'') ? "" : "'");
+/// Whether the name suggests a Job that the chart renders for the install alone, or names after the
+/// revision. No upgrade then meets its old self.
+bool seems_rendered_once(const Object& job) {
+  const std::string_view last_word = split(job.name, '-').back();
+  return has_term(job.name, {"init", "bootstrap", "install"}) ||
+         std::ranges::all_of(last_word, is_digit);
+}
+
+/// A name that ends in a hash most likely follows the content, which is what this rule advises.
+Severity severity_for(const Object& job, const Target& target) {
+  return ends_in_hash(job.name) || (target.renders_chart && seems_rendered_once(job))
+             ? Severity::note
+             : Severity::warning;
+}
+
+Finding immutable_template(const Target& target) {
+  Finding finding{.message = "cannot be applied again once it changes",
+                  .evidence = {"It is an ordinary Job, and a Job's Pod template is immutable."}};
+  if (target.replaces_on_refusal) {
+    finding.repair = "it is then deleted and created anew";
+  } else {
+    finding.fixes = {
+        fixes::flag("If it is safe to run again", "--role", "task"),
+        fixes::flag("If you will delete it before each change", "--ignore", "ordinary-job")};
+  }
+  return finding;
+}
+
+Finding dated_name(const Object& job, std::string_view stem) {
+  const std::string start = job.kind + "/" + job.name.substr(0, stem.size() + 1);
+  return {.message = "may run again at each sync",
+          .evidence = {"Its name ends in what looks like a date or a random part."},
+          .fixes = {fmt::format("To name it after its content: --role '{}.*=task'",
+                                quotable_pattern(std::array{start}))}};
 }
 
 }  // namespace
@@ -41,25 +71,13 @@ void changed_job(const Plan& plan, Outcome& outcome) {
     if (!is_applied_again || step.item->given_role) {
       continue;
     }
-    const std::string_view fault =
-        "is an ordinary Job, which cannot be applied again once it changes";
-    // A name that ends in a hash most likely follows the content, which is what this rule advises.
-    const Severity severity = ends_in_hash(job.name) ? Severity::note : Severity::warning;
-    if (stem.size() < job.name.size()) {
-      if (plan.is_reapplied()) {
-        outcome.report(
-            severity, *step.item,
-            fmt::format("has a name that ends in what looks like a date or a random part; "
-                        "if that changes at each render, each sync runs it again; {} names "
-                        "it after its content",
-                        role_flag(job, stem)));
-      }
-    } else if (target.replaces_on_refusal) {
-      outcome.warn(*step.item, std::string(fault), "it is then deleted and created anew");
-    } else if (!step.is_replaceable) {
-      outcome.report(severity, *step.item,
-                     fmt::format("{}; {} cures that", fault, role_flag(job, stem)));
+    const bool is_dated = stem.size() < job.name.size();
+    if (is_dated ? !plan.is_reapplied() : step.is_replaceable && !target.replaces_on_refusal) {
+      continue;
     }
+    Finding finding = is_dated ? dated_name(job, stem) : immutable_template(target);
+    finding.severity = finding.repair.empty() ? severity_for(job, target) : Severity::warning;
+    outcome.report(*step.item, std::move(finding));
   }
 }
 

@@ -137,19 +137,23 @@ void mesh_sidecar(const Plan& plan, Outcome& outcome) {
     }
     const auto& [home, choices] = namespaces[plan.inventory->scope_of(*step.item).ns];
     const std::string why = injection_into(step.object(), home, choices);
+    if (why.empty()) {
+      continue;
+    }
+    Finding finding{.message = "may never end",
+                    .evidence = {fmt::format("It gets a sidecar from {}.", why)}};
     if (why.starts_with("Vault")) {
       // Without the injector the task would lack its secrets.
-      outcome.warn(*step.item,
-                   fmt::format("gets a sidecar from {}; that keeps it from ever ending", why));
-      outcome.advise(
-          "Annotate its Pod with vault.hashicorp.com/agent-pre-populate-only: \"true\".");
-    } else if (!why.empty()) {
-      outcome.warn(*step.item,
-                   fmt::format("gets a sidecar from {}; that can keep it from ever ending{}", why,
-                               plan.no_sidecars ? "" : ", and --no-sidecars opts it out"),
-                   plan.no_sidecars ? "its Pods opt out" : "");
-      outcome.mark_asked_for();
+      finding.fixes = {
+          R"(Annotate its Pod with vault.hashicorp.com/agent-pre-populate-only: "true".)"};
+    } else if (plan.no_sidecars) {
+      finding.repair = "its Pods opt out";
+      finding.is_asked_for = true;
+    } else {
+      finding.fixes = {"If no task needs the mesh: --no-sidecars",
+                       fixes::flag("If the mesh uses native sidecars", "--ignore", "mesh-sidecar")};
     }
+    outcome.report(*step.item, std::move(finding));
   }
 }
 

@@ -31,20 +31,22 @@ void job_ttl(const Plan& plan, Outcome& outcome) {
     if (!step.is_task()) {
       if (plan.is_reapplied() && !step.runs_as_written) {
         outcome.change(without_ttl(step));
-        outcome.warn(
-            *step.item,
-            fmt::format("has {}, so a tool that syncs re-creates and runs it forever", key),
-            "the TTL is removed");
+        outcome.report(*step.item,
+                       {.message = "would run again and again",
+                        .evidence = {fmt::format(
+                            "Its {} removes it, and the next sync creates it anew.", key)},
+                        .repair = "the TTL is removed"});
       }
     } else if (plan.is_reapplied() || plan.target.polls_tasks || step.is_made_ordinary) {
       outcome.change(without_ttl(step));
       if (step.lifetime == Lifetime::event) {
         outcome.change(edits::SetLifetime{step.id, Lifetime::until_success});
       }
-      outcome.warn(*step.item,
-                   fmt::format("has {}, which can remove it before its result is read", key),
-                   "the TTL is removed");
-      outcome.mark_mild_if(parse_integer<int>(step.object().spec.ttl) >= kAmpleTtl);
+      outcome.report(*step.item,
+                     {.message = "can be removed before its result is read",
+                      .evidence = {fmt::format("It has {}.", key)},
+                      .repair = "the TTL is removed",
+                      .is_mild = parse_integer<int>(step.object().spec.ttl) >= kAmpleTtl});
     }
   }
 }
@@ -64,14 +66,16 @@ void spare_watched_tasks(const Plan& plan, Outcome& outcome) {
         !watchers.contains(step.item)) {
       continue;
     }
-    std::string message =
-        fmt::format("goes once it succeeds, so {}, which waits to see it, can hang",
-                    watchers.at(step.item)->label());
+    Finding finding{.message = "can be deleted too early by a sync",
+                    .evidence = {fmt::format("It goes once it succeeds, and {} waits to see it.",
+                                             watchers.at(step.item)->label())}};
     if (plan.target.upkeep == Upkeep::reconciles && plan.target.cleans_up) {
       outcome.change(edits::SetLifetime{step.id, Lifetime::event});
-      outcome.warn(*step.item, std::move(message), std::string(kSpared));
+      finding.repair = kSpared;
+      outcome.report(*step.item, std::move(finding));
     } else if (step.item->as_hook().policy.on_success) {
-      outcome.note(*step.item, message + " under a tool that syncs");
+      finding.severity = Severity::note;
+      outcome.report(*step.item, std::move(finding));
     }
   }
 }
@@ -95,10 +99,12 @@ void spare_providers(const Plan& plan, Outcome& outcome) {
       if (provider != nullptr && is_spent(*provider) && !provider->has_fixed_policy &&
           (provider->phase < user.phase || user.is_lasting()) && spared.insert(provider).second) {
         outcome.change(edits::SetLifetime{provider->id, Lifetime::event});
-        outcome.warn(*provider->item,
-                     fmt::format("has hook-succeeded, so what it provides is gone when {} needs it",
-                                 user.label()),
-                     std::string(kSpared));
+        outcome.report(*provider->item,
+                       {.message = "would be deleted too early",
+                        .evidence = {fmt::format(
+                            "It has hook-succeeded, so what it provides is gone when {} needs it.",
+                            user.label())},
+                        .repair = std::string(kSpared)});
       }
     }
   }
@@ -109,7 +115,9 @@ void leftover_hook(const Plan& plan, Outcome& outcome) {
     const Object& object = step.object();
     if (!plan.target.cleans_up && step.is_spent_support() &&
         (object.spec.is_workload() || object.group() == kRbacGroup)) {
-      outcome.note(*step.item, "stays in the cluster, though Helm would delete it after the event");
+      outcome.report(*step.item, {.severity = Severity::note,
+                                  .message = "stays in the cluster",
+                                  .evidence = {"Helm would delete it after the event."}});
     }
   }
 }

@@ -80,6 +80,10 @@ bool is_install_only_secret(const Item& item) {
          item.as_hook().is_install_only();
 }
 
+bool may_rotate(const Item& item) {
+  return is_install_only_secret(item) && values_of(item.object) != Values::none;
+}
+
 namespace checks {
 namespace {
 
@@ -92,12 +96,14 @@ bool is_kept_in_doubt(const Item& item) {
 void report_remaining_hook(const Step& step, Outcome& outcome) {
   const Item& item = *step.item;
   if (item.as_hook().policy.on_success) {
-    outcome.warn(item, "is deleted after each sync, though a workload uses it",
-                 "it is deleted only before it is created again");
+    outcome.report(item, {.message = "would be deleted after each sync",
+                          .evidence = {"It has hook-succeeded, though a workload uses it."},
+                          .repair = std::string(kSpared)});
   } else {
-    outcome.note(item, fmt::format("stays a hook, which each sync deletes and creates again; "
-                                   "--role {} makes it an ordinary object",
-                                   shell_word(item.object.label() + "=durable")));
+    outcome.report(item, {.severity = Severity::note,
+                          .message = "stays a hook",
+                          .evidence = {"Each sync deletes it and creates it again."},
+                          .fixes = {fixes::flag("To keep it instead", "--role", "durable")}});
   }
 }
 
@@ -137,10 +143,12 @@ void report_durable_hooks(const Plan& plan, Outcome& outcome) {
     const Item& item = *step->item;
     const bool is_carried = !item.as_hook().lists(plan.event);
     if (is_kept_in_doubt(item)) {
-      outcome.warn(item, "is of a kind that may hold data, and a hook gets deleted",
-                   fmt::format("it stays; if it holds none, say so with --role {}",
-                               shell_word(item.object.label() + "=support")));
-      outcome.mark_mild_if(true);
+      outcome.report(item, {.message = "would be deleted, and may hold data",
+                            .evidence = {"It has hook-succeeded, and its kind is not known."},
+                            .repair = "it stays",
+                            .fixes = {fixes::flag("If it holds none", "--role", "support")},
+                            .is_mild = true,
+                            .is_guess = true});
       continue;
     }
     if (item.given_role || plan.target.upkeep == Upkeep::none ||
@@ -150,16 +158,20 @@ void report_durable_hooks(const Plan& plan, Outcome& outcome) {
     if (!step->is_lasting()) {
       report_remaining_hook(*step, outcome);
     } else if (plan.is_reapplied()) {
-      outcome.warn(item,
-                   "must outlive its event, but a tool that syncs re-creates a hook at each sync",
-                   "it is an ordinary object");
-      outcome.mark_mild_if(!recreation->harms(item) && !item.as_hook().policy.on_success);
+      const bool is_harmless = !recreation->harms(item) && !item.as_hook().policy.on_success;
+      outcome.report(item, {.message = "would be deleted at each sync",
+                            .evidence = {"It must outlive its event, but a sync re-creates hooks."},
+                            .repair = "it is an ordinary object",
+                            // For that, `install-only` names the worse fault.
+                            .is_mild = is_harmless || may_rotate(item)});
     } else if (is_carried && !step->is_fixed()) {
-      outcome.warn(item, "must outlive its event, but a pruning tool deletes what an output lacks",
-                   "it stays in the output");
+      outcome.report(item, {.message = "would be pruned",
+                            .evidence = {"It must outlive its event, and is no hook of this one."},
+                            .repair = "it stays in the output"});
     } else if (step->placement == Placement::repair) {
-      outcome.warn(item, "is not in the wave where a tool that waits needs it",
-                   "it comes with the ordinary objects");
+      outcome.report(item, {.message = "would hold up its wave",
+                            .evidence = {"No Pod of that wave mounts it, so it may never bind."},
+                            .repair = "it comes with the ordinary objects"});
     }
   }
 }

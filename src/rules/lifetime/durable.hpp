@@ -21,4 +21,7 @@ void keep_durable(const Plan& plan, Outcome& outcome,
   return event == Event::upgrade || event == Event::rollback;
 }
 
+/// Whether it is such a Secret, and has values that a later render could change.
+[[nodiscard]] bool may_rotate(const Item& item);
+
 }  // namespace hookfilter

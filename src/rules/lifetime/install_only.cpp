@@ -63,6 +63,19 @@ std::unordered_set<const Item*> safe_to_repeat(const Plan& plan) {
   return tasks;
 }
 
+Finding repeated_task() {
+  return {.message = "would run again at a later sync",
+          .evidence = {"It is meant for the install only."}};
+}
+
+std::vector<std::string> ways_to_run_once(const Item& task) {
+  std::vector ways{fixes::flag("If it is safe to repeat", "--ignore", "install-only")};
+  if (!task.is_awaited) {
+    ways.push_back(fixes::flag("If not, after the install", "--move", "drop"));
+  }
+  return ways;
+}
+
 bool is_for_install_only(const Step& step) {
   return step.item->hook && step.item->hook->is_install_only() &&
          step.lifetime != Lifetime::release;
@@ -92,6 +105,8 @@ bool keeps_install_secrets(const Target& target) {
 void report_absent_secrets(const Plan& plan, Outcome& outcome) {
   const std::vector<const Step*> users = workloads_using(plan);
   const StepIndex index(plan);
+  const std::vector ways_out{fixes::flag("If nothing prunes it", "--move", "drop"),
+                             fixes::flag("If its value is fixed", "--move", "pre")};
   for (const Omission& omission : plan.omitted) {
     const Item& item = *omission.item;
     if (omission.by_user() || !is_install_only_secret(item) ||
@@ -100,14 +115,18 @@ void report_absent_secrets(const Plan& plan, Outcome& outcome) {
     }
     const Step* user = users[item.identity];
     if (user == nullptr) {
-      outcome.warn(item, "is created at install only, so a pruning tool would now delete it");
+      outcome.report(item, {.message = "would be pruned",
+                            .evidence = {"It is created at install only."},
+                            .fixes = ways_out});
       continue;
     }
-    outcome.report(Severity::error, item,
-                   fmt::format("is created at install only, and {0} uses it: left out it may be "
-                               "pruned, and kept it may get a new random value; choose with "
-                               "--move '{1}=drop' or --move '{1}=pre'",
-                               user->label(), item.object.label()));
+    outcome.report(
+        item,
+        {.severity = Severity::error,
+         .message = "could lose its value",
+         .evidence = {fmt::format("It is created at install only, and {} uses it.", user->label()),
+                      "Left out it may be pruned, and kept it may get a new random value."},
+         .fixes = ways_out});
   }
 }
 
@@ -138,10 +157,10 @@ void keep_watched_tasks(const Plan& plan, Outcome& outcome) {
       Phase& first = needed.try_emplace(use.identity, phase).first->second;
       first = std::min(first, phase);
     }
-    outcome.warn(
-        task,
-        "is for the install only, so an upgrade would delete it, and a workload waits to see it",
-        "it stays, and runs again only if it changes");
+    outcome.report(task,
+                   {.message = "would be deleted by an upgrade",
+                    .evidence = {"It is for the install only, and a workload waits to see it."},
+                    .repair = "it stays, and runs again only if it changes"});
   }
   for (const Omission& omission : plan.omitted) {
     const Item& item = *omission.item;
@@ -165,9 +184,16 @@ void repeated_tasks(const Plan& plan, Outcome& outcome) {
       outcome.change(edits::SetLifetime{step.id, Lifetime::create_once});
     }
     if (plan.target.upkeep != Upkeep::none && !step.is_placed_by_user()) {
-      outcome.warn(*step.item, std::string(kRunsAgain),
-                   plan.target.creates_once ? "it is created once" : "");
-      outcome.mark_mild_if(safe.contains(step.item));
+      Finding finding = repeated_task();
+      finding.is_mild = safe.contains(step.item);
+      if (plan.target.creates_once) {
+        finding.repair = "it is created once";
+      } else if (finding.is_mild) {
+        finding.severity = Severity::note;
+      } else {
+        finding.fixes = ways_to_run_once(*step.item);
+      }
+      outcome.report(*step.item, std::move(finding));
     }
   }
 }
@@ -184,13 +210,19 @@ void repeated_secrets(const Plan& plan, Outcome& outcome) {
     if (target.creates_once) {
       outcome.change(edits::SetLifetime{step.id, Lifetime::create_once});
     }
-    if (is_install_only_secret(*step.item) &&
-        (plan.is_reapplied() || follows_install(plan.event)) && target.upkeep != Upkeep::none &&
-        !step.is_placed_by_user()) {
-      outcome.warn(*step.item,
-                   "is meant for the install only, but is applied again, which rotates it if its "
-                   "value is random",
-                   target.creates_once ? "it is created once" : "");
+    const bool is_applied_again = plan.is_reapplied() || follows_install(plan.event);
+    if (may_rotate(*step.item) && is_applied_again && target.upkeep != Upkeep::none &&
+        !step.is_placed_by_user() && !plan.keeps_generated) {
+      Finding finding{.message = "may get a new value",
+                      .evidence = {"It is meant for the install only, but is applied again.",
+                                   "If its value is random, each render rotates it."}};
+      if (target.creates_once) {
+        finding.repair = "it is created once";
+      } else {
+        finding.fixes = {"Give hookfilter the chart and -o, and it keeps the first value.",
+                         fixes::flag("If its value is fixed", "--ignore", "install-only")};
+      }
+      outcome.report(*step.item, std::move(finding));
     }
   }
 }

@@ -1,14 +1,18 @@
 #pragma once
 
-#include <string_view>
+#include <string>
 #include <unordered_set>
+#include <vector>
 
 #include "plan/plan.hpp"
 
 namespace hookfilter {
 
-constexpr std::string_view kRunsAgain =
-    "is meant for the install only, but a later sync runs it again";
+/// The finding for an install-only task under a target that syncs, with no repair yet.
+[[nodiscard]] Finding repeated_task();
+
+/// The fixes for an install-only task that may run again.
+[[nodiscard]] std::vector<std::string> ways_to_run_once(const Item& task);
 
 [[nodiscard]] bool is_for_install_only(const Step& step);
 

@@ -16,10 +16,12 @@ namespace {
 
 /// Whether the cluster has `item` in `bundle` of a delete or a test, going by what Helm leaves
 /// there.
-bool is_installed(const Item& item, Bundle bundle) {
+bool is_installed(const Item& item, Bundle bundle, const Target& target) {
   if (item.hook) {
+    const bool is_spared = target.spares_delete_support && bundle.event == Event::remove &&
+                           !item.is_task() && item.object.group() != kRbacGroup;
     return item.is_installed_or_upgraded() &&
-           (item.role == Role::durable || !item.hook->policy.on_success);
+           (item.role == Role::durable || !item.hook->policy.on_success || is_spared);
   }
   return bundle != Bundle{Event::remove, Phase::post} || item.object.is_setup() ||
          item.object.is_kept();
@@ -28,27 +30,41 @@ bool is_installed(const Item& item, Bundle bundle) {
 /// Finds what the input has under an identity.
 class Twins {
  public:
-  explicit Twins(const Inventory& inventory)
-      : inventory_(inventory), first_(inventory.identities()), next_(inventory.items.size()) {
+  explicit Twins(const Plan& plan)
+      : plan_(plan),
+        first_(plan.inventory->identities()),
+        next_(plan.inventory->items.size()),
+        is_supplied_(plan.inventory->identities()) {
+    const Inventory& inventory = *plan.inventory;
     for (auto item = inventory.items.rbegin(); item != inventory.items.rend(); ++item) {
       next_[inventory.index_of(&*item)] = std::exchange(first_[item->identity], &*item);
     }
+    for (const Omission& omission : plan.omitted) {
+      if (omission.by_user() && !omission.item->object.runs_to_completion()) {
+        is_supplied_[omission.item->identity] = true;
+      }
+    }
   }
+
+  /// Whoever drops a Secret or the like by name supplies it in another way. Nobody does so for a
+  /// Job.
+  [[nodiscard]] bool is_supplied(Identity identity) const { return is_supplied_[identity]; }
 
   [[nodiscard]] const Item* first(Identity identity) const { return first_[identity]; }
 
   [[nodiscard]] bool any_installed(Identity identity, Bundle bundle) const {
     const Item* item = first_[identity];
-    while (item != nullptr && !is_installed(*item, bundle)) {
-      item = next_[inventory_.index_of(item)];
+    while (item != nullptr && !is_installed(*item, bundle, plan_.target)) {
+      item = next_[plan_.inventory->index_of(item)];
     }
     return item != nullptr;
   }
 
  private:
-  const Inventory& inventory_;
+  const Plan& plan_;
   std::vector<const Item*> first_;
   std::vector<const Item*> next_;
+  std::vector<bool> is_supplied_;
 };
 
 /// Finds what the steps of one bundle need and will not find in the cluster.
@@ -99,6 +115,9 @@ class Gaps {
 
   /// Whether the input has an object of `identity`, and the cluster will not.
   bool is_absent(Identity identity) {
+    if (twins_.is_supplied(identity)) {
+      return false;
+    }
     const Step* serving = index_.serving(bundle_.phase, identity);
     const Step* first = index_.first(identity);
     // Helm deletes a hook with hook-succeeded as soon as its phase is over.
@@ -141,6 +160,31 @@ class Gaps {
   NeedSearch bindings_;
 };
 
+Finding lack_of(std::span<const Identity> gaps, const Twins& twins, const Plan& plan) {
+  std::vector<std::string> labels;
+  const Object* data = nullptr;
+  for (const Identity identity : gaps) {
+    const Object& object = twins.first(identity)->object;
+    data = object.may_hold_data() ? &object : data;
+    labels.push_back(object.label());
+  }
+  labels.front() += fmt::format(" ({})", twins.first(gaps.front())->object.location.brief());
+  if (labels.size() >= NeedSearch::kMost) {
+    labels.resize(NeedSearch::kMost);
+    labels.back() = "and more";
+  }
+  const bool is_deployed = deploys(plan.event);
+  return {.message = is_deployed ? "would wait forever"
+                                 : fmt::format("would wait forever at a {}", name_of(plan.event)),
+          .evidence = {fmt::format("It needs {}, which {}.", join(labels, ", "),
+                                   is_deployed && !plan.target.picks_hooks()
+                                       ? "this event leaves out"
+                                       : "will not be in the cluster when it runs")},
+          .fixes = {data == nullptr ? "In the chart, make what it needs a hook of that event too."
+                                    : fixes::create_beforehand(*data),
+                    fixes::flag("If that exists by then", "--ignore", "missing-dependency")}};
+}
+
 }  // namespace
 
 void missing_dependency(const Plan& plan, Outcome& outcome) {
@@ -151,30 +195,16 @@ void missing_dependency(const Plan& plan, Outcome& outcome) {
     return;
   }
   const StepIndex index(plan);
-  const Twins twins(*plan.inventory);
+  const Twins twins(plan);
   for (const std::span<const Step> bundle : bundles_of(plan.steps)) {
     if (!is_deployed && !bundle.front().in_hook_phase()) {
       continue;
     }
     Gaps gaps(plan, index, twins, bundle.front().bundle());
     for (const Step& step : bundle) {
-      std::vector<std::string> labels;
-      bool lacks_data = false;
-      for (const Identity identity : gaps.of(*step.item)) {
-        lacks_data |= twins.first(identity)->object.may_hold_data();
-        labels.push_back(twins.first(identity)->object.label());
-      }
-      if (labels.size() >= NeedSearch::kMost) {
-        labels.resize(NeedSearch::kMost);
-        labels.back() = "and more";
-      }
-      if (!labels.empty()) {
-        outcome.warn(*step.item, fmt::format("needs {}, which {}", join(labels, ", "),
-                                             is_deployed && !plan.target.picks_hooks()
-                                                 ? "this event leaves out"
-                                                 : "will not be in the cluster when it runs"));
+      if (const std::vector<Identity> lacked = gaps.of(*step.item); !lacked.empty()) {
+        outcome.report(*step.item, lack_of(lacked, twins, plan));
         outcome.change(edits::Ask{step.id, &Step::is_stuck});
-        outcome.advise(lacks_data ? kCreateBeforehand : "");
       }
     }
   }
@@ -190,8 +220,10 @@ void absent_need(const Plan& plan, Outcome& outcome) {
       const Item& needed = *plan.inventory->item_of(identity);
       if (index.first(identity) == nullptr &&
           (plan.may_install() || !needed.hook || !needed.hook->lists(Event::install))) {
-        outcome.warn(*step.item,
-                     fmt::format("needs {}, which this event leaves out", needed.object.label()));
+        outcome.report(*step.item,
+                       {.message = "cannot wait for what it needs",
+                        .evidence = {fmt::format("It needs {}, which this event leaves out.",
+                                                 needed.object.label())}});
       }
     }
   }

@@ -30,8 +30,9 @@ void immutable_hook(const Plan& plan, Outcome& outcome) {
       outcome.change(edits::Ask{step.id, &Step::is_replaceable});
     }
     if (deploys(plan.event) && is_fixed) {
-      outcome.warn(item, "is immutable, so it cannot be applied again once it changes",
-                   is_replaced ? "it is then deleted and created anew" : "");
+      outcome.report(item, {.message = "cannot be applied again once it changes",
+                            .evidence = {"It has `immutable: true`."},
+                            .repair = is_replaced ? "it is then deleted and created anew" : ""});
     }
   }
 }

@@ -34,8 +34,10 @@ void generate_name(const Plan& plan, Outcome& outcome) {
     }
     outcome.change(edits::Rename{step.id, name->second});
     outcome.change(edits::Rewrite{step.id, {{"metadata", "generateName"}, std::nullopt}});
-    outcome.warn(*step.item, "has generateName, which `kubectl apply` and kustomize refuse",
-                 "it is named " + name->second);
+    outcome.report(*step.item,
+                   {.message = "has no name",
+                    .evidence = {"`kubectl apply` and kustomize refuse its generateName."},
+                    .repair = "it is named " + name->second});
   }
 }
 

@@ -101,6 +101,24 @@ std::vector<const Item*> speakers_in(const Plan& plan) {
   return speakers;
 }
 
+constexpr std::string_view kCannotChange = "cannot be applied again once it changes";
+
+std::string clause_for(const Mention& obstacle) {
+  return fmt::format("{} {}", obstacle.by->object.label(),
+                     obstacle.is_sure ? "refers to it and cannot change" : "may refer to it");
+}
+
+Finding kept_name(const Mention& obstacle) {
+  const Object& speaker = obstacle.by->object;
+  return {.message = std::string(kCannotChange),
+          .evidence = {fmt::format("It keeps its name because {} ({}).", clause_for(obstacle),
+                                   speaker.location.brief())},
+          .fixes = {obstacle.is_sure ? fixes::flag("If you will delete it before each change",
+                                                   "--ignore", "immutable-job")
+                                     : fixes::flag("If that does not mean the task", "--ignore",
+                                                   speaker, "immutable-job")}};
+}
+
 class TaskNames {
  public:
   TaskNames(const Plan& plan, std::vector<const Step*> tasks, Outcome& outcome)
@@ -117,15 +135,14 @@ class TaskNames {
     }
   }
 
-  /// Why `task` has to keep its name, or "".
-  [[nodiscard]] std::string obstacle_for(const Step& task) const {
+  /// The mention for which `task` has to keep its name, if any.
+  [[nodiscard]] std::optional<Mention> obstacle_for(const Step& task) const {
     for (const Mention& mention : mentions_.of(*task.item)) {
       if (!mention.is_sure || !can_change(*mention.by)) {
-        return fmt::format("{} {}", mention.by->object.label(),
-                           mention.is_sure ? "refers to it and cannot change" : "may refer to it");
+        return mention;
       }
     }
-    return "";
+    return std::nullopt;
   }
 
   void name_all() {
@@ -184,9 +201,8 @@ class TaskNames {
     const Item& item = *task.item;
 
     const std::vector<Mention> found = mentions_.of(item);
-    if (const std::string obstacle = obstacle_for(task); !obstacle.empty()) {
-      outcome_.warn(
-          item, "cannot be applied again once it changes, and keeps its name because " + obstacle);
+    if (const std::optional<Mention> obstacle = obstacle_for(task)) {
+      outcome_.report(item, kept_name(*obstacle));
       return;
     }
     const Changes stabilising = without_volatile_name(item);
@@ -214,12 +230,13 @@ class TaskNames {
       text.words.try_emplace(mention.offset, item.object.name.size(), new_name);
       mentioned_[mention.by].push_back(new_name);
     }
-    outcome_.warn(
+    outcome_.report(
         item,
-        stabilising.empty() ? "cannot be applied again once it changes"
-                            : "has a name that may change at each render",
-        fmt::format("it is named {}{}", new_name,
-                    found.empty() ? "" : ", also in " + found.front().by->object.label()));
+        {.message = std::string(stabilising.empty() ? kCannotChange
+                                                    : "has a name that may change at each render"),
+         .repair =
+             fmt::format("it is named {}{}", new_name,
+                         found.empty() ? "" : ", also in " + found.front().by->object.label())});
   }
 
   const Plan& plan_;
@@ -248,8 +265,8 @@ std::vector<std::pair<const Step*, std::string>> unrenamable(const Plan& plan,
   }
   const TaskNames names(plan, tasks, outcome);
   for (const Step* task : tasks) {
-    if (std::string obstacle = names.obstacle_for(*task); !obstacle.empty()) {
-      found.emplace_back(task, std::move(obstacle));
+    if (const std::optional<Mention> obstacle = names.obstacle_for(*task)) {
+      found.emplace_back(task, clause_for(*obstacle));
     }
   }
   return found;

@@ -38,6 +38,7 @@ Target describe(const TargetOptions& options) {
           .upkeep = Upkeep::none,
           .renewal = Renewal::replaces,
           .cleans_up = true,
+          .writes_namespace = false,
           .replaces_on_refusal = true,
           .creates_once = true,
           .ordering = Ordering::sequence,

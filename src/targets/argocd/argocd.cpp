@@ -92,13 +92,13 @@ void author_wave(const Plan& plan, Outcome& outcome) {
     }
     outcome.change(
         edits::Rewrite{step.id, set_annotation(keys::kArgoWave, std::to_string(moments[i].wave))});
-    outcome.warn(*step.item,
-                 step.cause
-                     ? fmt::format("has the sync-wave {}, but has to come with or before {}",
-                                   *written, step.cause->item->object.label())
-                     : fmt::format("has the sync-wave {}, which does not fit its place in {}",
-                                   *written, name_of(step.bundle())),
-                 fmt::format("its sync-wave is now {}", moments[i].wave));
+    outcome.report(
+        *step.item,
+        {.message = fmt::format("has the wrong sync-wave {}", *written),
+         .evidence = {step.cause ? fmt::format("It has to come with or before {}.",
+                                               step.cause->item->object.label())
+                                 : fmt::format("Its place is in {}.", name_of(step.bundle()))},
+         .repair = fmt::format("its sync-wave is now {}", moments[i].wave)});
   }
 }
 
@@ -121,8 +121,10 @@ void fit_generate_name(const Plan& plan, Outcome& outcome) {
       const std::string prefix =
           hashed_name(object.generate_name, object.generate_name, room - 1) + "-";
       outcome.change(edits::Rewrite{step.id, {{"metadata", "generateName"}, prefix}});
-      outcome.warn(*step.item, "has a generateName that leaves no room for what Argo CD adds",
-                   "it is now " + prefix);
+      outcome.report(*step.item,
+                     {.message = "would get too long a name",
+                      .evidence = {"Its generateName leaves no room for what Argo CD adds."},
+                      .repair = "that is now " + prefix});
     }
   }
 }
@@ -164,8 +166,10 @@ void large_object(Version version, const Plan& plan, Outcome& outcome) {
     if (can_apply) {
       outcome.change(edits::Ask{step.id, &Step::is_too_large});
     }
-    outcome.warn(*step.item, "is too large for a client-side apply",
-                 can_apply ? "it is applied on the server" : "");
+    outcome.report(*step.item,
+                   {.message = "is too large for a client-side apply",
+                    .evidence = {"That keeps a copy in an annotation, of at most 256 KiB."},
+                    .repair = can_apply ? "it is applied on the server" : ""});
   }
 }
 
@@ -175,6 +179,7 @@ Target describe(const TargetOptions& options) {
                 .renewal = Renewal::replaces,
                 .defers = {Event::remove},
                 .cleans_up = true,
+                .spares_delete_support = true,
                 .polls_tasks = true,
                 .checks_autoscalers = true,
                 .reports_failure_late = true,

@@ -67,15 +67,17 @@ void unsynced_hook(const Plan& plan, Outcome& outcome) {
     }
     const Item& first = *release.hooks.front()->item;
     if (release.carrier == nullptr) {
-      outcome.warn(
-          first,
-          "is a hook, as is all else in its release, so no change to that starts an auto-sync");
+      outcome.report(first,
+                     {.message = "would never start an auto-sync",
+                      .evidence = {"Argo CD compares no hooks, and its chart has nothing else."}});
       continue;
     }
     outcome.change(edits::RewriteItem{release.carrier->item,
                                       set_annotation(keys::kChecksum, checksum_of(release.hooks))});
-    outcome.note(first, "is a hook, and a change to hooks alone starts no auto-sync",
-                 fmt::format("{} has a checksum of the hooks", release.carrier->label()));
+    outcome.report(first, {.severity = Severity::note,
+                           .message = "would start no auto-sync when it changes",
+                           .evidence = {"Argo CD compares no hooks."},
+                           .repair = release.carrier->label() + " has a checksum of the hooks"});
   }
 }
 

@@ -57,18 +57,20 @@ class DeleteNeeds {
   std::set<std::pair<Identity, Phase>> listed_;
 };
 
-void spare(const Step& step, std::string fault, Outcome& outcome) {
+void spare(const Step& step, std::string_view moment, Outcome& outcome) {
   if (!step.has_fixed_policy) {
     outcome.change(edits::SetLifetime{step.id, Lifetime::event});
   }
-  outcome.warn(*step.item, std::move(fault), std::string(step.has_fixed_policy ? "" : kSpared));
+  outcome.report(*step.item,
+                 {.message = "would be deleted too early",
+                  .evidence = {fmt::format("It has hook-succeeded, so it is gone {}.", moment)},
+                  .repair = std::string(step.has_fixed_policy ? "" : kSpared)});
 }
 
 void spare_all_support(const Plan& plan, Outcome& outcome) {
   for (const Step& step : plan.steps) {
     if (deploys(plan.event) && step.is_spent_support()) {
-      spare(step, "has hook-succeeded, so it is deleted before the task that needs it starts",
-            outcome);
+      spare(step, "before the task that needs it starts", outcome);
     }
   }
 }
@@ -79,10 +81,7 @@ void spare_delete_support(DeleteHooks hooks, const Plan& plan, Outcome& outcome)
     const Step* task = needs.user_of(step, Phase::pre);
     task = task == nullptr ? needs.user_of(step, Phase::post) : task;
     if (task != nullptr && step.is_spent_support()) {
-      spare(step,
-            fmt::format("has hook-succeeded, so it is gone when the delete hook {} needs it",
-                        task->label()),
-            outcome);
+      spare(step, fmt::format("when the delete hook {} needs it", task->label()), outcome);
     }
   }
 }
@@ -97,11 +96,12 @@ void spare_post_delete_support(DeleteHooks hooks, const Plan& plan, Outcome& out
     }
     outcome.change(edits::Ask{step.id, &Step::outlasts_deletion});
     if (!step.is_kept()) {
-      outcome.warn(*step.item,
-                   fmt::format("is deleted with the application, before the post-delete hook {} "
-                               "needs it",
-                               task->label()),
-                   "it stays behind, for you to delete");
+      outcome.report(*step.item,
+                     {.message = "would be deleted too early",
+                      .evidence = {fmt::format(
+                          "It goes with the application, before the post-delete hook {} needs it.",
+                          task->label())},
+                      .repair = "it stays behind, for you to delete"});
     }
   }
 }
@@ -127,10 +127,11 @@ void release_claims(const Plan& plan, Outcome& outcome) {
     if (step.is_task() && step.lifetime == Lifetime::event && claim != step.item->referents.end() &&
         !watched.contains(step.item) && !step.has_fixed_policy && !step.runs_as_written) {
       outcome.change(edits::SetLifetime{step.id, Lifetime::until_success});
-      outcome.note(
-          *step.item,
-          fmt::format("leaves a Pod that keeps {} from being deleted", (*claim)->object.label()),
-          "it is deleted once the sync has succeeded");
+      outcome.report(*step.item, {.severity = Severity::note,
+                                  .message = fmt::format("would keep {} from being deleted",
+                                                         (*claim)->object.label()),
+                                  .evidence = {"Its finished Pod still mounts that claim."},
+                                  .repair = "it is deleted once the sync has succeeded"});
     }
   }
 }
@@ -146,20 +147,19 @@ void unsupported_hook(DeleteHooks hooks, const Plan& plan, Outcome& outcome) {
     if (other != nullptr && other->is_lasting()) {
       continue;
     }
+    const auto report = [&](std::string why) {
+      outcome.report(*step.item, {.message = fmt::format("would not run as a {} hook", bundle),
+                                  .evidence = {std::move(why)}});
+    };
     if (!hooks.runs(step.phase)) {
-      outcome.warn(*step.item,
-                   fmt::format("is a {} hook, which this version of the tool never runs", bundle));
+      report("This version of Argo CD never runs those.");
     } else if (other != nullptr && hooks.has_one_event() &&
                (other->event != Event::remove || hooks.runs(other->phase)) &&
                (step.is_task() || other->event == Event::remove)) {
-      outcome.warn(*step.item, fmt::format("is also a {} hook, which this version of the tool runs "
-                                           "only if the hook has no other event",
-                                           bundle));
+      report("This version of Argo CD runs one only if the hook has no other event.");
     } else if (other != nullptr && step.is_task() && step.phase == Phase::pre &&
                other->lifetime != Lifetime::until_success) {
-      outcome.warn(*step.item,
-                   "is also a pre-delete hook, which the tool takes for done as long "
-                   "as the Job of the last sync exists");
+      report("Argo CD takes it for done as long as the Job of the last sync exists.");
     }
   }
 }

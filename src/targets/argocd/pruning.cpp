@@ -69,10 +69,13 @@ void early_prune(const Plan& plan, Outcome& outcome) {
   }
   const std::map<ScopeId, const Item*> causes = causes_in(plan, outcome);
   for (const auto& [release, cause] : causes) {
-    outcome.warn(*cause,
-                 "has a sync wave with which a later sync could prune an object while a task or an "
-                 "old Pod still needs it",
-                 "the ordinary objects are pruned last");
+    outcome.report(
+        *cause,
+        {.message = "would make Argo CD prune too early",
+         .evidence = {"It is in another sync wave than usual, and that moves the prunes as well.",
+                      "A database that a later version drops could be deleted before its backup."},
+         .repair = "the ordinary objects are pruned last",
+         .is_side_effect = true});
   }
   // All that is pruned last goes at once, so an operator's resources have to go earlier. A database
   // is the exception: it may then keep its finalizer, but it is not gone before its backup has run.

@@ -40,26 +40,28 @@ void run_once(const TargetOptions& options, const Plan& plan, Outcome& outcome) 
     }
     const Item& item = *task.item;
     const DeletePolicy policy = item.as_hook().policy;
-    const auto report = [&](std::string message, std::string repair = {}) {
-      if (!task.is_placed_by_user()) {
-        outcome.warn(item, std::move(message), std::move(repair));
-        outcome.mark_mild_if(safe.contains(&item));
-      }
-    };
+    Finding finding = repeated_task();
+    finding.is_mild = safe.contains(&item);
     if (const auto hook = refilled.find(item.scope); hook != refilled.end()) {
-      report(fmt::format("{}; it stays a hook, because each sync creates {} anew", kRunsAgain,
-                         hook->second->label()));
+      finding.evidence.push_back(fmt::format("It stays a hook, because each sync creates {} anew.",
+                                             hook->second->label()));
     } else if (item.as_hook().lists(Event::remove)) {
-      report(fmt::format("{}; it stays a hook, because it runs at a delete too", kRunsAgain));
-    } else if (options.runs_tasks_once.value_or(!safe.contains(&item)) ||
+      finding.evidence.emplace_back("It stays a hook, because it runs at a delete too.");
+    } else if (options.runs_tasks_once.value_or(!finding.is_mild) ||
                (!policy.before_creation && !policy.on_success)) {
       // Unfiltered, a task that nothing deletes does not run at each sync either.
       outcome.change(edits::SetLifetime{task.id, Lifetime::create_once});
       made_ordinary.push_back(&task);
-      report(std::string(kRunsAgain),
-             "it is an ordinary object, which runs again only if it changes");
+      finding.repair = "it is an ordinary object, which runs again only if it changes";
     } else {
-      report(fmt::format("{}; with --run-once it does only if it changes", kRunsAgain));
+      finding.fixes = {"To run it again only if it changes: --run-once"};
+    }
+    if (finding.repair.empty()) {
+      finding.severity = finding.is_mild ? Severity::note : Severity::warning;
+      finding.fixes.push_back(fixes::flag("If it is safe to repeat", "--ignore", "install-only"));
+    }
+    if (!task.is_placed_by_user()) {
+      outcome.report(item, std::move(finding));
     }
   }
   for (const auto& [task, obstacle] : unrenamable(plan, std::move(made_ordinary), outcome)) {
@@ -100,8 +102,8 @@ std::string closing_hook(const Plan& plan) {
     return "";
   }
   yaml::Fields metadata{{"name", yaml::word(task->name() + "-awaited")}};
-  if (!task->object().ns.empty()) {
-    metadata.emplace_back("namespace", yaml::word(task->object().ns));
+  if (const auto ns = task->object().namespace_or(plan.given_namespace); !ns.empty()) {
+    metadata.emplace_back("namespace", yaml::word(ns));
   }
   metadata.emplace_back("annotations",
                         yaml::mapping({{std::string(keys::kAwaits), yaml::string(task->label())},

@@ -39,8 +39,8 @@ std::optional<std::string> refusal(const Plan& plan, const TargetOptions& option
   if (fullest != tasks.end() && fullest->second > options.slots) {
     const auto& [bundle, count] = *fullest;
     return fmt::format(
-        "{} has {}, but there {} {}; use --slots {} or more, and the same number in every release "
-        "of this add-on",
+        "{} has {}, but there {} {}\n"
+        "Keep the number the same in every version of this add-on: --slots {}",
         name_of(bundle), count_of(count, "task"), options.slots == 1 ? "is" : "are",
         count_of(options.slots, "slot"), count);
   }
@@ -55,22 +55,15 @@ void foreign_namespace(const Plan& plan, Outcome& outcome) {
     is_left_out[plan.inventory->index_of(&item)] =
         omission.by_user() || !item.is_installed_or_upgraded();
   }
-  std::vector<const Item*> strays;
   for (const Item& item : plan.inventory->items) {
-    const std::string& ns = item.object.ns;
-    if (item.is_namespaced && !ns.empty() && ns != kNamespace && outcome.applies_to(item) &&
+    const std::string_view ns = item.object.namespace_or(plan.given_namespace);
+    if (item.is_namespaced && !ns.empty() && ns != kNamespace &&
         !is_left_out[plan.inventory->index_of(&item)]) {
-      strays.push_back(&item);
+      outcome.report(item,
+                     {.message = fmt::format("belongs in another namespace than {}", kNamespace),
+                      .evidence = {"The operator applies everything there."},
+                      .fixes = {fmt::format("Render the chart with -n {}.", kNamespace)}});
     }
-  }
-  if (!strays.empty()) {
-    outcome.warn(
-        *strays.front(),
-        fmt::format("is in the namespace {}, but the tool applies everything to {}{}",
-                    strays.front()->object.ns, kNamespace,
-                    strays.size() == 1 ? ""
-                                       : fmt::format("; {} objects in all name another namespace",
-                                                     strays.size())));
   }
 }
 
@@ -101,6 +94,8 @@ Target describe(const TargetOptions& /*options*/) {
   return {.delivery = Delivery::by_phase,
           .upkeep = Upkeep::prunes_install,
           .renewal = Renewal::name_per_release,
+          // The operator gives its own, and would reject any other.
+          .writes_namespace = false,
           .polls_tasks = true,
           .ordering = Ordering::sequence,
           .waits_for_workloads = false,

@@ -145,22 +145,23 @@ void filled_value(const Plan& plan, Outcome& outcome) {
     if (writer == nullptr) {
       continue;
     }
-    const std::string fault =
-        fmt::format("may get values from {}, which a reconcile would undo", writer->object.label());
+    Finding finding{.message = "would lose values at each reconcile",
+                    .evidence = {fmt::format("It may get them from {}.", writer->object.label())}};
     if (values == Values::blank) {
       outcome.change(edits::SetLifetime{step.id, Lifetime::create_once});
-      outcome.warn(item, fault, "it is created once");
-      continue;
-    }
-    outcome.change(edits::Ask{step.id, &Step::is_merged});
-    if (const auto keys = leave_out_filled_keys(step, *writer, writers, required, outcome);
-        !keys.empty()) {
-      outcome.warn(item,
-                   fmt::format("{}; a Pod needs the empty {} to start", fault, join(keys, ", ")));
+      finding.repair = "it is created once";
     } else {
-      outcome.report(values == Values::none ? Severity::warning : Severity::note, item, fault,
-                     "the keys that others write stay");
+      outcome.change(edits::Ask{step.id, &Step::is_merged});
+      const auto keys = leave_out_filled_keys(step, *writer, writers, required, outcome);
+      if (keys.empty()) {
+        finding.severity = values == Values::none ? Severity::warning : Severity::note;
+        finding.repair = "the keys that others write stay";
+      } else {
+        finding.evidence.push_back(
+            fmt::format("A Pod needs the empty {} to start.", join(keys, ", ")));
+      }
     }
+    outcome.report(item, std::move(finding));
   }
 }
 

@@ -2,8 +2,6 @@
 
 #include "targets/flux/flux.hpp"
 
-#include <set>
-
 #include "base/text.hpp"
 #include "manifest/parse.hpp"
 #include "output/stamp.hpp"
@@ -54,9 +52,9 @@ void unpruned_objects(const Plan& plan, Outcome& outcome) {
     const bool has_followed = step.phase == Phase::post && step.object().is_claim() && step.cause &&
                               !step.cause->item->hook;
     if (!step.item->hook && (is_callee || has_followed)) {
-      outcome.warn(
-          *step.item,
-          "has left main, so Flux will not prune it; delete it yourself if the chart drops it");
+      outcome.report(*step.item, {.severity = Severity::note,
+                                  .message = "has left main, so Flux will not prune it",
+                                  .fixes = {"Delete it yourself if the chart drops it."}});
     }
   }
 }
@@ -66,13 +64,13 @@ void stranded_resource(const Plan& plan, Outcome& outcome) {
   if (!deploys(plan.event)) {
     return;
   }
-  std::set<std::string_view> groups;
   for (const Step* step : operated_resources(plan)) {
-    if (!step->is_kept() && outcome.applies_to(*step->item) &&
-        groups.insert(step->object().group()).second) {
-      outcome.warn(*step->item,
-                   "is deleted together with its operator if you remove the release, and can then "
-                   "keep its finalizer for ever; remove it in an earlier commit");
+    if (!step->is_kept()) {
+      outcome.report(*step->item,
+                     {.message = "can keep its finalizer for ever if you remove the release",
+                      .evidence = {"Flux would delete it together with its operator."},
+                      .fixes = {fixes::flag("If you will remove it one commit earlier", "--ignore",
+                                            "stranded-resource")}});
     }
   }
 }

@@ -108,9 +108,9 @@ class FluxBuilder {
     }
     if (links_.size() > kLongestShortChain && !request_.options.is_repository_busy) {
       tree_.plan.warnings.push_back(fmt::format(
-          "Flux takes up to 30 seconds for each of these {} Kustomizations, and each commit to the "
-          "source starts the chain again, so in a busy repository it may never finish; with Flux "
-          "2.7 or later, add --busy-repository",
+          "a chain of {} Kustomizations may never finish\n"
+          "Each takes up to 30 seconds, and each commit to the source starts the chain again.\n"
+          "With Flux 2.7 or later: --busy-repository",
           links_.size()));
     }
     if (request_.options.protects_moves) {
@@ -130,10 +130,10 @@ class FluxBuilder {
     const File chain{std::string(kFluxChainName), stream_text(texts)};
     // Without this, a Kustomization that scans the directory would apply all waves at once.
     tree_.files.insert(tree_.files.end(), {chain, kustomization_file("", {&chain, 1})});
-    if (request_.default_namespace.empty() &&
+    if (tree_.plan.given_namespace.empty() &&
         std::ranges::any_of(tree_.plan.steps, lacks_namespace)) {
       tree_.plan.warnings.emplace_back(
-          "some objects name no namespace, and Flux has no default one; give it with -n");
+          "some objects name no namespace, and Flux has no default one\nGive it with -n.");
     }
     if (auto lost = lost_flux_fields(handover_.old_links(), links_, request_.options.flux_fields)) {
       tree_.plan.warnings.push_back(*std::move(lost));
@@ -160,18 +160,15 @@ class FluxBuilder {
   }
 
   void add_wave(const std::string& name, Steps wave, std::span<Output> outputs) {
-    // `targetNamespace` would also rewrite the subjects of bindings, and the objects' own.
-    const std::string& ns = request_.default_namespace;
     for (Output& output : outputs) {
       handover_.place(output, name);
-      if (!ns.empty() && lacks_namespace(*output.step)) {
-        output.changes.push_back({{"metadata", "namespace"}, ns});
-      }
     }
     const bool is_gated = request_.options.is_repository_busy;
     const std::string folder = handover_.folder(name, previous_.name);
     const std::size_t first = tree_.files.size();
-    add_kustomization(tree_.files, folder, outputs, request_);
+    std::vector<File> objects = object_files(folder, outputs, request_);
+    tree_.files.push_back(kustomization_file(folder, objects));
+    std::ranges::move(objects, std::back_inserter(tree_.files));
     const Place link{name, is_gated ? add_gate(name, folder, first) : folder};
     add_link(wave, link);
     previous_ = link;

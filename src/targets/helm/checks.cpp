@@ -11,17 +11,21 @@
 
 #include "base/text.hpp"
 #include "manifest/stream.hpp"
+#include "rules/lifetime/install_only.hpp"
 #include "rules/naming/task_names.hpp"
 #include "targets/helm/helm.hpp"
 
 namespace hookfilter::helm {
 namespace {
 
-/// The end of a message about an object whose kind is only feared to hold data.
-std::string doubt_about(const Object& object) {
-  return object.holds_data()
-             ? ""
-             : "; if its kind holds no data, give that a row with holds-data: false";
+/// Adds the way out for an object whose kind is only feared to hold data.
+std::vector<std::string> or_describe_kind(std::vector<std::string> ways, const Object& object) {
+  if (!object.holds_data()) {
+    ways.push_back("If its kind holds no data: --kinds " +
+                   shell_word(fmt::format("{{group: {}, kind: {}, holds-data: false}}",
+                                          object.group(), object.kind)));
+  }
+  return ways;
 }
 
 /// The hooks of an install or an upgrade that Helm gets as hooks, in input order.
@@ -54,29 +58,32 @@ void data_hook(const Plan& plan, Outcome& outcome) {
                                                                   : "";
     // A second install starts anew anyway, but others may have put things in a Namespace.
     const bool is_harmful = !moment.empty() || item->object.is_namespace();
-    outcome.report(is_harmful ? Severity::warning : Severity::note, *item,
-                   fmt::format("is a hook, so Helm deletes it with all that it holds {}{}",
-                               moment.empty() ? "when the chart is installed again" : moment,
-                               doubt_about(item->object)));
+    outcome.report(
+        *item,
+        {.severity = is_harmful ? Severity::warning : Severity::note,
+         .message = "would lose all that it holds",
+         .evidence = {fmt::format("It is a hook, so Helm deletes it {}.",
+                                  moment.empty() ? "when the chart is installed again" : moment)},
+         .fixes = or_describe_kind(
+             {"In the chart, make it an ordinary object with helm.sh/resource-policy: keep.",
+              fixes::create_beforehand(item->object)},
+             item->object)});
   }
 }
 
 void unsafe_move(const Plan& plan, Outcome& outcome) {
   for (const Item* item : plan.unmoved) {
-    const std::string label = item->object.label();
-    const std::string message =
-        item->hook && item->hook->dialect == Dialect::helm
-            ? fmt::format(
-                  "is moved as a hook that Helm deletes, with all that it holds; "
-                  "--move {} makes it an ordinary object that Helm keeps",
-                  shell_word(label + "=main"))
-            : fmt::format(
-                  "can come before or after the ordinary objects only as a hook, and the next "
-                  "`helm upgrade` would then delete it with all that it holds; instead create it "
-                  "yourself, with the annotation helm.sh/resource-policy=keep, and leave it "
-                  "out with --move {}",
-                  shell_word(label + "=drop"));
-    outcome.report(Severity::error, *item, message + doubt_about(item->object));
+    const bool is_hook = item->hook && item->hook->dialect == Dialect::helm;
+    outcome.report(*item,
+                   {.severity = Severity::error,
+                    .message = "would lose all that it holds",
+                    .evidence = {"Only a hook can come before or after the ordinary objects.",
+                                 "The next `helm upgrade` would delete that hook."},
+                    .fixes = or_describe_kind(
+                        {is_hook ? fixes::flag("To make it an ordinary object that Helm keeps",
+                                               "--move", "main")
+                                 : fixes::create_beforehand(item->object)},
+                        item->object)});
   }
 }
 
@@ -95,12 +102,15 @@ void crd_among_templates(const Plan& plan, Outcome& outcome) {
       const Item* crd = plan.inventory->item_of(use.identity);
       if (crd != nullptr && crd->object.is_crd() &&
           !is_in_crds_folder(crd->object.location.source) && reported.insert(crd).second) {
-        outcome.warn(
+        outcome.report(
             *step.item,
-            fmt::format(
-                "fails a first `helm install`, since {} is not in the chart's crds/ folder; for a "
-                "new release, install with --move {}, and then upgrade without it",
-                crd->object.label(), shell_word(step.object().kind + "/.*=drop")));
+            {.message = "fails a first `helm install`",
+             .evidence = {fmt::format("{} is not in the chart's crds/ folder.",
+                                      crd->object.label())},
+             .fixes = {fmt::format("For the install, but never for an upgrade: --move {}",
+                                   shell_word(step.object().kind + "/.*=drop")),
+                       "If the CRD is installed already: --ignore " +
+                           shell_word(step.object().kind + "/.*=late-crd")}});
       }
     }
   }
@@ -125,9 +135,10 @@ void pin_unrenamable_tasks(const Plan& plan, Outcome& outcome) {
 void durable_by_role(const Plan& plan, Outcome& outcome) {
   for (const Step& step : plan.steps) {
     if (step.item->given_role == Role::durable && step.in_hook_phase()) {
-      outcome.warn(*step.item, fmt::format("has the role durable, but Helm still treats it as a "
-                                           "hook; --move {} makes it an ordinary object",
-                                           shell_word(step.object().label() + "=main")));
+      outcome.report(*step.item,
+                     {.message = "is not kept",
+                      .evidence = {"It has the role durable, but Helm still treats it as a hook."},
+                      .fixes = {fixes::flag("To make it an ordinary object", "--move", "main")}});
     }
   }
 }
@@ -136,9 +147,10 @@ void ordinary_install_tasks(const Plan& plan, Outcome& outcome) {
   for (const Step& step : plan.steps) {
     if (step.is_task() && step.is_made_ordinary && !step.is_placed_by_user() &&
         step.item->as_hook().is_install_only()) {
-      outcome.warn(*step.item,
-                   "is meant for the install only, but as an ordinary object it runs again at each "
-                   "upgrade that changes it");
+      outcome.report(*step.item,
+                     {.message = "runs again at each upgrade that changes it",
+                      .evidence = {"It is meant for the install only, but is now an ordinary Job."},
+                      .fixes = ways_to_run_once(*step.item)});
     }
   }
 }
@@ -158,10 +170,8 @@ void overtaken_upgrade_tasks(const Plan& plan, Outcome& outcome) {
         step.is_task() && step.is_made_ordinary ? first_staying[step.item->scope] : nullptr;
     if (earlier != nullptr && step.item->as_hook().lists(kPostUpgrade) &&
         runs_before(*earlier, *step.item)) {
-      outcome.warn(
-          *step.item,
-          fmt::format("runs after {} under Helm at an upgrade, but here that order is not kept",
-                      earlier->object.label()));
+      outcome.report(*step.item, {.message = "may run before " + earlier->object.label(),
+                                  .evidence = {"Helm runs it after that at an upgrade."}});
     }
   }
 }

@@ -193,6 +193,8 @@ Target describe(const TargetOptions& /*options*/) {
       .renewal = Renewal::replaces,
       .defers = {Event::install, Event::upgrade, Event::rollback, Event::remove, Event::test},
       .cleans_up = true,
+      .renders_chart = true,
+      .writes_namespace = false,
       .play = play,
       .adopt = adopt,
       .refuses_move = loses_data_as_hook,

@@ -10,7 +10,9 @@ namespace hookfilter::helm {
 namespace {
 
 Tree build_chart(const LayoutRequest& request) {
-  Tree tree{.plan = make_plan(request.inventory, request.planning)};
+  PlanOptions planning = request.planning;
+  planning.target.renders_chart = false;  // Our chart is the same at each event.
+  Tree tree{.plan = make_plan(request.inventory, planning)};
   std::vector<Output> templates;
   std::vector<Output> crds;
   for (Output& output : outputs_for(request.target, tree.plan, request.target_options)) {

@@ -24,8 +24,10 @@ void skipped_task(const Plan& plan, Outcome& outcome) {
         edits::Rewrite{step.id, set_annotation(keys::kChecksum, digest(fingerprints.of(step)))});
     if (task.is_job() || task.is_pod()) {
       outcome.change(edits::Ask{step.id, &Step::is_rechecked});
-      outcome.note(*step.item, "would hold nothing back if it has failed and is unchanged",
-                   "each deploy runs it until it has succeeded");
+      outcome.report(*step.item, {.severity = Severity::note,
+                                  .message = "would hold nothing back after it has failed",
+                                  .evidence = {"kapp waits only for what has changed."},
+                                  .repair = "each deploy runs it until it has succeeded"});
     }
   }
 }
@@ -33,9 +35,11 @@ void skipped_task(const Plan& plan, Outcome& outcome) {
 void unawaited_task(const Plan& plan, Outcome& outcome) {
   for (const Step& step : plan.steps) {
     if (step.is_task() && step.object().traits.custom != nullptr) {
-      outcome.warn(*step.item, fmt::format("is a task, but the tool does not wait for a {} "
-                                           "unless its own config says how",
-                                           step.object().kind));
+      outcome.report(
+          *step.item,
+          {.message = "is not waited for",
+           .evidence = {fmt::format("kapp waits for a {} only if its own config says how.",
+                                    step.object().kind)}});
     }
   }
 }
