@@ -30,7 +30,7 @@ void check(const CommandLine& line) {
       throw Error(
           fmt::format("'{}' is neither a command nor a file; did you mean '{}'?", word, *command));
     }
-    if (line.unknown_options.empty() && line.error.empty() && !line.wants_help) {
+    if (line.unknown_options.empty() && line.error.empty() && line.help == Help::none) {
       throw Error(fmt::format(
           "cannot read {}: it is neither a file nor a command; --help lists the commands", word));
     }

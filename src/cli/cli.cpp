@@ -39,8 +39,8 @@ std::string log_file_in(const CommandLine& line) {
 
 /// The answer of a command that reads no manifests, if this is one.
 std::optional<std::string> static_answer(const Invocation& invocation) {
-  if (invocation.line.wants_help) {
-    return help_text(invocation.line.verb, invocation.program);
+  if (const Help help = invocation.line.help; help != Help::none) {
+    return (help == Help::full ? full_help : short_help)(invocation.line.verb, invocation.program);
   }
   if (invocation.line.wants_version) {
     return fmt::format("hookfilter {}\n", kVersion);
@@ -75,7 +75,7 @@ int dispatch(const Invocation& invocation, Log& log) {
   }
   if (invocation.line.operands.empty() && options.chart.reference.empty() &&
       (invocation.line.verb == Verb::render || ::isatty(STDIN_FILENO) == 1)) {
-    const std::string help = help_text(invocation.line.verb, invocation.program);
+    const std::string help = short_help(invocation.line.verb, invocation.program);
     write_all(STDERR_FILENO, "to stderr", std::array{std::string_view(help)});
     return 2;
   }

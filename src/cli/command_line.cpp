@@ -17,11 +17,16 @@ using Words = std::span<const std::string>;
 
 bool is_option(const std::string& word) { return word.size() > 1 && word.starts_with('-'); }
 
+Help help_for(bool is_brief, bool is_full) {
+  return is_full ? Help::full : is_brief ? Help::brief : Help::none;
+}
+
 /// Has CLI11 read `words`, which hold no `--`, into `line`. They may name one of `commands`.
 void parse_words(Words words, std::span<const VerbInfo> commands, CommandLine& line) {
   CLI::App app;
   app.allow_extras()->require_subcommand(0, 1)->set_help_flag();
-  const CLI::Option* help = app.add_flag("-h,--help");
+  const CLI::Option* brief = app.add_flag("-h");
+  const CLI::Option* full = app.add_flag("--help");
   const CLI::Option* version = app.add_flag("--version");
   std::vector<std::pair<const Option*, const CLI::Option*>> declared;
   for (const Option& option : all_options()) {
@@ -54,7 +59,7 @@ void parse_words(Words words, std::span<const VerbInfo> commands, CommandLine& l
     return;
   }
 
-  line.wants_help |= help->count() > 0;
+  line.help = help_for(brief->count() > 0, full->count() > 0);
   line.wants_version |= version->count() > 0;
   for (const auto& [option, parser] : declared) {
     for (const std::string& value : parser->results()) {
@@ -101,7 +106,7 @@ CommandLine read_command_line(Words words) {
     line.error =
         fmt::format("'{}' is not an option; Helm's arguments go before --", line.operands.front());
   }
-  line.wants_help |= holds(for_helm, "--help") || holds(for_helm, "-h");
+  line.help = std::max(line.help, help_for(holds(for_helm, "-h"), holds(for_helm, "--help")));
   line.operands.assign(for_helm.begin(), for_helm.end());
   return line;
 }

@@ -10,6 +10,8 @@
 
 namespace hookfilter {
 
+enum class Help : std::uint8_t { none, brief, full };
+
 /// The words of a command line, told apart but not yet checked.
 struct CommandLine {
   Verb verb = Verb::filter;
@@ -17,7 +19,7 @@ struct CommandLine {
   Settings flags;                            ///< Of any command.
   std::vector<std::string> unknown_options;
   std::vector<std::string> operands;  ///< The inputs; for `template`, Helm's arguments.
-  bool wants_help = false;
+  Help help = Help::none;
   bool wants_version = false;
   std::string error;  ///< If not empty, the fields hold what came before the fault.
 };

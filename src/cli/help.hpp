@@ -7,7 +7,11 @@
 
 namespace hookfilter {
 
-[[nodiscard]] std::string help_text(Verb verb, std::string_view program);
+/// For `-h`: one screen.
+[[nodiscard]] std::string short_help(Verb verb, std::string_view program);
+
+/// For `--help`.
+[[nodiscard]] std::string full_help(Verb verb, std::string_view program);
 
 /// hookfilter(1), in roff.
 [[nodiscard]] std::string man_page();

@@ -111,7 +111,7 @@ void Log::error(std::string_view message) { loggers_->write(Level::err, "error",
 void Log::findings(std::span<const Finding> findings) {
   constexpr std::array kLevels{Level::debug, Level::warn, Level::err};
   const auto say = [&](const Alike& alike) {
-    std::vector<std::string> lines = message_of(alike);
+    std::vector<std::string> lines = message_of(alike, is_verbose());
     std::ranges::transform(lines, lines.begin(), printable);
     loggers_->write(kLevels.at(static_cast<std::size_t>(alike.front()->severity)),
                     status_of(*alike.front()), join(lines, "\n"));

@@ -111,13 +111,17 @@ using Verbs = unsigned;
 
 [[nodiscard]] constexpr Verbs bit(Verb verb) { return 1U << static_cast<unsigned>(verb); }
 
+/// The headings of the help, in order.
+enum class Topic : std::uint8_t { input, output, overruling, secrets, layout, cluster, general };
+
 /// One option. This table drives the flags, the config file, help, completion and the man page.
 struct Option {
   std::string_view name;  ///< The long flag without its dashes, and the config key.
   char letter = 0;
   std::string_view value_name;  ///< Empty for a switch, whose value is "true" or "false".
   Verbs verbs = 0;
-  std::string_view help;
+  Topic topic = Topic::general;
+  std::string_view help;  ///< `-h` shows its first sentence.
   /// Throws an Error that does not name the option. nullptr if only the parser needs the option.
   void (*set)(Options&, std::string_view value) = nullptr;
   /// The values that it takes with a verb, if they can be listed.

@@ -11,57 +11,108 @@
 namespace hookfilter {
 namespace {
 
-constexpr std::string_view kInputs = "[OPTIONS] [FILE|DIR|-]...";
+constexpr std::string_view kInputs = "[OPTIONS] [CHART|FILE|DIR|-]...";
 
 // In the order of the enumeration.
 constexpr std::array kVerbs{
-    VerbInfo{Verb::filter, "", kInputs,
-             "Order rendered Kubernetes manifests so that their Helm hooks work without Helm",
-             "helm template app ./chart --include-crds | @ | kubectl apply --server-side -f -\n"
-             "helm template app ./chart --is-upgrade | @ --event upgrade -o app.yaml\n"
-             "helm template app ./chart | @ --target argocd\n"
-             "@ --only pre-delete rendered.yaml"},
-    VerbInfo{Verb::plan, "plan", kInputs, "Show what will happen, in which order, and why",
-             "helm template app ./chart | @ plan --event sync\n"
-             "@ plan --event delete --format json rendered.yaml"},
-    VerbInfo{Verb::lint, "lint", kInputs,
-             "Report how a chart's hooks could hang, get lost or run at the wrong time",
-             "@ lint ./chart\n"
-             "@ lint --target argocd --fail-on unrepaired rendered.yaml\n"
-             "@ lint --format sarif --chart-dir ./chart rendered.yaml"},
+    VerbInfo{.verb = Verb::filter,
+             .arguments = kInputs,
+             .summary = "Order Kubernetes manifests so that their Helm hooks work without Helm",
+             .examples =
+                 "helm template app ./chart --include-crds | @ -e sync | kubectl apply "
+                 "--server-side -f -\n"
+                 "@ ./chart --release app -n app --target argocd -o app.yaml\n"
+                 "@ --move 'Job/seed=post' --needs 'Job/seed=StatefulSet/db' rendered.yaml\n"
+                 "@ --only pre-delete rendered.yaml",
+             .common = "release values event target namespace output move strict verbose"},
+    VerbInfo{.verb = Verb::plan,
+             .name = "plan",
+             .arguments = kInputs,
+             .summary = "Show what will happen, in which order, and why",
+             .examples = "@ plan ./chart --target argocd\n"
+                         "@ plan --event delete --format json rendered.yaml",
+             .common = "release values event target namespace format move verbose",
+             .idle = "wave-annotation no-waves wait"},
+    VerbInfo{.verb = Verb::lint,
+             .name = "lint",
+             .arguments = kInputs,
+             .summary = "Report how a chart's hooks could hang, get lost or run at the wrong time",
+             .examples = "@ lint ./chart\n"
+                         "@ lint --target argocd --fail-on unrepaired rendered.yaml\n"
+                         "@ lint --format sarif --chart-dir ./chart rendered.yaml",
+             .common = "values event target format fail-on ignore",
+             .idle = "wave-annotation no-waves wait verbose"},
+    VerbInfo{.verb = Verb::split,
+             .name = "split",
+             .arguments = "-o DIR [OPTIONS] [CHART|FILE|DIR|-]...",
+             .summary = "Write the output as files in a directory",
+             .examples = "@ split ./chart --release app -n app -o deploy/app\n"
+                         "@ split ./chart --release app -n app -o apps/app --layout flux",
+             .common = "release values event target namespace output dry-run layout per-object"},
+    VerbInfo{.verb = Verb::diff,
+             .name = "diff",
+             .arguments = kInputs,
+             .summary = "Show what apply would change, and exit with 1 if anything",
+             .examples = "@ diff --release app -n app --chart ./chart -f values.yaml",
+             .common = "chart release values set namespace format context verbose",
+             .idle = "wait wait-before-post"},
     VerbInfo{
-        Verb::split, "split", "-o DIR [OPTIONS] [FILE|DIR|-]...",
-        "Write the output as files in a directory",
-        "helm template app ./chart | @ split -o deploy/app\n"
-        "helm template app ./chart -n app | @ split -o deploy/app --layout flux --name app -n app"},
-    VerbInfo{Verb::diff, "diff", kInputs,
-             "Show what apply would change, and exit with 1 if anything",
-             "@ diff --release app -n app --chart ./chart -f values.yaml"},
-    VerbInfo{
-        Verb::apply, "apply", kInputs,
-        "Install or upgrade through kubectl, running each hook at its moment",
-        "@ apply --release app -n app --chart ./chart -f values.yaml --wait\n"
-        "helm template app ./chart -n app --is-upgrade | @ apply -n app -e upgrade --secrets keep"},
-    VerbInfo{Verb::remove, "delete", kInputs, "Run the delete hooks and delete a release",
-             "@ delete -n app --release app\n"
-             "helm template app ./chart -n app | @ delete -n app --yes"},
-    VerbInfo{Verb::test, "test", kInputs, "Run the test hooks",
-             "@ test --release app -n app --chart ./chart"},
-    VerbInfo{Verb::list, "list", "[OPTIONS]",
-             "List the releases that `apply --release` has installed",
-             "@ list -n app\n"
-             "@ list -A --format json"},
-    VerbInfo{Verb::render, "template", "NAME CHART [HELM FLAGS] [-- OPTIONS]",
-             "Run `helm template` and filter its output",
-             "@ template app ./chart --set replicas=2 -- --event upgrade\n"
-             "@ template app ./chart -- -o app.yaml"},
-    VerbInfo{Verb::rules, "rules", "", "Describe each fault that is found, and its repair",
-             "@ rules"},
-    VerbInfo{Verb::completion, "completion", "bash|zsh|fish", "Print a shell's completion script",
-             "source <(@ completion bash)"},
+        .verb = Verb::apply,
+        .name = "apply",
+        .arguments = kInputs,
+        .summary = "Install or upgrade through kubectl, running each hook at its moment",
+        .examples = "@ apply --release app -n app --chart ./chart -f values.yaml --wait\n"
+                    "@ apply -n app -e upgrade --secrets keep rendered.yaml",
+        .common =
+            "chart release values set namespace dry-run context timeout wait create-namespace"},
+    VerbInfo{.verb = Verb::remove,
+             .name = "delete",
+             .arguments = "[OPTIONS] [FILE|DIR|-]...",
+             .summary = "Run the delete hooks and delete a release",
+             .examples = "@ delete -n app --release app\n"
+                         "helm template app ./chart -n app | @ delete -n app --yes",
+             .common = "release namespace dry-run context timeout yes"},
+    VerbInfo{.verb = Verb::test,
+             .name = "test",
+             .arguments = kInputs,
+             .summary = "Run the test hooks",
+             .examples = "@ test --release app -n app --chart ./chart",
+             .common = "chart release values namespace context timeout"},
+    VerbInfo{.verb = Verb::list,
+             .name = "list",
+             .arguments = "[OPTIONS]",
+             .summary = "List the releases that `apply --release` has installed",
+             .examples = "@ list -n app\n"
+                         "@ list -A --format json",
+             .common = "namespace format all-namespaces context",
+             .idle = "verbose"},
+    VerbInfo{.verb = Verb::render,
+             .name = "template",
+             .arguments = "NAME CHART [HELM FLAGS] [-- OPTIONS]",
+             .summary = "Run `helm template` and filter its output",
+             .examples = "@ template app ./chart --set replicas=2 -- --event upgrade\n"
+                         "@ template app ./chart -- -o app.yaml",
+             .common = "event target namespace output move strict verbose"},
+    VerbInfo{.verb = Verb::rules,
+             .name = "rules",
+             .summary = "Describe each fault that is found, and its repair",
+             .examples = "@ rules"},
+    VerbInfo{.verb = Verb::completion,
+             .name = "completion",
+             .arguments = "bash|zsh|fish",
+             .summary = "Print a shell's completion script",
+             .examples = "source <(@ completion bash)"},
 };
 
 }  // namespace
+
+bool VerbInfo::is_common(const Option& option) const {
+  return holds(split(common, ' '), option.name);
+}
+
+bool VerbInfo::offers(const Option& option) const {
+  return option.serves(verb) && !holds(split(idle, ' '), option.name);
+}
 
 std::span<const VerbInfo> all_verbs() { return kVerbs; }
 
@@ -95,7 +146,7 @@ const Option* option_named(std::string_view word) {
 std::vector<std::string> long_flags(Verb verb) {
   std::vector<std::string> flags{"--help", "--version"};
   for (const Option& option : all_options()) {
-    if (option.serves(verb)) {
+    if (info_of(verb).offers(option)) {
       flags.push_back(fmt::format("--{}", option.name));
     }
   }
