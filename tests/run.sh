@@ -42,7 +42,7 @@ echo "== End-to-end tests, under the sanitizers"
 # through its life.
 HOOKFILTER_SEEDS=2 ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
   HOOKFILTER_BINARY=$root/build/sanitize/hookfilter pytest -m 'not cluster or life' \
-  -k 'not every_object_ignores and not every_flag and not nearly_does' \
+  -k 'not every_object_ignores and not every_fix and not nearly_does' \
   tests/e2e/test_{filter,input,rules,reports,targets,split,properties,order,plan,data,needs}.py \
   tests/e2e/test_{jobs,hints,handover,argocd,names,layouts,lint,last_output}.py \
   tests/e2e/test_{release,generated,generated_cases,chart}.py

@@ -135,7 +135,8 @@ class PostTasks {
         }
       }
       const std::optional<Guess> guess = goes_along ? std::nullopt : guess_about(*task);
-      const bool is_strong = guess && guess->is_strong && !follows_use_of(*task, guess->waiters);
+      const Items objectors = guess ? earlier_users_of(guess->waiters, *task) : Items();
+      const bool is_strong = guess && guess->is_strong && objectors.empty();
       for (const Item* waiter : guess ? guess->waiters : Items()) {
         found.add({{waiter},
                    {task},
@@ -146,7 +147,8 @@ class PostTasks {
                    true,
                    "wait-deadlock",
                    std::string(guess->basis),
-                   !is_strong && (guess->is_unlikely || lists_other_jobs(*waiter))});
+                   !is_strong && (guess->is_unlikely || lists_other_jobs(*waiter)),
+                   objectors});
       }
     }
   }
@@ -220,12 +222,12 @@ class PostTasks {
            });
   }
 
-  /// Whether an earlier task takes `workloads` to be running. If so, they start without `task`.
-  [[nodiscard]] bool follows_use_of(const Item& task, const Items& workloads) const {
-    return std::ranges::any_of(users_, [&](const Item* earlier) {
-      return runs_before(*earlier, task) &&
-             (starts_cron_job(earlier->object) || std::ranges::any_of(workloads, [&](auto* one) {
-                return is_seen_to_need(*earlier, *one);
+  /// The tasks before `task` that take `workloads` to be running, so that those start without it.
+  [[nodiscard]] Items earlier_users_of(const Items& workloads, const Item& task) const {
+    return those(users_, [&](const Item& earlier) {
+      return runs_before(earlier, task) &&
+             (starts_cron_job(earlier.object) || std::ranges::any_of(workloads, [&](auto* one) {
+                return is_seen_to_need(earlier, *one);
               }));
     });
   }

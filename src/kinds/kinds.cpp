@@ -79,6 +79,9 @@ constexpr auto kUnordered = std::to_array<Kind>({
     {.group = "gateway.networking.k8s.io", .name = "GatewayClass", .scope = cluster},
     {.group = "node.k8s.io", .name = "RuntimeClass", .scope = cluster, .nature = passive},
     {.group = "resource.k8s.io", .name = "DeviceClass", .scope = cluster},
+    {.group = "resource.k8s.io", .name = "ResourceSlice", .scope = cluster},
+    {.group = kNetworking, .name = "IPAddress", .scope = cluster},
+    {.group = kNetworking, .name = "ServiceCIDR", .scope = cluster},
     {.group = "", .name = "Node", .scope = cluster},
     {.group = "", .name = "PodTemplate", .nature = passive, .links = Links::bare_template},
 });

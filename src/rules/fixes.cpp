@@ -9,14 +9,17 @@
 
 namespace hookfilter::fixes {
 
+std::string option_for(std::string_view option, const Object& object, std::string_view value) {
+  return fmt::format("{} '{}={}'", option, quotable_pattern(std::array{object.label()}), value);
+}
+
 std::string flag(std::string_view condition, std::string_view option, std::string_view value) {
   return fmt::format("{}: {} '{}={}'", condition, option, kSubject, value);
 }
 
 std::string flag(std::string_view condition, std::string_view option, const Object& object,
                  std::string_view value) {
-  return fmt::format("{}: {} '{}={}'", condition, option,
-                     quotable_pattern(std::array{object.label()}), value);
+  return fmt::format("{}: {}", condition, option_for(option, object, value));
 }
 
 std::string create_beforehand(const Object& object) {

@@ -9,6 +9,10 @@
 /// each such line.
 namespace hookfilter::fixes {
 
+/// "--move 'Job/seed=main'".
+[[nodiscard]] std::string option_for(std::string_view option, const Object& object,
+                                     std::string_view value);
+
 /// For the object of the finding: "CONDITION: --move 'Kind/NAME=main'".
 [[nodiscard]] std::string flag(std::string_view condition, std::string_view option,
                                std::string_view value);

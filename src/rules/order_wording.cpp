@@ -64,6 +64,21 @@ Finding guessed_deadlock(const Dependency& source, bool is_doubt) {
                        kRunsTooLate}};
 }
 
+/// A task that needs the workloads has to stay behind, or it would take them ahead of this one.
+std::string move_to_main(const Dependency& guess) {
+  constexpr std::string_view kCondition = "If they cannot start without it";
+  if (guess.objectors.empty()) {
+    return fixes::flag(kCondition, "--move", "main");
+  }
+  std::string fix = fixes::flag(fmt::format("{}, and it may overtake {}", kCondition,
+                                            guess.objectors.front()->object.label()),
+                                "--move", "main");
+  for (const Item* task : guess.objectors) {
+    fix += " " + fixes::option_for("--move", task->object, "post");
+  }
+  return fix + " " + fixes::option_for("--ignore", guess.subject()->object, "lost-order");
+}
+
 }  // namespace
 
 std::vector<std::string> OrderWording::labels(std::span<const StepId> ids) const {
@@ -123,13 +138,16 @@ std::vector<std::string> OrderWording::ways_out(const Unmet& unmet) const {
   switch (requirement.reason) {
     case Reason::prepares:
     case Reason::initialises:
-      return {fixes::flag("If they cannot start without it", "--move", "main"),
-              ignore("If they can")};
+      return {move_to_main(source), ignore("If they can")};
     case Reason::provides:
       return {is_doubt ? fixes::flag("If it does", "--needs", needed.label())
                        : "Make it a post-upgrade hook in the chart.",
               ignore("If it does not")};
     case Reason::uses:
+      if (needed.is_namespace()) {
+        // The finding names only the first of its objects, so to ignore it would name the next.
+        return {fixes::create_beforehand(needed)};
+      }
       return {needed.may_hold_data()
                   ? fixes::create_beforehand(needed)
                   : fmt::format("In the chart, give it a copy of {} as an earlier hook.",

@@ -97,7 +97,7 @@ std::span<const Rule> rules() {
               "a Secret a new random value. An upgrade leaves the Secret out, so it may be pruned.",
           .repair = "Creates it once where the target can, and warns elsewhere. Stops with an "
                     "error if an upgrade would leave out a Secret that a workload uses.",
-          .brief = "made later runs leave {} alone",
+          .brief = "kept later runs from applying {} again unchanged",
           .fixes = {"In the chart, make it safe to repeat, and add the upgrade event to its "
                     "helm.sh/hook."}},
       Rule{.name = "late-service",

@@ -5,7 +5,7 @@ import itertools
 import re
 from unittest.mock import ANY
 
-from support import ARGO, annotations, label, wave
+from support import ARGO, annotations, label, messages, wave
 
 OURS = ("helm.sh/hook", "hookfilter/")
 DATA = ("Namespace", "CustomResourceDefinition", "PersistentVolumeClaim", "PersistentVolume")
@@ -179,8 +179,8 @@ def helm_pairs(chart, event, weight_key="helm.sh/hook-weight"):
 def unreported_races(pairs, output, precedes, stderr):
     """Those pairs whose order the output does not keep, and that no warning names."""
     found = {original_label(item): item for item in output}
-    warnings = [set(re.findall(r"\w+/[\w.-]+", line)) for line in stderr.splitlines()
-                if line.startswith("hookfilter: warning") and line.endswith("[lost-order]")]
+    warnings = [set(re.findall(r"\w+/[\w.-]*\w", message.text)) for message in messages(stderr)
+                if (message.status, message.rule) == ("warning", "lost-order")]
     return [(a, b) for a, b in pairs if not precedes(found[a], found[b])
             and not any({a, b} <= names for names in warnings)]
 

@@ -4,8 +4,10 @@ import contextlib
 import json
 import os
 import pty
+import re
 import subprocess
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 import yaml
@@ -72,6 +74,29 @@ def is_kapp_config(item):
 def is_appendix(item):
     return is_kapp_config(item) or (
         item.get("kind") == "ConfigMap" and "hookfilter/awaits" in annotations(item))
+
+
+class Message(NamedTuple):
+    status: str
+    rule: str
+    objects: list
+    text: str
+
+
+def messages(text):
+    """The findings that stderr or a report of lint gives in full."""
+    found = []
+    form = r"(?m)^\S.*?: (error|warning|repaired|note): ([A-Z]\w*/\S+) .*\[([\w-]+)]$(\n  .*)*"
+    for match in re.finditer(form, text):
+        others = re.search(r"(?m)^  The same goes for (.*)\.$", match[0])
+        objects = [match[2], *(others[1].split(", ") if others else [])]
+        found.append(Message(match[1], match[3], objects, match[0]))
+    return found
+
+
+def said(text):
+    """The status and the rule of each of those."""
+    return [(message.status, message.rule) for message in messages(text)]
 
 
 class Result:

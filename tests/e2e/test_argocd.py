@@ -178,7 +178,7 @@ def test_an_install_only_task_stays_a_hook_if_it_has_to_refill_one():
 def test_a_finding_says_that_a_hook_starts_no_auto_sync():
     assert findings([job("a", PRE)], "-t", "argocd") == {("unsynced-hook", "Job/a", False)}
     report = hookfilter("lint", "-t", "argocd", stdin=[job("a", PRE), deployment()]).out
-    assert "starts no auto-sync" in report
+    assert "start no auto-sync" in report
 
 
 def test_long_prefixes_stay_distinct_and_short_ones_stay():

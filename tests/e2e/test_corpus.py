@@ -12,7 +12,7 @@ from objects import POST, PRE, binding, deployment, job, role
 from oracle import (bare, consumer_of, deadlocks, events, helm_pairs, is_taken, is_task,
                     late_needs, must_last, original_label, unreported_races)
 from support import (ARGO, BINARY, CORPUS, MORE_CHARTS, ROOT, annotations, dump, hookfilter, label,
-                     load, phases_and_findings, planned_waves, run, tool, wave)
+                     load, phases_and_findings, planned_waves, run, said, tool, wave)
 
 pytestmark = pytest.mark.skipif(not CORPUS, reason="HOOKFILTER_CORPUS is not set")
 
@@ -40,9 +40,8 @@ def test_each_event_has_the_right_objects_and_is_stable(chart, tmp_path):
         result = hookfilter("-e", event, chart)
         assert hookfilter("-e", event, stdin=result.raw).raw == result.raw
         (tmp_path / "output.yaml").write_bytes(result.raw)
-        repeats_a_key = "repeats the key" in result.err
-        assert repeats_a_key == (chart.stem == "old-etcd")
-        run(tool("kustomize"), "build", tmp_path, "-o", tmp_path / "built", code=int(repeats_a_key))
+        assert ("[repeated-key]" in result.err) == (chart.stem == "old-etcd")
+        run(tool("kustomize"), "build", tmp_path, "-o", tmp_path / "built")
 
         # With these two off, nothing but annotations may change.
         output = hookfilter("-e", event, "--disable=immutable-job,job-ttl", chart).objects
@@ -92,9 +91,8 @@ def test_the_bundles_hold_every_object_and_kustomize_builds_each_directory(chart
     paths = [*(tmp_path / "bundles").glob("*/*-*.yaml"), *tmp_path.glob("bundles/hooks/*")]
     assert {key(item) for path in paths for item in load(path.read_text())} == set(
         map(key, inputs(chart)))
-    for kustomization in tmp_path.glob("*/*/kustomization.yaml"):
-        run(tool("kustomize"), "build", kustomization.parent, "-o", tmp_path / "built",
-            code=int(chart.stem == "old-etcd" and kustomization.parent.name != "done"))
+    for folder in [path.parent for path in tmp_path.rglob("[Kk]ustomization*")]:
+        run(tool("kustomize"), "build", folder, "-o", tmp_path / "built")
 
 
 def test_helm_renders_the_static_charts_back_to_the_planned_objects(chart, tmp_path):
@@ -187,7 +185,7 @@ def test_lint_finds_the_known_faults(name, rule, subject):
 
 
 @pytest.mark.parametrize("name", [
-    "argo-cd", "cert-manager", "elastic-kibana", "gatekeeper", "gitlab",
+    "argo-cd", "cert-manager", "elastic-kibana", "gatekeeper", "gitlab", "old-etcd",
     "ingress-nginx-static-0.34.1", "kube-prometheus-stack-crds", "old-kong", "old-pgadmin",
     "old-prometheus-operator", "tigera-operator"])
 def test_lint_passes_a_sound_chart(name):
@@ -197,10 +195,10 @@ def test_lint_passes_a_sound_chart(name):
 @pytest.mark.parametrize("name", ["airflow-community", "bitnami-airflow", "bitnami-kong",
                                   "bitnami-mastodon", "cockroachdb", "openfga"])
 def test_lint_fails_a_chart_that_deadlocks(name):
-    assert ": warning: wait-deadlock\n" in on(name, "lint", "-e", "install", code=1).out
+    assert ("warning", "wait-deadlock") in said(on(name, "lint", "-e", "install", code=1).out)
 
 
-@pytest.mark.parametrize("name", ["old-etcd", "old-velero", "old-vsphere-cpi"])
+@pytest.mark.parametrize("name", ["old-velero", "old-vsphere-cpi"])
 def test_a_chart_without_hooks_and_jobs_gets_no_finding(name):
     assert on(name, "lint").out == "no findings\n"
 

@@ -9,7 +9,7 @@ from generated import SEEDS
 from objects import CLEANED, POST, PRE
 from oracle import DATA, argo_moment, events, helm_moment
 from support import (ARGO, annotations, files_in, findings, hookfilter, label, load, loss, run,
-                     tool, wave)
+                     said, tool, wave)
 
 EVENTS = [PRE, POST, "pre-install", "post-install", "pre-upgrade", "pre-delete", "test"]
 KAPP = "kapp.k14s.io/"
@@ -152,7 +152,7 @@ def test_a_move_frees_data_from_its_authors_argo_cd_hook(where):
 def test_helm_gets_a_warning_about_a_hook_that_precedes_its_namespace():
     def warns(space, events, *flags):
         chart = [space, make.job("prepare", events, ns="mon")]
-        return "is in Namespace/mon, which comes later" in hookfilter(*flags, stdin=chart).err
+        return "It is in Namespace/mon (" in hookfilter(*flags, stdin=chart).err
     assert warns(make.namespace("mon"), PRE, "-t", "helm")
     assert warns(make.namespace("mon", "pre-install", weight=1), PRE, "-t", "helm")
     assert warns(make.namespace("mon"), PRE, "--move=Namespace/mon=main")
@@ -170,7 +170,7 @@ def test_lint_never_advises_making_data_a_hook(render):
     found = hookfilter("lint", "-t", "helm", "--format=json", stdin=render, code=1).json["findings"]
     (fix,) = {one["fix"] for one in found
               if one["severity"] != "note" and one["rule"] != "idle-claim"}
-    assert "create it before the install" in fix and "hook" not in fix
+    assert "yourself, annotate it with helm.sh/resource-policy=keep" in fix and "hook" not in fix
     objects = load(render) if isinstance(render, str) else render
     hookfilter("lint", "-t", "helm", stdin=objects[1:])
 
@@ -182,7 +182,7 @@ def test_lint_never_advises_making_data_a_hook(render):
     ([make.claim("c", "pre-install")], 0), ([make.claim("c", "test")], 0)], ids=range(7))
 def test_lint_warns_of_data_that_helm_deletes_as_a_hook(render, code):
     out = hookfilter("lint", "-t", "helm", stdin=render, code=code).out
-    assert ("warning: data-hook" in out) == bool(code)
+    assert (("warning", "data-hook") in said(out)) == bool(code)
 
 
 @pytest.mark.parametrize("api, kind", [("example.com/v1", "Ledger"),
@@ -233,7 +233,7 @@ def test_a_token_never_precedes_its_account(seed, target):
     account, token = result.find("ServiceAccount/"), result.find("Secret/")
     if target == "helm":
         assert helm_moment(account) < helm_moment(token) or (
-            f"Secret/key needs ServiceAccount/{owner}, which comes later [" in result.err)
+            ("late-dependency", "Secret/key", False) in findings(chart, "-t", "helm"))
         return
     assert result.objects.index(account) < result.objects.index(token)
     if target == "argocd":

@@ -103,7 +103,7 @@ def test_one_stream_holds_each_identity_once():
         config_map("twin", ns="other"), account("both", both), job("x", both)])
     assert waves(result) == [("ConfigMap/twin", -1), ("ServiceAccount/both", -1), ("Job/x", -1),
                              ("ConfigMap/twin", 0)]
-    assert bare(result.objects[0]) == config_map("twin", value="ordinary")
+    assert bare(result.objects[0]) == config_map("twin", value="ordinary", ns="app")
     assert "differs from its duplicate" in result.err and "loses its second run" in result.err
     twins = [config_map("a"), config_map("a", ns="app")]
     assert len(hookfilter(stdin=twins).objects) == 2

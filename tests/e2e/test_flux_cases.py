@@ -129,10 +129,10 @@ def test_support_joins_its_task_in_a_long_chain_unless_it_has_a_kustomization(tm
 
 def test_a_long_chain_gets_a_warning_or_asks_about_paths_and_not_commits(tmp_path):
     def paths(chart):
-        assert "busy repository" not in split(tmp_path, chart, "--busy-repository").err
+        assert "may never finish" not in split(tmp_path, chart, "--busy-repository").err
         return [spec["path"] for _, spec, _ in read_flux(tmp_path)]
     chart = case("long-chain-starves")
-    assert "in a busy repository it may never finish" in split(tmp_path, chart).err
+    assert "Kustomizations may never finish" in split(tmp_path, chart).err
     files = set(files_in(tmp_path))
     first, second = paths(chart), paths(chart.replace("name: t3\n", "name: t3\n  labels: {a: b}\n"))
     assert [a == b for a, b in zip(first, second)] == [True] * 2 + [False] * 7

@@ -149,9 +149,9 @@ def test_a_pattern_can_start_with_a_namespace():
     def left(pattern):
         result = hookfilter("-n", "own", f"--move={pattern}=drop", stdin=chart)
         return sorted(item["metadata"].get("namespace", item["kind"]) for item in result.objects)
-    assert left("one:Job/a") == ["ClusterRole", "Job", "two"]
+    assert left("one:Job/a") == ["ClusterRole", "own", "two"]
     assert left("own:.*") == ["ClusterRole", "one", "two"]
-    assert left("ClusterRole/system:a") == ["Job", "one", "two"]
+    assert left("ClusterRole/system:a") == ["one", "own", "two"]
     result = hookfilter("--needs=one:Job/a=two:Job/a", stdin=chart[:2])
     assert [item["metadata"]["namespace"] for item in result.objects] == ["two", "one"]
 

@@ -84,7 +84,7 @@ def cso(directory, chart, *flags, **options):
 def test_the_slots_that_the_error_asks_for_are_enough(tmp_path):
     chart = [job(f"{events}-{number}", events) for number in range(7)
              for events in ("pre-install", "post-install", "post-upgrade")[max(0, number - 4):]]
-    (slots,) = re.findall(r"use (--slots \d+)", cso(tmp_path, chart, code=2).err)
+    (slots,) = re.findall(r": (--slots \d+)", cso(tmp_path, chart, code=2).err)
     assert slots == "--slots 7"
     cso(tmp_path, chart, *slots.split())
 
@@ -107,4 +107,4 @@ def test_foreign_namespaces_get_one_warning(tmp_path):
     chart = [config_map("a", ns="x"), config_map("b", ns="y"), job("c", "pre-upgrade", ns="x"),
              job("d", "test", ns="x"), config_map("e", ns="kube-system")]
     (line,) = [line for line in cso(tmp_path, chart).err.splitlines() if "foreign-name" in line]
-    assert "; 3 objects in all" in line
+    assert "(one of 3 objects)" in line

@@ -8,7 +8,7 @@ import pytest
 
 from objects import (CLEANED, POST, PRE, account, claim, config_map, deployment, job, make,
                      secret, service)
-from support import BINARY, CHARTS, FIXTURES, dump, hookfilter, run, tool
+from support import BINARY, CHARTS, FIXTURES, dump, hookfilter, run, said, tool
 
 MIGRATION = FIXTURES / "migration.yaml"
 DEADLOCK = [deployment(init=["job/app-seed"]), job("app-seed", POST)]
@@ -43,7 +43,8 @@ def test_lint_passes_with_notes_alone_and_an_event_narrows_it():
     assert hookfilter("lint", stdin=[deployment()]).out == "no findings\n"
     assert hookfilter("lint", "-e", "install", stdin=[job("a", PRE)]).out == "no findings\n"
     chart = [secret("key", "pre-install"), deployment(secret="key")]
-    assert "error: install-only" in hookfilter("lint", "-e", "upgrade", stdin=chart, code=1).out
+    assert said(hookfilter("lint", "-e", "upgrade", stdin=chart, code=1).out) == [
+        ("error", "install-only")]
 
 
 @pytest.mark.parametrize("flags", ["", "-e upgrade", "-t argocd", "-t kapp", "-t flux", "-t cso"])
@@ -67,9 +68,9 @@ def test_a_rollback_finds_what_the_install_has_left():
     ([config_map("c", PRE), deployment(config="c")], [claim("c", PRE), deployment(claim="c")],
      "durable-hook")])
 def test_a_fault_that_is_unlikely_to_do_harm_is_a_note(mild, grave, rule):
-    assert f": note: {rule}\n" in hookfilter("lint", stdin=mild).out
-    assert f": warning: {rule}\n" in hookfilter("lint", "-e", "sync", stdin=mild, code=1).out
-    assert f": warning: {rule}\n" in hookfilter("lint", stdin=grave, code=1).out
+    assert ("note", rule) in said(hookfilter("lint", stdin=mild).out)
+    assert ("warning", rule) in said(hookfilter("lint", "-e", "sync", stdin=mild, code=1).out)
+    assert ("warning", rule) in said(hookfilter("lint", stdin=grave, code=1).out)
 
 
 @pytest.mark.parametrize("flags", ["", "-t argocd", "-t kapp", "-t flux", "-e sync"])
@@ -83,8 +84,8 @@ def test_an_old_argo_cd_is_mentioned_only_on_request():
     chart = [account("a", PRE, weight=-1, policy=CLEANED), job("b", PRE, account="a"), deployment()]
     for flags in ([], ["-t", "argocd"]):
         assert "early-delete" not in hookfilter("lint", *flags, stdin=chart).out
-        assert "warning: early-delete" in hookfilter(
-            "lint", *flags, "--argocd-version=1.7", stdin=chart, code=1).out
+        assert ("warning", "early-delete") in said(hookfilter(
+            "lint", *flags, "--argocd-version=1.7", stdin=chart, code=1).out)
 
 
 def test_one_cause_is_one_finding_in_every_format():
@@ -97,14 +98,14 @@ def test_one_cause_is_one_finding_in_every_format():
     assert [(one["cause"], one["rule"]) for one in warnings(chart)] == [
         (0, "sync-phase"), (0, "late-service"), (1, "job-ttl"), (1, "job-ttl")]
     text = hookfilter("lint", stdin=chart, code=1).out
-    assert re.findall(r"(?m)^<stdin>:\d+: warning: (.*)", text) == ["sync-phase", "job-ttl"]
-    assert "likewise Job/b, at <stdin>:" in text and "2 warnings (hookfilter repairs 1)" in text
+    assert said(text) == [("warning", "sync-phase"), ("warning", "job-ttl")]
+    assert "The same goes for Job/b." in text and "2 warnings (hookfilter repairs 1)" in text
     results = hookfilter("lint", "--format=sarif", stdin=chart, code=1).json["runs"][0]["results"]
     assert [len(result["relatedLocations"]) for result in results] == [1, 1]
 
 
 @pytest.mark.parametrize("command, worst_first", [
-    ("lint", [r"\x1b\[31merror", r"\x1b\[33mwarning\S*: bad-weight", "wait-deadlock"]),
+    ("lint", [r"\x1b\[31merror", r"\x1b\[33mwarning\S*: Job/odd", "wait-deadlock"]),
     ("plan", [r"\x1b\[31merrors", r"\x1b\[33mwarnings", r"\x1b\[32mrepairs"])])
 def test_the_worst_comes_first_and_in_colour_on_a_terminal(tmp_path, command, worst_first):
     chart = [*DEADLOCK, job("odd", PRE, weight="x"), secret("key", "pre-install"),
@@ -147,23 +148,6 @@ def test_sarif_describes_each_rule_and_points_at_the_files_of_the_repository(tmp
     assert all((tmp_path / path.replace("%20", " ")).is_file() for path in paths)
     assert "has no Chart.yaml" in hookfilter("lint", "--format=sarif", "--chart-dir", tmp_path,
                                              stdin=render, code=2).err
-
-
-def test_every_flag_that_a_warning_suggests_clears_it():
-    followed = set()
-    for path in sorted(FIXTURES.glob("rules/*/trips.yaml")):
-        words = re.search(r"# run: hookfilter (.*)", path.read_text())[1].split()
-        for flags in [words[1:], ["-t", "argocd"]] if words[0] == "lint" else []:
-            for finding in warnings(path.read_text(), *flags):
-                for advice in re.findall(
-                        r"--(?:move|role|ignore) '[^']*'|--no-sidecars|--run-once|--disable [\w-]+",
-                        f"{finding['message']} {finding['fix']}"):
-                    more = shlex.split(re.sub(r"\w+/NAME", finding["object"], advice))
-                    assert (finding["rule"], finding["object"]) not in {
-                        (left["rule"], left["object"])
-                        for left in warnings(path.read_text(), *flags, *more)}, advice
-                    followed.add(finding["rule"])
-    assert len(followed) > 10
 
 
 @pytest.mark.parametrize("rule, faulty, mended", [

@@ -15,7 +15,7 @@ from models.helm import Helm
 from models.kapp import Kapp
 from models.story import Story
 from objects import config_map
-from support import FIXTURES, hookfilter, load
+from support import FIXTURES, hookfilter, load, messages
 from wired import wired_chart
 
 CASES = FIXTURES / "consumers"
@@ -74,7 +74,7 @@ TRUTHS = {
         ("Job", "demo", "demo-cadence-schema-update"): [("StatefulSet", "demo", "demo-cassandra")],
         ("Deployment", "demo", "demo-cadence-frontend"): [
             ("Job", "demo", "demo-cadence-schema-setup")]})}
-ORDER_REPAIR = re.compile(r"repaired: (\S+) .*\[(wait-deadlock|late-\w+|early-webhook|task-order)]")
+ORDER_RULE = re.compile(r"wait-deadlock|late-\w+|early-webhook|task-order")
 # The operator and Flux clean up no hook, and Argo CD has to keep one that a delete task uses.
 LEFTOVER = "leaves a hook that Helm deletes"
 
@@ -121,7 +121,7 @@ def test_what_the_operator_cannot_do_is_reproduced_and_said(case, fault, warning
     charts = list(map(load, texts_of(case)))
     story = filtered("cso", charts, tmp_path)
     assert fault in Story(MODELS["cso"], charts, stored_outputs("cso", case)).faults["upgrade"]
-    assert fault in story.faults["upgrade"] and warning in str(story.messages)
+    assert fault in story.faults["upgrade"] and warning in story.stderr
 
 
 def test_that_a_changed_hook_starts_no_auto_sync_is_reproduced_and_said():
@@ -131,7 +131,7 @@ def test_that_a_changed_hook_starts_no_auto_sync_is_reproduced_and_said():
     argo.deploy(first)
     assert first != second and not argo.starts_auto_sync(second)
     assert argo.starts_auto_sync([*second, config_map("new")])
-    assert "starts an auto-sync" in hookfilter("-t", "argocd", CASES / f"{case}.yaml").err
+    assert "never start an auto-sync" in hookfilter("-t", "argocd", CASES / f"{case}.yaml").err
 
 
 def check_never_worse(chart, consumers, directory, truth=None, known_fault=None):
@@ -146,15 +146,20 @@ def check_never_worse(chart, consumers, directory, truth=None, known_fault=None)
     for name, version in consumers:
         plain = unfiltered(name, charts, version, truth).faults
         ours = filtered(name, charts, directory / f"{name}{version}", version=version, truth=truth)
-        has_warning = any(line.startswith("hookfilter: warning") for line in ours.messages)
+        has_warning = "hookfilter: warning" in ours.stderr
+        # It says of these tasks that they run again, and why that is taken to do no harm.
+        repeats = {name for message in messages(ours.stderr) for name in message.objects
+                   if message.rule == "install-only" and "It looks safe to repeat" in message.text}
         for stage, faults in ours.faults.items():
             for fault, keys in faults.items():
                 if stage in plain and not {fault, *STOPS} & plain[stage].keys():
                     worse.add(f"{name} {stage}: {fault}")
-                is_told = has_warning or ((stage, fault) == ("upgrade", "runs an install task")
-                                          and "again only if it changes" in str(ours.messages))
+                is_told = has_warning or fault == "runs an install task" and (
+                    {f"{kind}/{task}" for kind, _, task in keys} <= repeats
+                    or stage == "upgrade" and "again only if it changes" in ours.stderr)
                 assert is_told or not can_work or fault == LEFTOVER, (name, stage, fault, keys)
-        repaired = {found[1] for found in map(ORDER_REPAIR.search, ours.messages) if found}
+        repaired = {name for message in messages(ours.stderr) for name in message.objects
+                    if message.status == "repaired" and ORDER_RULE.fullmatch(message.rule)}
         stuck = {f"{kind}/{task}" for stage, faults in ours.faults.items() if stage != "deletion"
                  for kind, _, task in map(ours.origin, faults.get("hangs", []))}
         assert not repaired & stuck, f"{name} {version or ''}: called repaired"

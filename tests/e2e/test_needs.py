@@ -75,8 +75,10 @@ def test_a_task_that_nothing_waits_for_is_no_deadlock(name):
 
 def test_a_finding_quotes_its_evidence_or_says_that_it_guesses():
     assert "the variable DEPENDENCY_JOBS of init container wait names it" in hookfilter(
-        stdin=case("task-waits-for-task")).err
-    assert "(a guess from its name)" in hookfilter(stdin=[job("app-init", POST), deployment()]).err
+        "-v", stdin=case("task-waits-for-task")).err
+    guessed = [job("app-init", POST), deployment()]
+    assert "a guess from its name." in hookfilter("-v", stdin=guessed).err
+    assert ", on a guess [wait-deadlock]" in hookfilter(stdin=guessed).err
 
 
 def test_all_that_a_pod_spec_names_comes_before_it():

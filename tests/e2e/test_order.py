@@ -8,15 +8,15 @@ from generated import SEEDS, chart_of_tasks
 from objects import POST, PRE, config_map, deployment, job
 from oracle import (awaited_tasks, consumer_of, deadlocks, events, helm_pairs, late_needs,
                     original_label, unreported_races)
-from support import (ARGO, FIXTURES, annotations, dump, hookfilter, label, load,
+from support import (ARGO, FIXTURES, annotations, dump, hookfilter, label, load, messages,
                      phases_and_findings, tool, wave)
 
 EVENTS = ["install", "upgrade", "sync"]
 
 
-def check_order(chart, target, event):
+def check_order(chart, target, event, *flags):
     """Checks one output, and returns it with its stderr and its consumer's moments."""
-    result = hookfilter("-t", target, "-e", event, stdin=chart)
+    result = hookfilter("-t", target, "-e", event, *flags, stdin=chart)
     output = result.objects
     moment, precedes = consumer_of(target, output)
     key = ARGO + "sync-wave" if target == "argocd" else "helm.sh/hook-weight"
@@ -49,10 +49,10 @@ def test_an_authors_sync_wave_changes_only_by_a_reported_repair(seed):
                 if ARGO + "sync-wave" in annotations(item)}
 
     chart = chart_of_tasks(random.Random(seed), sync_waves=True)
-    found, stderr, moment = check_order(chart, "argocd", "sync")
+    found, stderr, moment = check_order(chart, "argocd", "sync", "-v")
     changed = {name for name, _ in written(chart).items() - written(found.values()).items()}
-    assert changed == {line.split()[2] for line in stderr.splitlines()
-                       if line.startswith("hookfilter: repaired") and "[author-wave]" in line}
+    assert changed == {name for message in messages(stderr) for name in message.objects
+                       if (message.status, message.rule) == ("repaired", "author-wave")}
     assert not any(name.startswith("Deployment/") for name in changed)
     kept = hookfilter("-t", "argocd", "--disable=author-wave", stdin=chart).objects
     assert written(chart).items() <= written(kept).items()
@@ -100,7 +100,7 @@ def test_a_task_that_the_user_moves_to_main_takes_the_earlier_ones_along():
 
     def waves(*flags):
         result = hookfilter("--move=Job/b=main", *flags, stdin=chart)
-        assert ("Job/b runs after Job/a under Helm" in result.err) == bool(flags)
+        assert ("Helm runs Job/a, then Job/b." in result.err) == bool(flags)
         return [wave(result.find(name)) for name in ("Deployment/", "Job/a", "Job/b", "Job/c")]
     assert waves() == [-1, -1, 0, 1]
     assert waves("--move=Job/a=post") == waves("--disable=task-order") == [0, 1, 0, 2]

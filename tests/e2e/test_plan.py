@@ -6,7 +6,7 @@ import pytest
 
 from generated import SEEDS
 from oracle import argo_moment, is_taken, original_label
-from support import FIXTURES, findings, hookfilter, label, planned_waves
+from support import FIXTURES, findings, hookfilter, label, messages, planned_waves
 from wired import wired_chart
 
 ARGOCD = ["-t", "argocd"]
@@ -47,9 +47,10 @@ def test_what_a_moved_object_needs_goes_with_it(case):
 @pytest.mark.parametrize("case, flags", [
     ("circular-wait", []), ("needs-closes-a-circle", ["--needs=Job/schema=Deployment/web"])])
 def test_a_circle_is_named_and_not_called_repaired(case, flags, target):
-    lines = hookfilter("-t", target, *flags, stdin=text_of(case)).err.splitlines()
-    (line,) = [line for line in lines if line.endswith(("[wait-deadlock]", "[late-task]"))]
-    assert line.startswith("hookfilter: warning") and "Deployment/web waits for Job/" in line
+    said = messages(hookfilter("-v", "-t", target, *flags, stdin=text_of(case)).err)
+    (message,) = [one for one in said if one.rule in ("wait-deadlock", "late-task")
+                  and one.status != "note"]
+    assert message.status == "warning" and "Deployment/web waits for Job/" in message.text
 
 
 @pytest.mark.parametrize("case, flags", [

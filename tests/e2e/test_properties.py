@@ -90,7 +90,7 @@ def test_with_no_repair_due_tasks_keep_helms_order_and_ordinary_objects_their_by
     assert len(set(map(wave, tasks))) == len(tasks)
 
     for style in ("commented", "flow", "quoted", "anchored"):
-        output = hookfilter(stdin=STYLES[style](chart)).out
+        output = hookfilter("--disable=repeated-key", stdin=STYLES[style](chart)).out
         for item in chart:
             if not events(item) and item["kind"] not in ("Namespace", "CustomResourceDefinition"):
                 assert STYLES[style]([item]).removeprefix("---").lstrip() in output

@@ -103,7 +103,7 @@ def test_the_post_renderer_flattens_on_request_and_names_the_template(work, use_
     assert run(*words).objects == run(*words[:3]).objects
     flat = run(*words, "--post-renderer-args=--target=plain", "--post-renderer-args=--log-file=log")
     assert "helm.sh/hook" not in flat.out and "Pod/drain" not in flat.labels
-    assert "(every-policy/templates/both-phases.yaml): Pod/twice" in open("log").read()
+    assert "(every-policy/templates/both-phases.yaml)\n  It runs twice" in open("log").read()
     assert run(*words, "--post-renderer-args=--target=plain",
                "--post-renderer-args=--move=.*=drop").objects == []
 

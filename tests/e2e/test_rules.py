@@ -26,7 +26,7 @@ def test_a_fixture_trips_the_rule_and_one_nearly_does(rule, tmp_path):
         words = re.search(r"# run: hookfilter (.*)", path.read_text())[1].split()
         result = hookfilter(*words, *flags, stdin=path.read_bytes(), code=None, cwd=tmp_path)
         assert result.code in (0, 1)
-        return f": {rule}\n" in result.out or f"[{rule}]" in result.err
+        return f"[{rule}]" in result.out + result.err
     assert is_reported("trips")
     assert not is_reported("near-miss")
     assert not is_reported("trips", "--disable", rule)
@@ -103,7 +103,8 @@ def test_the_first_sync_does_not_hang_on_a_task_for_upgrades():
              job("free", "pre-upgrade"), account("a")]
     assert waves(chart, "-e", "sync") == {"Job/free": -3, "ServiceAccount/a": -2, "Job/needy": -1,
                                           "Job/split": 0}
-    assert "--event install, then --event upgrade" in hookfilter("-e", "sync", stdin=chart).err
+    assert {one for one in findings(chart, "-e", "sync") if not one[2]} == {
+        ("sync-phase", "Job/split", False)}
 
 
 @pytest.mark.parametrize("flags, stays", [
@@ -177,7 +178,7 @@ def test_a_move_beats_every_rule_and_the_last_one_wins():
                                     "Deployment/web": 0}
     result = hookfilter("--strict", *moves, stdin=chart, code=1)
     assert result.out == "" and "'seed' matches nothing" in result.err
-    assert "needs ServiceAccount/a, which comes later [late-dependency]" in result.err
+    assert "Job/seed would wait forever [late-dependency]" in result.err
     assert hookfilter("--strict", stdin=chart).err.count("repaired: ") == 2
 
 
@@ -196,4 +197,4 @@ def test_a_delete_hook_is_moved_only_by_name(pattern, moves):
 def test_a_hook_that_is_gone_before_its_post_delete_task_is_named(target, hook, policy, is_gone):
     chart = [config_map("notes", hook, policy=policy), job("bye", "post-delete", config="notes")]
     result = hookfilter("-t", target, "--only", "post-delete", stdin=chart)
-    assert ("Job/bye needs ConfigMap/notes, which will not be" in result.err) == is_gone
+    assert ("It needs ConfigMap/notes (<stdin>:2), which will not be" in result.err) == is_gone

@@ -53,9 +53,9 @@ def test_argocd_leaves_a_task_that_a_workload_watches(events, removal):
 
 def test_lint_notes_a_watched_task_and_argocd_warns_if_it_would_block_a_delete():
     chart = [deployment(init=["job", "schema"]), job("schema", PRE + ",pre-delete", policy=CLEANED)]
-    assert "Deployment/web, which waits to see it" in hookfilter("lint", stdin=chart).out
-    assert "takes for done" in hookfilter("-t", "argocd", stdin=chart).err
-    assert "takes for done" not in hookfilter("-t", "argocd", stdin=chart[1:]).err
+    assert "Deployment/web waits to see it" in hookfilter("lint", stdin=chart).out
+    assert "takes it for done" in hookfilter("-t", "argocd", stdin=chart).err
+    assert "takes it for done" not in hookfilter("-t", "argocd", stdin=chart[1:]).err
 
 
 def test_a_hook_with_an_ordinary_object_on_its_other_side_is_a_sync_hook():
@@ -179,7 +179,7 @@ def test_for_helm_an_install_only_task_that_becomes_ordinary_gets_a_warning(even
 def test_for_helm_no_guess_makes_an_install_only_task_run_at_upgrades():
     chart = [deployment(), job("app-init", "post-install")]
     result = hookfilter("-t", "helm", stdin=chart)
-    assert result.objects == chart and "Job/app-init may prepare" in result.err
+    assert result.objects == chart and "Job/app-init may deadlock" in result.err
 
 
 def test_for_helm_late_support_gets_a_lower_weight_and_an_ordinary_object_stays_one():
@@ -188,4 +188,4 @@ def test_for_helm_late_support_gets_a_lower_weight_and_an_ordinary_object_stays_
     result = hookfilter("-t", "helm", stdin=chart)
     assert annotations(result.find("ServiceAccount/"))["helm.sh/hook-weight"] == "2"
     assert result.find("ConfigMap/") == config_map("c")
-    assert "needs ConfigMap/c, which comes later [late-dependency]" in result.err
+    assert "Job/b would wait forever" in result.err and "It needs ConfigMap/c (" in result.err

@@ -85,7 +85,7 @@ TEST_CASE("the last of two keys wins in a mapping of any size") {
   CHECK(document.root->entries.size() == 40);
   CHECK((*document.root)["k1"].text == "new");
   CHECK((*document.root)["k30"].text == "newer");
-  CHECK(document.overridden.size() == 2);
+  CHECK(document.overridden.size() == 3);
 }
 
 TEST_CASE("values are compared by type, not by style or order") {

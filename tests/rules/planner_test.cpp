@@ -98,7 +98,7 @@ TEST_CASE("a lost order names each task that an upgrade-only one may run beside"
   const auto lost = std::ranges::find(planned.plan.findings, "lost-order", &Finding::rule);
   REQUIRE(lost != planned.plan.findings.end());
   CHECK(lost->item->object.name == "d");
-  CHECK(lost->message.starts_with("runs after Job/a, then Job/b, then Job/c under Helm"));
+  CHECK(lost->evidence.at(0).starts_with("Helm runs Job/a, then Job/b, then Job/c, then"));
 }
 
 TEST_CASE("moved tasks use the room between an author's waves") {

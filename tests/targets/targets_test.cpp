@@ -127,7 +127,7 @@ TEST_CASE(
         "db\nweb\nfirst-9d0ff394 =1\nsecond-ab14a70f =2\nthird-6761cb70 =3\n");
   const Planned planned(two_tasks_and_a_database(), "cso", Event::install, {.slots = 2});
   CHECK_THROWS_WITH(std::ignore = outputs_for(planned.target, planned.plan, planned.options),
-                    doctest::Contains("use --slots 3"));
+                    doctest::Contains(": --slots 3"));
 }
 
 }  // namespace hookfilter

@@ -20,7 +20,7 @@ void add_cause(Lines& lines, const Cause& cause) {
   for (const Alike& alike : group_alike(cause.findings)) {
     const bool follows = alike.front() != &cause.lead();
     lines.add("{}: {}", follows ? "  with it" : "", first_line_of(alike));
-    std::vector<std::string> details = reasons_for(alike, "With hookfilter");
+    std::vector<std::string> details = reasons_for(alike, "With hookfilter", /*verbose=*/false);
     if (!follows || alike.front()->is_open()) {
       std::ranges::move(fixes_for(alike), std::back_inserter(details));
     }

@@ -83,12 +83,13 @@ std::string first_line_of(const Alike& alike) {
                      lead.message, lead.rule);
 }
 
-std::vector<std::string> reasons_for(const Alike& alike, std::string_view repaired) {
+std::vector<std::string> reasons_for(const Alike& alike, std::string_view repaired, bool verbose) {
   const Finding& lead = *alike.front();
   std::vector<std::string> lines = lead.evidence;
   if (const std::vector<std::string> labels = labels_in(alike); labels.size() > 1) {
     lines.push_back(
-        fmt::format("The same goes for {}.", some_of(std::span(labels).subspan(1), kMostListed)));
+        fmt::format("The same goes for {}.",
+                    some_of(std::span(labels).subspan(1), verbose ? labels.size() : kMostListed)));
   }
   if (lead.repair.empty()) {
     return lines;
@@ -102,10 +103,10 @@ std::vector<std::string> reasons_for(const Alike& alike, std::string_view repair
   return lines;
 }
 
-std::vector<std::string> message_of(const Alike& alike) {
+std::vector<std::string> message_of(const Alike& alike, bool verbose) {
   const Finding& lead = *alike.front();
   std::vector lines{first_line_of(alike), "at " + lead.item->object.location.str()};
-  std::ranges::move(reasons_for(alike, "Repair"), std::back_inserter(lines));
+  std::ranges::move(reasons_for(alike, "Repair", verbose), std::back_inserter(lines));
   if (lead.is_open() || !lead.fixes.empty()) {
     std::ranges::move(fixes_for(alike), std::back_inserter(lines));
   }

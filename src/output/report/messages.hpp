@@ -31,11 +31,12 @@ using Alike = std::vector<const Finding*>;
 [[nodiscard]] std::string first_line_of(const Alike& alike);
 
 /// What follows the first line and the place: the other objects, the evidence, and the repair after
-/// the words `repaired`.
-[[nodiscard]] std::vector<std::string> reasons_for(const Alike& alike, std::string_view repaired);
+/// the words `repaired`. Unless `verbose`, it names only the first few objects.
+[[nodiscard]] std::vector<std::string> reasons_for(const Alike& alike, std::string_view repaired,
+                                                   bool verbose);
 
 /// All lines of a message: what is wrong, where and why, and what to type.
-[[nodiscard]] std::vector<std::string> message_of(const Alike& alike);
+[[nodiscard]] std::vector<std::string> message_of(const Alike& alike, bool verbose);
 
 /// One short line for each rule that has repaired more than a note's worth.
 [[nodiscard]] std::vector<std::string> repair_lines(std::span<const Finding> findings);

@@ -83,7 +83,7 @@ void add_findings(Lines& lines, const Plan& plan, bool verbose) {
         continue;
       }
       std::string_view indent = "  ";
-      for (const std::string& line : message_of(alike)) {
+      for (const std::string& line : message_of(alike, verbose)) {
         lines.add("{}{}", std::exchange(indent, "    "), line);
       }
     }

@@ -115,7 +115,8 @@ void repeated_key(const Plan& plan, Outcome& outcome) {
       outcome.report(*step.item,
                      {.message = fmt::format("repeats the key `{}`", key),
                       .evidence = {"kubectl takes the last value, but kustomize and Flux fail."},
-                      .repair = "only the last is written"});
+                      .repair = "only the last is written",
+                      .is_mild = true});
     }
   }
 }

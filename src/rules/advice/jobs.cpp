@@ -16,12 +16,9 @@ bool is_ordinary_job(const Step& step, const Plan& plan) {
          !(plan.target.picks_hooks() && step.in_hook_phase());
 }
 
-/// Whether the name suggests a Job that the chart renders for the install alone, or names after the
-/// revision. No upgrade then meets its old self.
+/// Charts tend to render such a Job for the install alone. No upgrade then meets its old self.
 bool seems_rendered_once(const Object& job) {
-  const std::string_view last_word = split(job.name, '-').back();
-  return has_term(job.name, {"init", "bootstrap", "install"}) ||
-         std::ranges::all_of(last_word, is_digit);
+  return has_term(job.name, {"init", "bootstrap", "install"});
 }
 
 /// A name that ends in a hash most likely follows the content, which is what this rule advises.

@@ -63,9 +63,14 @@ std::unordered_set<const Item*> safe_to_repeat(const Plan& plan) {
   return tasks;
 }
 
-Finding repeated_task() {
-  return {.message = "would run again at a later sync",
-          .evidence = {"It is meant for the install only."}};
+Finding repeated_task(bool looks_safe) {
+  Finding finding{.message = "would run again at a later sync",
+                  .evidence = {"It is meant for the install only."},
+                  .is_mild = looks_safe};
+  if (looks_safe) {
+    finding.evidence.emplace_back("It looks safe to repeat, going by its name or its command.");
+  }
+  return finding;
 }
 
 std::vector<std::string> ways_to_run_once(const Item& task) {
@@ -184,8 +189,7 @@ void repeated_tasks(const Plan& plan, Outcome& outcome) {
       outcome.change(edits::SetLifetime{step.id, Lifetime::create_once});
     }
     if (plan.target.upkeep != Upkeep::none && !step.is_placed_by_user()) {
-      Finding finding = repeated_task();
-      finding.is_mild = safe.contains(step.item);
+      Finding finding = repeated_task(safe.contains(step.item));
       if (plan.target.creates_once) {
         finding.repair = "it is created once";
       } else if (finding.is_mild) {
@@ -220,7 +224,7 @@ void repeated_secrets(const Plan& plan, Outcome& outcome) {
         finding.repair = "it is created once";
       } else {
         finding.fixes = {"Give hookfilter the chart and -o, and it keeps the first value.",
-                         fixes::flag("If its value is fixed", "--ignore", "install-only")};
+                         fixes::flag("If its value is fixed", "--move", "pre")};
       }
       outcome.report(*step.item, std::move(finding));
     }

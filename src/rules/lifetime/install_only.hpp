@@ -9,7 +9,7 @@
 namespace hookfilter {
 
 /// The finding for an install-only task under a target that syncs, with no repair yet.
-[[nodiscard]] Finding repeated_task();
+[[nodiscard]] Finding repeated_task(bool looks_safe);
 
 /// The fixes for an install-only task that may run again.
 [[nodiscard]] std::vector<std::string> ways_to_run_once(const Item& task);

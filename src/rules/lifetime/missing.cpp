@@ -10,6 +10,7 @@
 #include "model/uses.hpp"
 #include "plan/index.hpp"
 #include "rules/checks.hpp"
+#include "rules/lifetime/durable.hpp"
 
 namespace hookfilter::checks {
 namespace {
@@ -40,14 +41,16 @@ class Twins {
       next_[inventory.index_of(&*item)] = std::exchange(first_[item->identity], &*item);
     }
     for (const Omission& omission : plan.omitted) {
-      if (omission.by_user() && !omission.item->object.runs_to_completion()) {
-        is_supplied_[omission.item->identity] = true;
+      const Item& item = *omission.item;
+      if (omission.by_user() ? !item.object.runs_to_completion()
+                             : follows_install(plan.event) && is_install_only_secret(item)) {
+        is_supplied_[item.identity] = true;
       }
     }
   }
 
-  /// Whoever drops a Secret or the like by name supplies it in another way. Nobody does so for a
-  /// Job.
+  /// Whether the cluster has it from elsewhere: from the user, who has dropped it, or
+  /// from the install. A dropped Job never runs.
   [[nodiscard]] bool is_supplied(Identity identity) const { return is_supplied_[identity]; }
 
   [[nodiscard]] const Item* first(Identity identity) const { return first_[identity]; }

@@ -40,8 +40,7 @@ void run_once(const TargetOptions& options, const Plan& plan, Outcome& outcome) 
     }
     const Item& item = *task.item;
     const DeletePolicy policy = item.as_hook().policy;
-    Finding finding = repeated_task();
-    finding.is_mild = safe.contains(&item);
+    Finding finding = repeated_task(safe.contains(&item));
     if (const auto hook = refilled.find(item.scope); hook != refilled.end()) {
       finding.evidence.push_back(fmt::format("It stays a hook, because each sync creates {} anew.",
                                              hook->second->label()));

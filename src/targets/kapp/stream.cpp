@@ -41,6 +41,17 @@ void put_accounts_first(const Step& step, const std::string& group, Stamp& stamp
   }
 }
 
+constexpr std::string_view kTaskGroupKey = "kapp.k14s.io/change-group.hookfilter-task";
+
+/// kapp runs a task again if this name changes. So it depends on no other task, and one that an
+/// earlier pass has written stays, since that pass may have added the namespace.
+std::string own_group(const Step& step) {
+  const std::string_view written = step.object().annotation(kTaskGroupKey).value_or("");
+  return written.starts_with("hookfilter/task-")
+             ? std::string(written.substr(written.find('/') + 1))
+             : "task-" + digest(step.object().ns + "/" + step.label());
+}
+
 /// Gives each task that another task of its wave follows a second group, of its own.
 class TaskGroups {
  public:
@@ -62,9 +73,8 @@ class TaskGroups {
       put_after(group, stamp);
     }
     if (const auto entry = followed_.find(step.item); entry != followed_.end()) {
-      // The name must not depend on other tasks, because kapp runs a task again if it changes.
-      const std::string group = "task-" + digest(step.object().ns + "/" + step.label());
-      stamp.set("kapp.k14s.io/change-group.hookfilter-task", "hookfilter/" + group);
+      const std::string group = own_group(step);
+      stamp.set(kTaskGroupKey, "hookfilter/" + group);
       entry->second = std::move(earlier);
       entry->second.insert(group);
     }

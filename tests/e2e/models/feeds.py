@@ -40,9 +40,9 @@ def unfiltered(name, charts, version=None, truth=None):
 
 
 def filtered(name, charts, directory, *flags, version=None, model=None, truth=None):
-    """The story, with `messages`: each line that the filter wrote to stderr."""
-    flags = ["-n", "demo", *flags, *(["--argocd-version", version] if version else [])]
-    outputs, messages = [], []
+    """The story, with `stderr`: all that the filter has said."""
+    flags = ["-v", "-n", "demo", *flags, *(["--argocd-version", version] if version else [])]
+    outputs, stderr = [], ""
     texts = [json.dumps({"apiVersion": "v1", "kind": "List", "items": chart}) for chart in charts]
     for text in texts:
         if name in READERS:
@@ -57,12 +57,12 @@ def filtered(name, charts, directory, *flags, version=None, model=None, truth=No
         else:
             result = hookfilter("-t", name, *flags, stdin=text)
             outputs.append(Stream(load(result.out)))
-        messages += result.err.splitlines()
+        stderr += result.err
     for bundle in ("pre-delete", "post-delete") if name == "kapp" else ():
         result = hookfilter("-t", name, *flags, "--only", bundle, stdin=texts[1])
         outputs[1].farewell[bundle] = load(result.out)
         outputs[1].farewell_flags = {"patch": True}
-        messages += result.err.splitlines()
+        stderr += result.err
     story = Story(model or model_of(name, version), charts, outputs, truth)
-    story.messages = messages
+    story.stderr = stderr
     return story
