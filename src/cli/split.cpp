@@ -79,8 +79,8 @@ const TargetEntry& target_of(const Layout& layout, const Request& request) {
   const TargetEntry& own = target_named(layout.target);
   const bool is_plain_enough = target.is_generic && !own.command.empty();
   if (request.options.target != nullptr && &target != &own && !is_plain_enough) {
-    throw Error(fmt::format("--layout {} is for one tool, so it takes no --target {}", layout.name,
-                            target.name));
+    throw Error(fmt::format("--layout {} is for one target, so it takes no --target {}",
+                            layout.name, target.name));
   }
   return own;
 }

@@ -87,4 +87,12 @@ File kustomization_file(const std::string& directory, std::span<const File> reso
                                {"resources", yaml::sequence(std::move(names))}}))};
 }
 
+std::set<std::string> rendered_labels(const LayoutRequest& request) {
+  std::set<std::string> labels;
+  for (const Item& item : request.inventory.items) {
+    labels.insert(item.object.label());
+  }
+  return labels;
+}
+
 }  // namespace hookfilter

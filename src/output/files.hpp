@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -34,5 +35,8 @@ namespace hookfilter {
 /// A kustomization in `directory` that lists `resources`, which are below it.
 [[nodiscard]] File kustomization_file(const std::string& directory, std::span<const File> resources,
                                       std::string_view name = "kustomization.yaml");
+
+/// "Kind/name" of each object of the input, whether or not the plan takes it.
+[[nodiscard]] std::set<std::string> rendered_labels(const LayoutRequest& request);
 
 }  // namespace hookfilter

@@ -159,3 +159,18 @@ def test_a_provider_does_not_silently_leave_the_upgrade_stage(split):
              job("seed", "pre-install", secret="key")]
     split("cso", chart, "--role=SealedSecret/key=durable")
     assert "--role SealedSecret/key=durable" in split("cso", chart, code=1).err
+
+
+@pytest.mark.parametrize("layout", ["flux", "cso"])
+def test_an_object_that_will_not_be_pruned_is_named_when_the_chart_drops_it(layout, tmp_path):
+    def split(chart, code=0):
+        return hookfilter("split", "--strict", "--layout", layout, "-n", "kube-system",
+                          "-o", tmp_path, stdin=chart, code=code)
+
+    split([job("seed", PRE, args=["psql", "-h", "db"]), service("db", 5432), deployment("db"),
+           deployment()])
+    later = [job("seed", PRE), deployment()]
+    assert "no longer has Deployment/db" in split(later, code=1).err
+    for path in tmp_path.rglob("*-db-*.yaml"):
+        path.unlink()
+    split(later)

@@ -61,16 +61,23 @@ def test_a_rollback_finds_what_the_install_has_left():
 
 @pytest.mark.parametrize("mild, grave, rule", [
     ([job("a", PRE, ttl=600)], [job("a", PRE, ttl=0)], "job-ttl"),
-    ([job("api-check", "post-install")], [job("add-admin", "post-install")], "install-only"),
-    ([job("a", "post-install", args=["label"]), job("b", "post-upgrade", args=["label"])],
-     [job("a", "post-install", args=["label"]), job("b", "post-upgrade", args=["other"])],
-     "install-only"),
     ([config_map("c", PRE), deployment(config="c")], [claim("c", PRE), deployment(claim="c")],
      "durable-hook")])
 def test_a_fault_that_is_unlikely_to_do_harm_is_a_note(mild, grave, rule):
     assert ("note", rule) in said(hookfilter("lint", stdin=mild).out)
     assert ("warning", rule) in said(hookfilter("lint", "-e", "sync", stdin=mild, code=1).out)
     assert ("warning", rule) in said(hookfilter("lint", stdin=grave, code=1).out)
+
+
+@pytest.mark.parametrize("flags", ["", "-e sync"])
+@pytest.mark.parametrize("safe, unsafe", [
+    ([job("api-check", "post-install")], [job("add-admin", "post-install")]),
+    ([job("a", "post-install", args=["label"]), job("b", "post-upgrade", args=["label"])],
+     [job("a", "post-install", args=["label"]), job("b", "post-upgrade", args=["other"])])])
+def test_an_install_only_task_that_looks_safe_to_repeat_is_a_note(safe, unsafe, flags):
+    assert ("note", "install-only") in said(hookfilter("lint", *flags.split(), stdin=safe).out)
+    assert ("warning", "install-only") in said(
+        hookfilter("lint", *flags.split(), stdin=unsafe, code=1).out)
 
 
 @pytest.mark.parametrize("flags", ["", "-t argocd", "-t kapp", "-t flux", "-e sync"])

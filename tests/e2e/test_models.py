@@ -115,7 +115,7 @@ def test_a_fault_of_the_first_release_is_reproduced_and_mended(consumer, case, f
 
 
 @pytest.mark.parametrize("case, fault, warning", [
-    ("cso-dropped-object", "leaves a dropped object", "no longer has ConfigMap/p-dropped-in-v2;"),
+    ("cso-dropped-object", "leaves a dropped object", "no longer has ConfigMap/p-dropped-in-v2,"),
     ("immutable-support", "fails", "[immutable-hook]")])
 def test_what_the_operator_cannot_do_is_reproduced_and_said(case, fault, warning, tmp_path):
     charts = list(map(load, texts_of(case)))

@@ -72,10 +72,7 @@ void refuse_unsafe_cso_moves(const LayoutRequest& request, const std::string& ow
 std::optional<std::string> cso_leftovers(const LayoutRequest& request, const std::string& owner,
                                          std::span<const File> files) {
   const Charts after = charts_of(files, &File::path);
-  std::set<std::string> rendered;
-  for (const Item& item : request.inventory.items) {
-    rendered.insert(item.object.label());
-  }
+  const std::set<std::string> rendered = rendered_labels(request);
   std::vector<std::string> labels;
   for (const auto& [file, charts] : charts_of(written_paths(request, owner))) {
     const std::string path = fmt::format("{}/templates/{}", *charts.begin(), file);
@@ -94,8 +91,8 @@ std::optional<std::string> cso_leftovers(const LayoutRequest& request, const std
     return std::nullopt;
   }
   return fmt::format(
-      "the add-on no longer has {}; the operator prunes nothing after an upgrade that has had to "
-      "wait, so delete what is left in each cluster yourself",
+      "the add-on no longer has {}, which the operator may not prune\n"
+      "Delete what is left in each cluster. Under --strict, first delete those files.",
       some_of(labels, 12));
 }
 

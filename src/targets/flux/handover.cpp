@@ -127,7 +127,7 @@ void FluxHandover::place(Output& output, const std::string& wave) {
   const Step& step = *output.step;
   const Object& object = step.object();
   filled_.insert(wave);
-  const auto owner = owners_.find(file_stem(step, request_) + ".yaml");
+  const auto owner = owners_.find(*placed_.insert(file_stem(step, request_) + ".yaml").first);
   const bool has_data = object.may_hold_data() || object.spec.deletes_claims;
   if (owner == owners_.end() ||
       (owner->second == wave && !has_data && !object.runs_to_completion())) {
@@ -167,6 +167,30 @@ std::vector<std::string> FluxHandover::former_owners() const {
     return !filled_.contains(name) && holds(paths_, file) && request_.existing(file);
   });
   return waves;
+}
+
+std::optional<std::string> FluxHandover::leftovers() const {
+  const std::set<std::string> rendered = rendered_labels(request_);
+  std::vector<std::string> labels;
+  for (const auto& [file, wave] : owners_) {
+    if (placed_.contains(file)) {
+      continue;
+    }
+    for (const Object& object :
+         objects_at(request_, fmt::format("{}/{}", old_folder(wave), file))) {
+      if (is_protected(object) && !object.is_kept() && !object.runs_to_completion() &&
+          !rendered.contains(object.label())) {
+        labels.push_back(object.label());
+      }
+    }
+  }
+  if (labels.empty()) {
+    return std::nullopt;
+  }
+  return fmt::format(
+      "the chart no longer has {}, which Flux will not prune\n"
+      "Delete what you no longer need from the cluster. Under --strict, first delete those files.",
+      some_of(labels, 12));
 }
 
 bool FluxHandover::is_unsafely_renamed(const Node& link) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -45,6 +46,9 @@ class FluxHandover {
   /// would prune what it has handed over. They stay until the user deletes them.
   [[nodiscard]] std::vector<std::string> former_owners() const;
 
+  /// A warning about the objects that the chart has dropped, and that Flux will not prune.
+  [[nodiscard]] std::optional<std::string> leftovers() const;
+
   /// Throws a Failure with the safe steps if an object could be pruned.
   void refuse_unsafe_moves() const;
 
@@ -79,6 +83,7 @@ class FluxHandover {
   std::map<std::string, std::string> owners_;     ///< The old wave, by the name of a file.
   std::set<std::string> staying_;                 ///< The old waves that must not be deleted.
   std::set<std::string> filled_;                  ///< The new waves so far.
+  std::set<std::string> placed_;                  ///< The names of the new files so far.
   std::set<std::string> at_risk_;                 ///< The old paths of all that could be pruned.
   std::vector<UnsafeMove> unsafe_;
 };

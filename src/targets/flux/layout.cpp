@@ -135,6 +135,9 @@ class FluxBuilder {
       tree_.plan.warnings.emplace_back(
           "some objects name no namespace, and Flux has no default one\nGive it with -n.");
     }
+    if (auto leftovers = handover_.leftovers()) {
+      tree_.plan.warnings.push_back(*std::move(leftovers));
+    }
     if (auto lost = lost_flux_fields(handover_.old_links(), links_, request_.options.flux_fields)) {
       tree_.plan.warnings.push_back(*std::move(lost));
     }
