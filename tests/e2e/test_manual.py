@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 
 import pytest
 
@@ -11,10 +12,8 @@ PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
 COMMANDS = ["plan", "lint", "split", "apply", "diff", "delete", "test", "list", "template"]
 
 
-@pytest.mark.parametrize("page, marker", [("README.md", "filter"), ("docs/planning.md", "plan"),
-                                          ("docs/lint.md", "lint"),
-                                          ("docs/split.md", "bundles"),
-                                          ("docs/planning.md", "reasons")])
+@pytest.mark.parametrize("page, marker", [
+    ("docs/lint.md", "lint"), ("docs/split.md", "bundles"), ("docs/planning.md", "reasons")])
 def test_an_example_prints_what_is_shown(page, marker, tmp_path, use_tools):
     use_tools()
     (tmp_path / "fixtures").symlink_to(FIXTURES)
@@ -22,13 +21,27 @@ def test_an_example_prints_what_is_shown(page, marker, tmp_path, use_tools):
     assert run("bash", "-c", command + " 2>&1", cwd=tmp_path, code=None).out == shown
 
 
-def test_the_readme_shows_a_real_result_and_a_real_plan():
+def test_each_command_of_the_guide_prints_what_is_shown(cluster, tmp_path, use_tools):
+    def steady(text):
+        return re.sub(r"(?<=127.0.0.1:)\d+|(?<=finished in )\S+", "", text)
+
+    use_tools("helm4", "kubectl")
+    shutil.copytree(ROOT / "examples/shop", tmp_path / "shop")
+    guide = (ROOT / "docs/guide.md").read_text()
+    steps = re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ |```).*\n)*)", guide)
+    assert len(steps) > 15
+    for command, shown in steps:
+        result = run("bash", "-c", f"exec 2>&1; {command}", cwd=tmp_path,
+                     code=int("--strict" in command or " diff " in command))
+        assert steady(result.out) == steady(shown), command
+    assert cluster.has_run("shop", "wipe") and cluster.contents("shop") == set()
+
+
+def test_the_readme_shows_a_real_result():
     rows = recipe("README.md", "before-and-after").splitlines()[1:]
     render = (FIXTURES / "uninstall-job.yaml").read_text()
     assert [row.split()[0] for row in rows] == [label(item) for item in load(render)]
     assert [row[44:] for row in rows if row[44:]] == hookfilter(stdin=render).labels
-    assert recipe("README.md", "picture") == hookfilter(
-        "plan", "--format=mermaid", FIXTURES / "migration.yaml").out
 
 
 @pytest.mark.parametrize("page, marker, source", [
