@@ -1,6 +1,6 @@
 # A legacy plugin, the one form that both Helm 3 and Helm 4 load.
 name: hookfilter
-version: 0.1.0
+version: 0.2.0
 usage: make a chart's hooks work without Helm
 description: >-
   Orders rendered manifests and converts their hooks for kubectl, Argo CD, kapp, Flux and others.

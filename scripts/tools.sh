@@ -26,4 +26,5 @@ ensure_cluster_tools() {
 ensure_consumer_tools() {
   ensure_prefix consumers opentofu=1.11.5 terraform-provider-helm=3.1.2 flux=2.8.8 helmfile=1.5.2
   ensure_prefix sops go-sops=3.13.1 age=1.3.1
+  ensure_prefix tilt tilt=0.36.3
 }

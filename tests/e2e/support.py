@@ -27,6 +27,7 @@ HEEDING_SIGNALS = ("env", "--default-signal=INT,HUP")
 TOOL_PATHS = {
     "helm3": "helm3/bin/helm",
     "helm4": "kube/bin/helm",
+    "tilt": "tilt/bin/tilt",
     **{name: f"consumers/bin/{name}" for name in ("tofu", "flux", "helmfile")},
     **{name: f"sops/bin/{name}" for name in ("sops", "age-keygen")},
 }

@@ -5,13 +5,14 @@ import http.server
 import os
 import shutil
 import threading
+from pathlib import Path
 
 import pytest
 
 from control_plane import wait_until
 from oracle import argo_moment
-from support import (ARGO, BINARY, CHARTS, ROOT, TOOLS, annotations, case, hookfilter, label, load,
-                     recipe, run, tool)
+from support import (ARGO, BINARY, CHARTS, FIXTURES, ROOT, TOOLS, annotations, case, hookfilter,
+                     label, load, recipe, run, tool)
 
 HELMS = ["helm3", "helm4"]
 DEADLOCK = "waits-for-migration"
@@ -242,6 +243,23 @@ def test_the_recipes_for_kapp_with_a_script_in_its_place(work, use_tools, tmp_pa
     assert "kapp.k14s.io/change-group" in open("pre-delete.yaml").read()
     assert open("post-delete.yaml").read() == ""
     assert "delete -a" not in follow("kapp", "delete", env={"FAILING": "deploy"}, code=1).out
+
+
+def test_under_tilt_a_workload_waits_for_its_task_after_that_has_changed(work, use_tools):
+    use_tools("helm4", "tilt")
+    Path("chart/templates").mkdir(parents=True)
+    Path("chart/Chart.yaml").write_text("{apiVersion: v2, name: app, version: 1.0.0}")
+    Path("Tiltfile").write_text(text_of("other-tools", "tilt"))
+    tasks = set()
+    for image in ("task:1", "task:2"):
+        Path("chart/templates/all.yaml").write_text(
+            (FIXTURES / "daily/tilt-task-name.yaml").read_text().replace("task:1", image))
+        loaded = run("tilt", "alpha", "tiltfile-result", env={"TILT_DISABLE_ANALYTICS": "1"}).json
+        waits = {one["Name"]: one["ResourceDependencies"] for one in loaded["Manifests"]}
+        (task,) = waits.keys() - {"web"}
+        assert waits == {"web": [task], task: None}
+        tasks.add(task)
+    assert len(tasks) == 2
 
 
 def test_the_job_that_commits_rendered_manifests(work, use_tools):
