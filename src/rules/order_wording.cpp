@@ -44,7 +44,7 @@ Finding late_call(const Dependency& source, const std::string& service, bool is_
   const std::string call =
       fmt::format("It calls {}, which comes later: {} names it.", service, source.evidence);
   if (source.rule == "sync-phase") {
-    return {.message = "would fail at the first sync", .evidence = {kFirstSync, call}};
+    return {.message = "would fail at the first sync", .evidence = {call}};
   }
   if (is_doubt) {
     return {.severity = Severity::note,
@@ -123,7 +123,9 @@ Finding OrderWording::open_fault(const Unmet& unmet) const {
                                            blocker->object.label(),
                                            why.empty() ? "cannot come earlier" : why));
   }
-  finding.fixes = ways_out(unmet);
+  if (std::vector<std::string> ways = ways_out(unmet); !ways.empty()) {
+    finding.fixes = std::move(ways);
+  }
   return finding;
 }
 
@@ -196,6 +198,13 @@ Finding OrderWording::late(const Unmet& unmet) const {
   finding.is_guess = requirement.strength <= Strength::guess && source.reason != Reason::calls;
   finding.rule = source.rule;
   finding.item = source.subject();
+  const Step& user = step(unmet.steps.front());
+  if (plan_.event == Event::sync && user.item->is_task() && user.item == finding.item &&
+      user.item->as_hook().lists({Event::upgrade, Phase::pre}) &&
+      !user.item->as_hook().lists(Event::install)) {
+    finding.evidence.insert(finding.evidence.begin(), kFirstSync);
+    finding.fixes = {"In the chart, make it a post-upgrade hook, if it need not run so early."};
+  }
   return finding;
 }
 

@@ -95,6 +95,16 @@ def test_a_namespace_that_comes_too_late_under_helm_is_not_made_a_hook():
     assert hookfilter("lint", "-t", "helm", *shlex.split(typed), path).out == "no findings\n"
 
 
+def test_a_task_for_upgrades_is_told_about_the_first_sync_and_a_fix_that_suits_it():
+    def chart(hook):
+        return [job("migrate", hook, args=["psql", "-h", "db"]), service("db", 5432),
+                deployment("db")]
+
+    report = hookfilter("lint", stdin=chart("pre-upgrade"), code=1).out
+    assert "the first sync runs it too" in report and "make it a post-upgrade hook" in report
+    assert hookfilter("lint", stdin=chart("post-upgrade")).out == "no findings\n"
+
+
 def test_one_cause_is_one_message_with_the_number_of_objects():
     chart = [secret("db", "test"), *(deployment(f"web{n}", secret="db") for n in range(29))]
     result = hookfilter(stdin=chart)
