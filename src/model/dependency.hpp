@@ -65,7 +65,7 @@ struct Dependency {
   std::string evidence;         ///< Where it shows, or what a guess rests on.
   bool is_mild = false;         ///< Most likely nothing fails if it is unmet.
   /// The earlier tasks that speak against a guess, since they take `user` to be running.
-  std::vector<const Item*> objectors = {};
+  std::vector<const Item*> objectors;
 
   /// The object that a finding is about, and that can ignore the rule; nullptr if there is none.
   [[nodiscard]] const Item* subject() const {

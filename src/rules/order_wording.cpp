@@ -220,8 +220,8 @@ Finding OrderWording::lateness(const Unmet& unmet) const {
   links.back() = placed(needed);
   const std::string chain = join(links, ", which needs ");
   const std::string& evidence = source.evidence;
-  const auto say = [](std::string message, auto... sentences) {
-    return Finding{.message = std::move(message), .evidence = {std::move(sentences)...}};
+  const auto say = [](std::string_view message, auto... sentences) {
+    return Finding{.message = std::string(message), .evidence = {std::move(sentences)...}};
   };
   switch (source.reason) {
     case Reason::waits:

@@ -1,6 +1,7 @@
 // What `lint` says, for code scanning.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.hpp"
 #include "base/version.hpp"
