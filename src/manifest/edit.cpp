@@ -77,10 +77,10 @@ std::string without_repeated_keys(std::string_view text) {
         result.overridden.empty() && canonical(*result.root) == canonical(*document.root)) {
       return proposal;
     }
-    return rewrite(text, *document.root);
   } catch (const SyntaxError&) {
-    return rewrite(text, *document.root);
+    // The cut has broken the text, as when it removes the anchor of an alias.
   }
+  return rewrite(text, *document.root);
 }
 
 std::string rewrite(std::string_view old_text, const Node& root) {

@@ -86,12 +86,13 @@ class OrderFindings {
         continue;
       }
       if (callees.contains(step.id)) {
-        findings_.push_back({.message = "would overtake what it may call",
-                             .evidence = {fmt::format("It has moved, and under Helm it finds {}.",
-                                                      some_of(callees.at(step.id), 3))},
-                             .repair = "what it may call moves too",
-                             .rule = "task-order",
-                             .item = step.item});
+        findings_.push_back(
+            {.message = "would overtake what it may call",
+             .evidence = {fmt::format("It has moved earlier, but Helm runs it after {}.",
+                                      some_of(callees.at(step.id), 3))},
+             .repair = "what it may call moves too",
+             .rule = "task-order",
+             .item = step.item});
       }
       if (step.cause && step.cause->reason == Reason::helm_order &&
           !explained_.contains(step.item)) {

@@ -12,6 +12,9 @@
 
 namespace hookfilter {
 
+// What several rules say.
+constexpr std::string_view kCannotChange = "cannot be applied again once it changes";
+constexpr std::string_view kReplaced = "it is then deleted and created anew";
 constexpr std::string_view kSpared = "it is deleted only before it is created again";
 
 /// The changes that a rule can ask for, beside adding a Step.

@@ -27,18 +27,18 @@ using Alike = std::vector<const Finding*>;
 /// The ways out, with the names of the objects filled in.
 [[nodiscard]] std::vector<std::string> fixes_for(std::span<const Finding* const> alike);
 
-/// "Job/x (and 2 more objects) would wait forever [rule]".
+/// "Job/x (one of 3 objects) would wait forever [rule]".
 [[nodiscard]] std::string first_line_of(const Alike& alike);
 
-/// What follows the first line and the place: the other objects, the evidence, and the repair after
-/// the words `repaired`. Unless `verbose`, it names only the first few objects.
+/// What follows the first line and the place: the evidence, the other objects, and the repair under
+/// the heading `repaired`. Unless `verbose`, it names only the first few objects.
 [[nodiscard]] std::vector<std::string> reasons_for(const Alike& alike, std::string_view repaired,
                                                    bool verbose);
 
 /// All lines of a message: what is wrong, where and why, and what to type.
 [[nodiscard]] std::vector<std::string> message_of(const Alike& alike, bool verbose);
 
-/// One short line for each rule that has repaired more than a note's worth.
+/// One short line for each rule that has repaired something other than a note.
 [[nodiscard]] std::vector<std::string> repair_lines(std::span<const Finding> findings);
 
 }  // namespace hookfilter

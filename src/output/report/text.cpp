@@ -126,9 +126,8 @@ std::string rules_as_markdown() {
       "# Rules\n\n"
       "<!-- Written by `hookfilter rules`. Edit src/rules/table.cpp instead. -->\n\n"
       "Each rule finds one fault, which `lint` reports and the filter repairs where it can.\n"
-      "`--disable RULE` and [`--ignore`](overrides.md) turn a rule off. `Kind/NAME` stands for "
-      "the\n"
-      "object of the finding.\n";
+      "`--disable RULE` and [`--ignore`](overrides.md) turn a rule off.\n"
+      "`Kind/NAME` stands for the object of the finding.\n";
   for (const Rule& rule : rules()) {
     page += fmt::format("\n## {}\n\n{}\n\n- **hookfilter:** {}\n", rule.name, rule.explanation,
                         rule.repair);

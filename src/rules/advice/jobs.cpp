@@ -29,10 +29,10 @@ Severity severity_for(const Object& job, const Target& target) {
 }
 
 Finding immutable_template(const Target& target) {
-  Finding finding{.message = "cannot be applied again once it changes",
+  Finding finding{.message = std::string(kCannotChange),
                   .evidence = {"It is an ordinary Job, and a Job's Pod template is immutable."}};
   if (target.replaces_on_refusal) {
-    finding.repair = "it is then deleted and created anew";
+    finding.repair = kReplaced;
   } else {
     finding.fixes = {
         fixes::flag("If it is safe to run again", "--role", "task"),

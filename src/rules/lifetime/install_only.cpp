@@ -76,7 +76,7 @@ Finding repeated_task(bool looks_safe) {
 std::vector<std::string> ways_to_run_once(const Item& task) {
   std::vector ways{fixes::flag("If it is safe to repeat", "--ignore", "install-only")};
   if (!task.is_awaited) {
-    ways.push_back(fixes::flag("If not, after the install", "--move", "drop"));
+    ways.push_back(fixes::flag("If it is not, add this once it has run", "--move", "drop"));
   }
   return ways;
 }

@@ -30,9 +30,9 @@ void immutable_hook(const Plan& plan, Outcome& outcome) {
       outcome.change(edits::Ask{step.id, &Step::is_replaceable});
     }
     if (deploys(plan.event) && is_fixed) {
-      outcome.report(item, {.message = "cannot be applied again once it changes",
+      outcome.report(item, {.message = std::string(kCannotChange),
                             .evidence = {"It has `immutable: true`."},
-                            .repair = is_replaced ? "it is then deleted and created anew" : ""});
+                            .repair = std::string(is_replaced ? kReplaced : "")});
     }
   }
 }

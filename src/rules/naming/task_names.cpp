@@ -101,8 +101,6 @@ std::vector<const Item*> speakers_in(const Plan& plan) {
   return speakers;
 }
 
-constexpr std::string_view kCannotChange = "cannot be applied again once it changes";
-
 std::string clause_for(const Mention& obstacle) {
   return fmt::format("{} {}", obstacle.by->object.label(),
                      obstacle.is_sure ? "refers to it and cannot change" : "may refer to it");

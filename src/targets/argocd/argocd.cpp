@@ -124,7 +124,7 @@ void fit_generate_name(const Plan& plan, Outcome& outcome) {
       outcome.report(*step.item,
                      {.message = "would get too long a name",
                       .evidence = {"Its generateName leaves no room for what Argo CD adds."},
-                      .repair = "that is now " + prefix});
+                      .repair = "its generateName is now " + prefix});
     }
   }
 }

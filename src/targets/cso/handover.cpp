@@ -92,7 +92,8 @@ std::optional<std::string> cso_leftovers(const LayoutRequest& request, const std
   }
   return fmt::format(
       "the add-on no longer has {}, which the operator may not prune\n"
-      "Delete what is left in each cluster. Under --strict, first delete those files.",
+      "Delete what is left in each cluster.\n"
+      "To get past --strict, delete the files of those objects from the directory.",
       some_of(labels, 12));
 }
 

@@ -189,7 +189,8 @@ std::optional<std::string> FluxHandover::leftovers() const {
   }
   return fmt::format(
       "the chart no longer has {}, which Flux will not prune\n"
-      "Delete what you no longer need from the cluster. Under --strict, first delete those files.",
+      "Delete what you no longer need from the cluster.\n"
+      "To get past --strict, delete the files of those objects from the directory.",
       some_of(labels, 12));
 }
 
